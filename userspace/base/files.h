@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Whole reads and writes. Each retries after EINTR, returns -errno, and prints nothing. */
+#ifndef PREEN_BASE_FILES_H
+#define PREEN_BASE_FILES_H
+
+#include <sys/types.h>
+
+/* As an offset: wherever the descriptor stands, which suits pipes. */
+#define FILE_POSITION ((off_t)-1)
+
+/* Returns the bytes read, which are fewer than @size only at the end of the file. */
+ssize_t read_fully(int fd, void *data, size_t size, off_t offset);
+int write_fully(int fd, const void *data, size_t size, off_t offset);
+
+/* The first line of a small file, as in /proc and /sys, without its newline. */
+int read_first_line(const char *path, char *line, size_t size);
+
+#endif

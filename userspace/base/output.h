@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Creating files safely, also as root in someone else's directory. These report failures. */
+#ifndef PREEN_BASE_OUTPUT_H
+#define PREEN_BASE_OUTPUT_H
+
+#include <limits.h>
+
+/*
+ * No function here follows a symbolic link that another user could have planted, and under sudo
+ * what they create belongs to the user who asked. @dir_path only serves messages.
+ */
+
+/* Opens the directory @path, making it and its parents as needed. Returns a descriptor. */
+int output_dir_open(const char *path);
+
+/* Creates @name, which must not exist, for reading and writing. Returns a descriptor. */
+int output_create(int dir_fd, const char *dir_path, const char *name);
+
+/* A file that takes its name, and the place of an earlier one, only once it is whole. */
+struct output_file {
+	int fd;
+	int dir_fd;
+	char path[PATH_MAX]; /* for messages */
+	char name[NAME_MAX + 1];
+	char temporary[NAME_MAX + 1];
+};
+
+int output_begin(struct output_file *file, const char *path);
+int output_begin_at(struct output_file *file, int dir_fd, const char *dir_path, const char *name);
+/* Syncs and renames. Like output_abandon(), it closes the file whatever happens. */
+int output_commit(struct output_file *file);
+void output_abandon(struct output_file *file);
+
+#endif

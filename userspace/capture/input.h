@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The one opener for everything that a command can be given. */
+#ifndef PREEN_CAPTURE_INPUT_H
+#define PREEN_CAPTURE_INPUT_H
+
+#include "capture/detect.h"
+#include "capture/manifest.h"
+
+struct input_options {
+	double clock_hz; /* --clock-rate; 0 if not given */
+	struct data_type forced; /* --input-format; DATA_UNKNOWN if not given */
+	bool forced_byte_order;
+	const char *event_table; /* --event-table; NULL if not given */
+};
+
+enum input_kind {
+	INPUT_CAPTURE,
+	INPUT_TRACE, /* a bare overhead or sched_trace file */
+	INPUT_SAMPLES,
+	INPUT_ALOG,
+};
+
+struct input {
+	const char *path;
+	enum input_kind kind;
+	/* A bare trace gets a manifest with one stream, so that it reads like a capture. */
+	struct manifest manifest;
+	int fd; /* the directory, or a file that can seek: a pipe has been spooled */
+};
+
+/* These report their failures. */
+int input_open(struct input *input, const char *path, const struct input_options *options);
+void input_close(struct input *input);
+
+/* A new descriptor for the raw records of one of the manifest's streams. */
+int input_open_raw(const struct input *input, const struct stream_info *stream);
+
+/* The same for records that are clean already; -ENOENT, unreported, if there are none. */
+int input_open_clean(const struct input *input, const struct stream_info *stream);
+
+#endif

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Records from a machine of the other byte order. */
+#ifndef PREEN_CORE_BYTE_ORDER_H
+#define PREEN_CORE_BYTE_ORDER_H
+
+#include "core/stream.h"
+
+/* @to and @from may be the same. */
+void ft_records_from_foreign(struct ft_record *to, const struct ft_record *from, size_t count);
+void ft_records_to_foreign(struct ft_record *to, const struct ft_record *from, size_t count);
+void st_records_from_foreign(struct st_record *to, const struct st_record *from, size_t count);
+
+#endif

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The event table at run time: the built-in events and a fork's. */
+#ifndef PREEN_CORE_EVENTS_H
+#define PREEN_CORE_EVENTS_H
+
+#include <stdbool.h>
+
+#include <preen/events.h>
+
+#include "core/stream.h"
+
+enum event_kind {
+	EVENT_UNUSED,
+	EVENT_CPU_PAIR,
+	EVENT_PID_PAIR,
+	EVENT_LOCK_PAIR, /* matched by pid, and may suspend */
+	EVENT_MARKER,
+	EVENT_VALUE, /* the time field holds a duration in ns */
+};
+
+#define EVENT_NAME_SIZE 48
+#define EVENT_DESCRIPTION_SIZE 128
+
+struct event {
+	enum event_kind kind;
+	enum stream_kind stream;
+	unsigned char id; /* a pair's START */
+	bool any_task; /* its samples count without a real-time task */
+	char name[EVENT_NAME_SIZE];
+	char category[EVENT_NAME_SIZE];
+	char description[EVENT_DESCRIPTION_SIZE];
+};
+
+/* Indexed by id; the slot of a pair's END is EVENT_UNUSED. */
+struct event_table {
+	struct event events[FT_EVENT_IDS];
+};
+
+/* Indexed like the table: a pair is present under its START alone. */
+struct event_set {
+	bool has[FT_EVENT_IDS];
+};
+
+static inline bool event_is_pair(const struct event *event)
+{
+	return event->kind == EVENT_CPU_PAIR || event->kind == EVENT_PID_PAIR ||
+	       event->kind == EVENT_LOCK_PAIR;
+}
+
+void event_table_init(struct event_table *table);
+
+/* The event that a record with @id belongs to, be it START or END; NULL if there is none. */
+const struct event *event_by_id(const struct event_table *table, unsigned int id);
+
+/* Names match in any letter case, and with - for _. */
+const struct event *event_by_name(const struct event_table *table, const char *name);
+
+/* The id for a record's full name (CXS_START, TIMER_LATENCY), or -ENOENT. */
+int event_record_id(const struct event_table *table, const char *name);
+
+/* Adds the event or the set (a category, or "all") called @name; -ENOENT if there is none. */
+int event_set_add(struct event_set *set, const struct event_table *table, const char *name);
+
+#endif

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The three cleaning rules, applied to one stream as it arrives. */
+#ifndef PREEN_CORE_SANITIZER_H
+#define PREEN_CORE_SANITIZER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <preen/record.h>
+
+/* At most this many records have been fed and not yet emitted. */
+#define SANITIZER_WINDOW 1024
+
+struct sanitizer_counters {
+	uint64_t records;
+	uint64_t lost;
+	uint64_t holes;
+	uint64_t reordered;
+	uint64_t non_monotonic;
+	uint64_t blocked_moves;
+	uint64_t implausible;
+};
+
+struct sanitizer_settings {
+	double cycles_per_ns; /* 0 skips rule 3 */
+	bool ties_in_order;
+	bool foreign; /* records come and go in the other byte order */
+	bool scalar_only;
+};
+
+/*
+ * Records are emitted in their final order, and a verdict that comes later marks one by its index
+ * in that order. Each returns 0 or a negative errno, which ends the cleaning.
+ */
+struct sanitizer_output {
+	int (*emit)(void *context, const struct ft_record *records, size_t count);
+	int (*mark)(void *context, uint64_t index);
+	int (*reread)(void *context, uint64_t index, struct ft_record *records, size_t count);
+};
+
+struct sanitizer;
+
+struct sanitizer *sanitizer_new(const struct sanitizer_settings *settings,
+				const struct sanitizer_output *output, void *context);
+void sanitizer_free(struct sanitizer *sanitizer);
+
+/* Neither allocates. */
+int sanitizer_feed(struct sanitizer *sanitizer, const struct ft_record *records, size_t count);
+int sanitizer_finish(struct sanitizer *sanitizer);
+
+/* No record below this index will be marked or reread any more. */
+uint64_t sanitizer_settled(const struct sanitizer *sanitizer);
+
+/* Whether @record, emitted at @index and given in native byte order, may yet be marked. */
+bool sanitizer_is_open(const struct sanitizer *sanitizer, uint64_t index,
+		       const struct ft_record *record);
+
+/* Valid at any time, and final after sanitizer_finish(). */
+struct sanitizer_counters sanitizer_counters(const struct sanitizer *sanitizer);
+
+#endif
