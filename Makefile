@@ -1,31 +1,46 @@
 # SPDX-License-Identifier: GPL-2.0-only
+# docs/building.md describes the targets and the variables.
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Wno-unused-parameter
-PREEN_CPPFLAGS := -Iinclude -Iuserspace -I$(BUILD) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
-	-DPREEN_VERSION='"$(VERSION)"'
-LDLIBS := -ljansson -luring -lbpf -lelf -lsqlite3 -lm -pthread
+ifdef CROSS_COMPILE
+CC := $(CROSS_COMPILE)gcc
+endif
 
-SOURCES := $(wildcard userspace/*/*.c userspace/*/*/*.c)
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+WARNINGS := -Wall -Wextra -Wno-unused-parameter
+PREEN_CFLAGS := -std=gnu11 $(WARNINGS) -Iinclude -Iuserspace -I$(BUILD) -D_GNU_SOURCE \
+	-D_FILE_OFFSET_BITS=64 -DPREEN_VERSION='"$(VERSION)"'
 DROP_INS := ftcat ftsort ft-trace-overheads st-trace-schedule st_trace
 
 all: $(BUILD)/preen $(DROP_INS:%=$(BUILD)/%)
 
-$(BUILD)/preen: $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+include mk/parts.mk
 
-$(DROP_INS:%=$(BUILD)/%):
-	@mkdir -p $(@D)
+SOURCES := $(filter-out $(LEFT_OUT_SOURCES),$(sort $(wildcard userspace/*/*.c userspace/*/*/*.c)))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+LIBS := $(PART_LIBS) -ljansson -lm -pthread $(LDLIBS)
+
+$(BUILD)/preen: $(OBJECTS) $(BUILD)/sources
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LIBS)
+	@$(REPORT_LEFT_OUT)
+
+$(DROP_INS:%=$(BUILD)/%): | $(BUILD)/preen
 	ln -sf preen $@
 
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c | $(GENERATED)
 	@mkdir -p $(@D)
-	$(CC) -std=gnu11 $(WARNINGS) $(PREEN_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(PREEN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# Changes when a file or a part comes or goes, which no time stamp would show.
+$(BUILD)/sources: FORCE
+	@mkdir -p $(@D)
+	@echo '$(SOURCES)' | cmp -s - $@ || echo '$(SOURCES)' >$@
 
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all clean
+include mk/tests.mk mk/lint.mk
+
+.PHONY: all clean FORCE
+.DELETE_ON_ERROR:
 -include $(OBJECTS:.o=.d)

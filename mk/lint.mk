@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# For scripts/lint: $(LINT)/FILE.ok is made once FILE has passed, so only changes are checked again.
+LINT := $(BUILD)/lint
+FORMAT := clang-format --dry-run --Werror
+TIDY := clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
+
+define passed
+@mkdir -p $(@D) && touch $@
+endef
+
+$(LINT)/%.h.ok: %.h .clang-format
+	$(FORMAT) $<
+	$(passed)
+
+$(LINT)/%.c.ok: %.c .clang-format .clang-tidy | $(GENERATED)
+	@mkdir -p $(@D)
+	$(FORMAT) $<
+	$(CC) $(TEST_CFLAGS) -O2 -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) -S -o /dev/null $<
+	$(TIDY) $< -- $(TEST_CFLAGS)
+	$(passed)
+
+$(LINT)/bpf/%.c.ok: bpf/%.c .clang-format .clang-tidy $(wildcard bpf/*.h include/preen/*.h)
+	$(FORMAT) $<
+	$(CLANG) $(BPF_CFLAGS) $(WARNINGS) -Werror -fsyntax-only $<
+	$(TIDY) $< -- $(BPF_CFLAGS)
+	$(passed)
+
+$(LINT)/kmod/%.c.ok: kmod/%.c .clang-format
+	$(FORMAT) $<
+	$(passed)
+
+$(LINT)/tests/vm/driver/%.c.ok: tests/vm/driver/%.c .clang-format
+	$(FORMAT) $<
+	$(passed)
+
+$(LINT)/%.ok: % .shellcheckrc
+	shellcheck $<
+	$(passed)
+
+-include $(patsubst %,$(LINT)/%.d,$(SOURCES) $(TEST_SOURCES))

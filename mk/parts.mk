@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The optional parts. Each is a set of files, linked if its probe builds and WITHOUT omits its name.
+PARTS := uring bpf elf sql
+CLANG ?= clang
+BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin" command -v bpftool)
+
+# $(call links,HEADER,SYMBOL,LIBRARIES) is a command that succeeds if a user of SYMBOL builds.
+links = echo 'int main(void) { return *(volatile char *)$(2); }' | \
+	$(CC) $(CPPFLAGS) $(LDFLAGS) -D_GNU_SOURCE -include $(1) -x c -o /dev/null - $(3)
+
+uring_title := the io_uring engine (needs liburing 2.2)
+uring_sources := userspace/record/engine_uring.c
+uring_libs := -luring
+uring_probe = $(call links,liburing.h,io_uring_register_ring_fd,$(uring_libs))
+
+bpf_title := the eBPF source (needs libbpf 1.0, clang and bpftool)
+bpf_sources := userspace/record/bpf/%
+bpf_libs := -lbpf
+bpf_probe = $(call links,bpf/libbpf.h,libbpf_bpf_prog_type_str,$(bpf_libs)) && \
+	command -v '$(CLANG)' && '$(BPFTOOL)' version
+
+elf_title := list --elf (needs libelf)
+elf_sources := $(wildcard userspace/*/elf_*.c userspace/*/*_elf.c)
+elf_libs := -lelf
+elf_probe = $(call links,gelf.h,elf_getshdrstrndx,$(elf_libs))
+
+sql_title := the sql command (needs SQLite 3.38)
+sql_sources := userspace/analyze/sql/% userspace/cli/sql.c
+sql_libs := -lsqlite3
+sql_probe = $(call links,sqlite3.h,sqlite3_vtab_rhs_value,$(sql_libs))
+
+FOUND := $(foreach part,$(filter-out $(WITHOUT),$(PARTS)), \
+	$(shell { $($(part)_probe); } >/dev/null 2>&1 && echo $(part)))
+LEFT_OUT := $(filter-out $(FOUND),$(PARTS))
+LEFT_OUT_SOURCES := $(foreach part,$(LEFT_OUT),$($(part)_sources))
+PART_LIBS := $(foreach part,$(FOUND),$($(part)_libs))
+REPORT_LEFT_OUT := $(foreach part,$(LEFT_OUT),echo 'Left out: $($(part)_title)';)
+
+ifneq ($(filter bpf,$(FOUND)),)
+-include bpf/bpf.mk
+endif
