@@ -9,6 +9,8 @@
 
 #include <preen/record.h>
 
+#include "core/clock.h"
+
 /* At most this many records have been fed and not yet emitted. */
 #define SANITIZER_WINDOW 1024
 
@@ -29,14 +31,31 @@ struct sanitizer_settings {
 	bool scalar_only;
 };
 
+struct sanitizer_settings sanitizer_settings_for(const struct trace_clock *clock, bool big_endian);
+
+/* Rule 3's verdict on the latencies of one CPU from index @first to index @last. */
+struct latency_verdict {
+	uint64_t first;
+	uint64_t last;
+	double limit_ns;
+	uint8_t cpu;
+};
+
+/* Marks those of @records, native and the first at @index, that it rejects. Returns how many. */
+size_t latency_verdict_apply(const struct latency_verdict *verdict, uint64_t index,
+			     struct ft_record *records, size_t count);
+
 /*
- * Records are emitted in their final order, and a verdict that comes later marks one by its index
- * in that order. Each returns 0 or a negative errno, which ends the cleaning.
+ * Records are emitted in their final order and unmarked, in spans of any length. Every verdict
+ * comes later, most within the same sanitizer_feed(), and names records by their index in that
+ * order. Each returns 0 or a negative errno, which ends the cleaning.
  */
 struct sanitizer_output {
 	int (*emit)(void *context, const struct ft_record *records, size_t count);
 	int (*mark)(void *context, uint64_t index);
 	int (*reread)(void *context, uint64_t index, struct ft_record *records, size_t count);
+	/* Instead of reread, for an output that cannot. It counts these marks itself. */
+	int (*mark_latencies)(void *context, const struct latency_verdict *verdict);
 };
 
 struct sanitizer;

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Records are reordered first, so that their indexes are final when their times are judged. */
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "core/byte_order.h"
+#include "core/sanitizer_order.h"
+#include "core/sanitizer_times.h"
+
+#define CONVERT_RECORDS 256
+
+struct sanitizer {
+	struct reorder reorder; /* first, so that its callback finds the rest */
+	struct time_judge judge;
+	struct sanitizer_output output;
+};
+
+struct sanitizer_settings sanitizer_settings_for(const struct trace_clock *clock, bool big_endian)
+{
+	return (struct sanitizer_settings){
+		.cycles_per_ns = clock->hz / 1e9,
+		.ties_in_order = clock_allows_ties(clock),
+		.foreign = big_endian != FT_BIG_ENDIAN,
+	};
+}
+
+static int emit(const struct time_judge *judge, const struct ft_record *records, size_t count)
+{
+	struct ft_record foreign[CONVERT_RECORDS];
+	int err = 0;
+
+	if (!judge->settings.foreign)
+		return judge->output->emit(judge->context, records, count);
+	for (size_t done = 0; done < count && !err; done += CONVERT_RECORDS) {
+		size_t part = MIN(count - done, CONVERT_RECORDS);
+
+		ft_records_to_foreign(foreign, records + done, part);
+		err = judge->output->emit(judge->context, foreign, part);
+	}
+	return err;
+}
+
+static int emit_and_judge(struct reorder *reorder, const struct ft_record *records, size_t count,
+			  bool after_hole)
+{
+	struct time_judge *judge = &((struct sanitizer *)reorder)->judge;
+	int err = emit(judge, records, count);
+
+	return err ? err : time_judge_feed(judge, records, count, after_hole);
+}
+
+struct sanitizer *sanitizer_new(const struct sanitizer_settings *settings,
+				const struct sanitizer_output *output, void *context)
+{
+	const struct run_finder *runs = settings->scalar_only ? &portable_runs : vector_runs();
+	struct sanitizer *sanitizer = calloc(1, sizeof(*sanitizer));
+
+	if (!sanitizer)
+		return NULL;
+	sanitizer->output = *output;
+	sanitizer->reorder.runs = runs;
+	sanitizer->reorder.deliver = emit_and_judge;
+	sanitizer->judge.settings = *settings;
+	sanitizer->judge.runs = runs;
+	sanitizer->judge.output = &sanitizer->output;
+	sanitizer->judge.context = context;
+	time_judge_init(&sanitizer->judge);
+	return sanitizer;
+}
+
+void sanitizer_free(struct sanitizer *sanitizer)
+{
+	free(sanitizer);
+}
+
+int sanitizer_feed(struct sanitizer *sanitizer, const struct ft_record *records, size_t count)
+{
+	struct ft_record native[CONVERT_RECORDS];
+	int err = 0;
+
+	if (!sanitizer->judge.settings.foreign)
+		return reorder_feed(&sanitizer->reorder, records, count);
+	for (size_t done = 0; done < count && !err; done += CONVERT_RECORDS) {
+		size_t part = MIN(count - done, CONVERT_RECORDS);
+
+		ft_records_from_foreign(native, records + done, part);
+		err = reorder_feed(&sanitizer->reorder, native, part);
+	}
+	return err;
+}
+
+int sanitizer_finish(struct sanitizer *sanitizer)
+{
+	int err = reorder_finish(&sanitizer->reorder);
+
+	return err ? err : time_judge_finish(&sanitizer->judge);
+}
+
+uint64_t sanitizer_settled(const struct sanitizer *sanitizer)
+{
+	return time_judge_settled(&sanitizer->judge);
+}
+
+bool sanitizer_is_open(const struct sanitizer *sanitizer, uint64_t index,
+		       const struct ft_record *record)
+{
+	return time_judge_is_open(&sanitizer->judge, index, record);
+}
+
+struct sanitizer_counters sanitizer_counters(const struct sanitizer *sanitizer)
+{
+	return (struct sanitizer_counters){
+		.records = sanitizer->reorder.records,
+		.lost = reorder_lost(&sanitizer->reorder),
+		.holes = sanitizer->reorder.holes,
+		.reordered = sanitizer->reorder.reordered,
+		.non_monotonic = sanitizer->judge.non_monotonic,
+		.blocked_moves = sanitizer->reorder.blocked_moves,
+		.implausible = sanitizer->judge.implausible,
+	};
+}

@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+#include <sys/param.h>
+
+#include "core/sanitizer_order.h"
+
+#define MAX_OUT_OF_RANGE 5
+/* Most searches end within this many records, where looking for a run would only cost time. */
+#define SHORT_SEARCH 8
+/* Few enough to be in the first-level cache still when they are judged. */
+#define PASS_RECORDS 1024
+
+static void extent_add(struct seq_extent *extent, uint32_t seq)
+{
+	extent->latest += (int32_t)(seq - extent->latest_seq);
+	extent->latest_seq = seq;
+	extent->lowest = MIN(extent->lowest, extent->latest);
+	extent->highest = MAX(extent->highest, extent->latest);
+}
+
+static void extent_add_run(struct seq_extent *extent, const struct ft_record *run, size_t count)
+{
+	extent_add(extent, run[0].seq);
+	extent_add(extent, run[count - 1].seq);
+}
+
+uint64_t reorder_lost(const struct reorder *reorder)
+{
+	struct seq_extent extent = reorder->extent;
+	uint64_t numbers;
+
+	for (size_t i = reorder->untouched; i < reorder->end; i++)
+		extent_add(&extent, reorder->window[i].seq);
+	numbers = (uint64_t)(extent.highest - extent.lowest) + 1;
+	return reorder->records && numbers > reorder->records ? numbers - reorder->records : 0;
+}
+
+/* Returns whether the search is over. A candidate of 0 leaves the record that is there. */
+static bool search_continue(struct search *search, const struct run_finder *runs,
+			    const struct ft_record *records, size_t count, uint32_t expected)
+{
+	count = MIN(count, SANITIZER_WINDOW);
+	while (search->seen < count) {
+		uint32_t distance = records[search->seen].seq - expected;
+
+		if (distance >= SANITIZER_WINDOW) {
+			if (++search->out_of_range > MAX_OUT_OF_RANGE) {
+				search->candidate = 0;
+				return true;
+			}
+		} else if (distance <= search->distance) {
+			search->candidate = search->seen;
+			search->distance = distance;
+			if (distance == 0)
+				return true;
+		} else if (search->seen >= SHORT_SEARCH) {
+			search->seen += runs->in_range(&records[search->seen], count - search->seen,
+						       expected + search->distance + 1,
+						       SANITIZER_WINDOW - search->distance - 1);
+			continue;
+		}
+		search->seen++;
+	}
+	return search->seen == SANITIZER_WINDOW;
+}
+
+/* A CPU or a task wrote its own records in their true order. */
+static bool may_pass(const struct ft_record *moving, const struct ft_record *other)
+{
+	bool same_task = ft_pid(moving) == ft_pid(other) && ft_pid(moving) != 0;
+
+	return (moving->cpu != other->cpu && !same_task) || moving->event == FT_SEND_RESCHED ||
+	       other->event == FT_SEND_RESCHED;
+}
+
+static void move_here(struct reorder *reorder, size_t candidate)
+{
+	struct ft_record *here = &reorder->window[reorder->placed];
+	struct ft_record moving = here[candidate];
+
+	for (size_t i = 0; i < candidate; i++) {
+		if (!may_pass(&moving, &here[i])) {
+			reorder->blocked_moves++;
+			return;
+		}
+	}
+	while (reorder->untouched <= reorder->placed + candidate)
+		extent_add(&reorder->extent, reorder->window[reorder->untouched++].seq);
+	memmove(here + 1, here, candidate * sizeof(*here));
+	*here = moving;
+	reorder->reordered++;
+}
+
+static int deliver(struct reorder *reorder, const struct ft_record *records, size_t count)
+{
+	bool after_hole = reorder->after_hole;
+
+	if (!count)
+		return 0;
+	reorder->after_hole = false;
+	return reorder->deliver(reorder, records, count, after_hole);
+}
+
+static int deliver_placed(struct reorder *reorder)
+{
+	size_t first = reorder->delivered;
+
+	reorder->delivered = reorder->placed;
+	return deliver(reorder, &reorder->window[first], reorder->placed - first);
+}
+
+static void place_run(struct reorder *reorder)
+{
+	size_t run = reorder->runs->in_sequence(&reorder->window[reorder->placed],
+						reorder->end - reorder->placed, reorder->expected);
+
+	reorder->expected += run;
+	reorder->placed += run;
+	if (reorder->placed > reorder->untouched) {
+		extent_add_run(&reorder->extent, &reorder->window[reorder->untouched],
+			       reorder->placed - reorder->untouched);
+		reorder->untouched = reorder->placed;
+	}
+}
+
+/* Acts on a search that is over, after which the record at this position is the expected one. */
+static int mend_mismatch(struct reorder *reorder)
+{
+	const struct ft_record *here = &reorder->window[reorder->placed];
+	int err;
+
+	if (reorder->search.candidate)
+		move_here(reorder, reorder->search.candidate);
+	reorder->search.seen = 0;
+	if (here->seq == reorder->expected)
+		return 0;
+	err = deliver_placed(reorder);
+	reorder->holes++;
+	reorder->after_hole = true;
+	reorder->expected = here->seq;
+	return err;
+}
+
+/* Delivers the window, up to a search that needs records still to come. */
+static int place_window(struct reorder *reorder, bool at_end)
+{
+	int err = 0;
+
+	while (!err) {
+		place_run(reorder);
+		if (reorder->placed == reorder->end)
+			break;
+		if (!reorder->search.seen)
+			reorder->search = (struct search){ .distance = SANITIZER_WINDOW };
+		if (!search_continue(&reorder->search, reorder->runs,
+				     &reorder->window[reorder->placed],
+				     reorder->end - reorder->placed, reorder->expected) &&
+		    !at_end)
+			break;
+		err = mend_mismatch(reorder);
+	}
+	return err ? err : deliver_placed(reorder);
+}
+
+/* Returns how many of @records it took. */
+static size_t fill_window(struct reorder *reorder, const struct ft_record *records, size_t count)
+{
+	size_t held = reorder->end - reorder->placed;
+
+	if (!held || reorder->end == REORDER_CAPACITY) {
+		memmove(reorder->window, &reorder->window[reorder->placed],
+			held * sizeof(*records));
+		reorder->untouched -= reorder->placed;
+		reorder->delivered = reorder->placed = 0;
+		reorder->end = held;
+	}
+	count = MIN(count, REORDER_CAPACITY - reorder->end);
+	memcpy(&reorder->window[reorder->end], records, count * sizeof(*records));
+	reorder->end += count;
+	return count;
+}
+
+/* How many of @records can go out from where they are. */
+static size_t take_run(struct reorder *reorder, const struct ft_record *records, size_t count)
+{
+	size_t run;
+
+	if (reorder->placed != reorder->end)
+		return 0;
+	run = reorder->runs->in_sequence(records, MIN(count, PASS_RECORDS), reorder->expected);
+	if (run)
+		extent_add_run(&reorder->extent, records, run);
+	reorder->expected += run;
+	return run;
+}
+
+int reorder_feed(struct reorder *reorder, const struct ft_record *records, size_t count)
+{
+	int err = 0;
+
+	if (count && !reorder->records)
+		reorder->expected = reorder->extent.latest_seq = records->seq;
+	while (count && !err) {
+		size_t run = take_run(reorder, records, count);
+		size_t taken = run ? run : fill_window(reorder, records, count);
+
+		reorder->records += taken;
+		err = run ? deliver(reorder, records, run) : place_window(reorder, false);
+		records += taken;
+		count -= taken;
+	}
+	return err;
+}
+
+int reorder_finish(struct reorder *reorder)
+{
+	return place_window(reorder, true);
+}

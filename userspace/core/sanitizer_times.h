@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Rules 1 and 3, which judge the times of records that are in their final order. */
+#ifndef PREEN_CORE_SANITIZER_TIMES_H
+#define PREEN_CORE_SANITIZER_TIMES_H
+
+#include "core/sanitizer.h"
+#include "core/sanitizer_runs.h"
+
+/* Latencies of one CPU that wait for the same upper bound. */
+struct waiting {
+	uint64_t first;
+	uint64_t end; /* 0 if there are none */
+	uint64_t longest;
+};
+
+/* A CPU's latest timed record is open: rule 1 needs the next one to judge it. */
+struct cpu_times {
+	uint64_t previous_time;
+	uint64_t open_time;
+	uint64_t open_index;
+	uint64_t lower_time; /* of the latest SCHED_START that rule 1 has kept */
+	uint64_t lower_end; /* its index plus 1; 0 if there is none */
+	uint8_t open_event;
+	bool has_latencies;
+	struct waiting before_open;
+	struct waiting after_open;
+};
+
+struct time_judge {
+	struct sanitizer_settings settings;
+	const struct run_finder *runs;
+	const struct sanitizer_output *output;
+	void *context;
+	uint64_t judged;
+	uint64_t run_start; /* the index just after the latest hole */
+	uint64_t non_monotonic;
+	uint64_t implausible;
+	bool finished;
+	struct cpu_times cpus[FT_MAX_CPUS];
+};
+
+/* The first four members are the caller's to set, and the others start as zero. */
+void time_judge_init(struct time_judge *judge);
+
+/* @records are native, have consecutive sequence numbers, and have been emitted. */
+int time_judge_feed(struct time_judge *judge, const struct ft_record *records, size_t count,
+		    bool after_hole);
+int time_judge_finish(struct time_judge *judge);
+
+uint64_t time_judge_settled(const struct time_judge *judge);
+bool time_judge_is_open(const struct time_judge *judge, uint64_t index,
+			const struct ft_record *record);
+
+#endif
