@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "core/events.h"
+
 /* Both clocks, read at one moment. The ticks are not cut to the width of a timestamp. */
 struct clock_anchor {
 	uint64_t ticks;
@@ -29,5 +31,45 @@ static inline bool clock_allows_ties(const struct trace_clock *clock)
 {
 	return clock->hz > 0 && clock->hz < 200e6;
 }
+
+/* A length of time. At an unknown rate it stays in ticks. */
+static inline double ticks_to_ns(double ticks, double hz)
+{
+	return hz > 0 ? ticks / (hz / 1e9) : ticks;
+}
+
+/*
+ * Where unwrapped @ticks lie on CLOCK_MONOTONIC. Without anchors the result counts from the clock's
+ * own zero, and without a rate too it stays in ticks.
+ */
+int64_t clock_place(const struct trace_clock *clock, int64_t ticks);
+
+struct clock_reading {
+	uint64_t time; /* as in the record */
+	int64_t ticks; /* unwrapped */
+};
+
+/* Unwraps the timestamps of one stream. A copy carries on from the same point. */
+struct clock_reader {
+	const struct event_table *events;
+	unsigned int bits; /* 0 if only the timestamps can tell */
+	bool started;
+	unsigned int doubted; /* records since a jump that may yet prove to be an outlier */
+	struct clock_reading trusted, latest;
+};
+
+/* How far clock_reader_next() looks ahead. */
+#define CLOCK_LOOKAHEAD 16
+
+void clock_reader_init(struct clock_reader *reader, const struct trace_clock *clock,
+		       const struct event_table *events);
+
+/*
+ * The unwrapped ticks of the stream's next record; @following more can be read behind it. Single
+ * values and marked records have no time of their own. They take that of their CPU's next record,
+ * since a latency is taken as its handler starts, or failing that the latest.
+ */
+int64_t clock_reader_next(struct clock_reader *reader, const struct ft_record *record,
+			  size_t following);
 
 #endif

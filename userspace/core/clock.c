@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
+#include "core/clock.h"
+
+/* The sanitizer marks a lone outlier, but not two in a row. */
+#define LONGEST_OUTLIER 2
+
+int64_t clock_place(const struct trace_clock *clock, int64_t ticks)
+{
+	static const struct clock_anchor zero;
+	const struct clock_anchor *from = clock->anchor_count ? &clock->anchors[0] : &zero;
+	const struct clock_anchor *to = &clock->anchors[1];
+	double elapsed = (double)(int64_t)((uint64_t)ticks - from->ticks), ns;
+
+	if (clock->anchor_count == 2 && to->ticks > from->ticks &&
+	    to->monotonic_ns > from->monotonic_ns)
+		ns = elapsed *
+		     ((double)((uint64_t)to->monotonic_ns - (uint64_t)from->monotonic_ns) /
+		      (double)(to->ticks - from->ticks));
+	else
+		ns = ticks_to_ns(elapsed, clock->hz);
+	return (int64_t)((uint64_t)from->monotonic_ns + (uint64_t)llrint(ns));
+}
+
+void clock_reader_init(struct clock_reader *reader, const struct trace_clock *clock,
+		       const struct event_table *events)
+{
+	*reader = (struct clock_reader){ .events = events };
+	if (!clock->anchor_count)
+		return;
+	reader->bits = clock->bits;
+	reader->started = true;
+	reader->latest.time = clock->anchors[0].ticks & FT_TIME_MASK;
+	reader->latest.ticks = (int64_t)clock->anchors[0].ticks;
+	reader->trusted = reader->latest;
+}
+
+static uint64_t period_between(const struct clock_reader *reader, uint64_t from, uint64_t to)
+{
+	if (reader->bits && reader->bits <= FT_TIME_BITS)
+		return 1ULL << reader->bits;
+	return 1ULL << ((from | to) >> 32 ? FT_TIME_BITS : 32);
+}
+
+/* Long silences are common and time rarely runs backwards, so most of a period counts as ahead. */
+static int64_t step_between(uint64_t from, uint64_t to, uint64_t period)
+{
+	uint64_t back = period / 16;
+
+	return (int64_t)((to - from + back) & (period - 1)) - (int64_t)back;
+}
+
+static int64_t unwrap(struct clock_reader *reader, uint64_t time)
+{
+	const struct clock_reading *from = &reader->trusted;
+	uint64_t period = period_between(reader, from->time, time);
+	int64_t step = step_between(from->time, time, period);
+	bool near = step <= (int64_t)(period / 256) && -step <= (int64_t)(period / 256);
+
+	if (!reader->started) {
+		step = (int64_t)time;
+		near = reader->started = true;
+	} else if (!near) {
+		from = &reader->latest;
+		step = step_between(from->time, time, period_between(reader, from->time, time));
+	}
+	reader->latest = (struct clock_reading){ time, (int64_t)((uint64_t)from->ticks + step) };
+	if (near || ++reader->doubted > LONGEST_OUTLIER) {
+		reader->trusted = reader->latest;
+		reader->doubted = 0;
+	}
+	return reader->latest.ticks;
+}
+
+static bool has_time(const struct clock_reader *reader, const struct ft_record *record)
+{
+	return record->event != FT_MARKED &&
+	       reader->events->events[record->event].kind != EVENT_VALUE;
+}
+
+int64_t clock_reader_next(struct clock_reader *reader, const struct ft_record *record,
+			  size_t following)
+{
+	if (has_time(reader, record))
+		return unwrap(reader, ft_time(record));
+	for (size_t i = 1; i <= following && i <= CLOCK_LOOKAHEAD; i++) {
+		if (record[i].cpu == record->cpu && has_time(reader, &record[i])) {
+			struct clock_reader ahead = *reader;
+
+			return unwrap(&ahead, ft_time(&record[i]));
+		}
+	}
+	return reader->latest.ticks;
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From one stream's clean records to samples, for all events in one pass. */
+#ifndef PREEN_CORE_PAIRING_H
+#define PREEN_CORE_PAIRING_H
+
+#include "core/clock.h"
+#include "core/events.h"
+
+enum verdict {
+	VERDICT_KEPT,
+	VERDICT_NOT_RT, /* no real-time task was involved */
+	VERDICT_INTERRUPTED,
+	VERDICT_INCOMPLETE, /* its END never came */
+	VERDICT_GAP, /* records were lost after its START */
+	VERDICT_MARKED, /* the sanitizer rejected a record of its CPU after its START */
+	VERDICT_BACKWARDS, /* its END is not later than its START */
+	VERDICTS,
+};
+
+/* Every START and every single value gives exactly one. Only VERDICT_KEPT is a measurement. */
+struct sample {
+	uint64_t duration; /* in ticks, or a single value's ns: see sample_ns() */
+	uint64_t time; /* the START's time field, not unwrapped; 0 for a single value */
+	uint64_t first, last; /* indices in the stream */
+	uint16_t pid; /* of the first record, like cpu and event */
+	uint8_t cpu;
+	uint8_t event;
+	uint8_t verdict;
+};
+
+#define PAIRING_ALL_PIDS 65536
+
+struct pairing_settings {
+	bool all_tasks; /* --tasks all */
+	bool keep_interrupted;
+	bool ties_in_order; /* clock_allows_ties() */
+	/*
+	 * How many tasks can be inside a pair matched by pid at once: a power of two, at 60 bytes
+	 * each. Further STARTs are incomplete.
+	 */
+	unsigned int max_tasks;
+};
+
+/* Gets samples in the order of their last records. Non-zero ends the feed with that value. */
+typedef int sample_sink(void *context, const struct sample *samples, size_t count);
+
+struct pairing;
+
+/* About 60 KB with the built-in events, of which a stream of one CPU touches 2. */
+struct pairing *pairing_new(const struct event_table *events,
+			    const struct pairing_settings *settings, sample_sink *sink,
+			    void *context);
+void pairing_free(struct pairing *pairing);
+
+/* Neither allocates, and each has passed on all that it decided when it returns. */
+int pairing_feed(struct pairing *pairing, const struct ft_record *records, size_t count);
+int pairing_finish(struct pairing *pairing);
+
+/* As a column is called: "not_rt", "interrupted"... */
+const char *verdict_name(enum verdict verdict);
+
+/* How many units of @event's durations make a second; 0 if that is unknown. */
+static inline double duration_hz(const struct event *event, const struct trace_clock *clock)
+{
+	return event->kind == EVENT_VALUE ? 1e9 : clock->hz;
+}
+
+/* Where duration_hz() is 0, the result stays in ticks. */
+static inline double sample_ns(const struct sample *sample, const struct event_table *events,
+			       const struct trace_clock *clock)
+{
+	return ticks_to_ns((double)sample->duration,
+			   duration_hz(&events->events[sample->event], clock));
+}
+
+#endif
