@@ -34,7 +34,7 @@ $(LINT)/tests/vm/driver/%.c.ok: tests/vm/driver/%.c .clang-format
 	$(passed)
 
 $(LINT)/%.ok: % .shellcheckrc
-	shellcheck $<
+	shellcheck --format=gcc $<
 	$(passed)
 
 -include $(patsubst %,$(LINT)/%.d,$(SOURCES) $(TEST_SOURCES))
