@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=dash
+# For guest scripts. The guest does the steps and keeps what happened; the host judges it.
+
+milliseconds() {
+	read -r uptime _ </proc/uptime
+	echo "${uptime%.*}${uptime#*.}0" | sed 's/^0*\(.\)/\1/'
+}
+
+# start NAME COMMAND...: runs it in the background, into NAME.out and NAME.err. Sets $pid.
+start() {
+	echo "$1" >/dev/console
+	milliseconds >"/tmp/$1.began"
+	(
+		name=$1
+		shift
+		exec "$@" >"/out/$name.out" 2>"/out/$name.err"
+	) &
+	pid=$!
+	echo $pid >"/tmp/$1.pid"
+}
+
+# finish NAME: waits for it, and leaves NAME.status and NAME.ms, how long it ran.
+finish() {
+	status=0
+	wait "$(cat "/tmp/$1.pid")" || status=$?
+	echo $status >"/out/$1.status"
+	echo $(($(milliseconds) - $(cat "/tmp/$1.began"))) >"/out/$1.ms"
+}
+
+# step NAME COMMAND...: both. The script goes on whatever the command's status.
+step() {
+	start "$@"
+	finish "$1"
+}
+
+# await COMMAND...: retries it until it succeeds, and fails after a minute.
+await() {
+	tries=0
+	until "$@"; do
+		tries=$((tries + 1))
+		if [ $tries -gt 1200 ]; then
+			echo "gave up waiting for: $*" >&2
+			return 1
+		fi
+		usleep 50000
+	done
+}
+
+# Mounts an empty disk on /disk, with the ext4 driver.
+mount_disk() {
+	mke2fs -q -b 4096 -i 262144 /dev/vdb 1048576 >/dev/null
+	modprobe -qa crc32c_generic ext4 || true
+	mkdir /disk
+	mount -t ext4 /dev/vdb /disk
+}

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# For tests/vm/*.bats: a file boots its guests once, in setup_file, and its tests judge the results.
+
+VM=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+
+# boot_guest NAME SCRIPT [OPTION...]: runs tests/vm/guest/SCRIPT; the options are tests/vm/boot's.
+boot_guest() {
+	local directory=$BATS_FILE_TMPDIR/$1 script=$VM/guest/$2 status=0
+
+	shift 2
+	mkdir "$directory"
+	"$VM/boot" "$@" "$script" "$directory" 2>"$directory.err" || status=$?
+	echo $status >"$directory.status"
+}
+
+# enter_guest NAME: changes to the files that it left. Fails unless its script ran to the end.
+enter_guest() {
+	local directory=$BATS_FILE_TMPDIR/$1
+
+	case $(cat "$directory.status") in
+	0) cd "$directory" || return ;;
+	77) skip "$(cat "$directory.err")" ;;
+	*)
+		tail -n 60 "$directory.err" "$directory/output"
+		return 1
+		;;
+	esac
+}
+
+# step_exited NAME STATUS: the guest's `step NAME ...` ended so.
+step_exited() {
+	echo "$1: status $(cat "$1.status")"
+	cat "$1.err"
+	[ "$(cat "$1.status")" -eq "$2" ]
+}
+
+# Nothing at the level of a warning or worse, but what any unsigned module or slow machine causes.
+kernel_log_is_clean() {
+	awk '/^<[0-4]>/ && !/taint|hrtimer: interrupt took|RT throttling|clocksource|until 2038/ {
+		print; found = 1 } END { exit found }' kernel.log
+}
