@@ -5,11 +5,13 @@
 #include <string.h>
 
 #include "base/message.h"
+#include "base/progress.h"
 
 __attribute__((format(printf, 2, 0))) static void print(const char *cause, const char *format,
 							va_list args)
 {
 	flockfile(stderr);
+	progress_erase();
 	fprintf(stderr, "%s: ", program_invocation_short_name);
 	vfprintf(stderr, format, args);
 	if (cause)

@@ -4,23 +4,17 @@
 #define PREEN_CAPTURE_READER_H
 
 #include "capture/input.h"
+#include "capture/record_file.h"
 
 enum stream_view {
 	VIEW_RAW,
 	VIEW_CLEAN, /* cleaned on the way in where there is no clean file; raw for sched streams */
 };
 
-struct stream_visitor {
-	/* Gets every record in order, a block at a time; non-zero ends the scan with that value. */
-	int (*visit)(void *context, const void *records, size_t count);
-	/*
-	 * Optional, and faster on bare files: forget what was visited. It is called at most once,
-	 * when a verdict came too late for its record, and the scan then starts again.
-	 */
-	void (*restart)(void *context);
-};
-
-/* In bounded memory. Cleaning on the way fills in the stream's counters. */
+/*
+ * In bounded memory, and from any thread. Cleaning on the way fills in the stream's counters.
+ * A capture's clean file is used only if it is whole and belongs to the raw file as it is now.
+ */
 int stream_scan(const struct input *input, struct stream_info *stream, enum stream_view view,
 		const struct stream_visitor *visitor, void *context);
 
@@ -34,5 +28,12 @@ struct stream_map {
 int stream_map(struct stream_map *map, const struct input *input, struct stream_info *stream,
 	       enum stream_view view);
 void stream_unmap(struct stream_map *map);
+
+/* Starts the progress line for one scan of every stream; progress_end() ends it. */
+void scan_progress_begin(const struct input *inputs, size_t count);
+
+/* The caller closes the descriptor. */
+int stream_open_raw(struct record_file *file, const struct input *input,
+		    const struct stream_info *stream);
 
 #endif

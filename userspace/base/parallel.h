@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PREEN_BASE_PARALLEL_H
+#define PREEN_BASE_PARALLEL_H
+
+#include <stddef.h>
+
+/* The cores that this process may run on; at least 1. */
+size_t parallel_cores(void);
+
+/*
+ * Calls @job for each index below @count, lowest first, on all cores; the caller's thread is one
+ * of them. Every job runs, and the result is that of the lowest one that did not return 0.
+ */
+int parallel_run(size_t count, int (*job)(void *context, size_t index), void *context);
+
+#endif

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Records are cleaned in the buffer that they were read into, and leave it once no verdict can
+ * touch them. If a CPU falls silent they leave all the same, and should a verdict then come for
+ * one of them, it is kept for a second pass, which applies it in time.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/message.h"
+#include "base/progress.h"
+#include "capture/clean_scan.h"
+
+#define HELD_RECORDS ((size_t)1 << 16)
+#define BUFFER_RECORDS (3 * HELD_RECORDS)
+
+/* One that begins where it ends is a single mark, by either rule. */
+struct late_verdicts {
+	struct latency_verdict *list;
+	size_t count;
+	size_t capacity;
+	size_t spent; /* in the second pass, those before this one lie behind */
+	bool has_ranges;
+};
+
+struct scan {
+	const struct record_file *raw;
+	struct sanitizer_settings settings;
+	const struct stream_visitor *visitor;
+	void *context;
+	bool visiting;
+	bool second_pass;
+	uint64_t visited;
+	struct late_verdicts late;
+	/* Indexes in the stream: base <= released <= emitted <= fed. */
+	uint64_t base; /* of the buffer's first record */
+	uint64_t released;
+	uint64_t emitted;
+	uint64_t fed;
+	uint64_t implausible; /* those that the sanitizer leaves us to count */
+	struct ft_record *buffer;
+};
+
+static struct ft_record *record_at(const struct scan *scan, uint64_t index)
+{
+	return &scan->buffer[index - scan->base];
+}
+
+static int keep_late(struct scan *scan, const struct latency_verdict *verdict)
+{
+	struct late_verdicts *late = &scan->late;
+
+	if (scan->second_pass)
+		return 0;
+	if (late->count == late->capacity) {
+		size_t capacity = 2 * late->capacity + 16;
+		void *list = realloc(late->list, capacity * sizeof(*verdict));
+
+		if (!list)
+			return fail_errno(ENOMEM, "%s", scan->raw->path);
+		late->list = list;
+		late->capacity = capacity;
+	}
+	late->list[late->count++] = *verdict;
+	late->has_ranges |= verdict->first != verdict->last;
+	scan->visiting = false;
+	return 0;
+}
+
+static void apply(struct scan *scan, const struct latency_verdict *verdict, uint64_t end)
+{
+	if (verdict->first == verdict->last)
+		record_at(scan, verdict->first)->event = FT_MARKED;
+	else
+		scan->implausible += latency_verdict_apply(verdict, scan->released,
+							   record_at(scan, scan->released),
+							   end - scan->released);
+}
+
+static int take_verdict(void *context, const struct latency_verdict *verdict)
+{
+	struct scan *scan = context;
+
+	if (verdict->first < scan->released)
+		return keep_late(scan, verdict);
+	apply(scan, verdict, scan->emitted);
+	return 0;
+}
+
+static int take_mark(void *context, uint64_t index)
+{
+	return take_verdict(context, &(struct latency_verdict){ .first = index, .last = index });
+}
+
+static int take_records(void *context, const struct ft_record *records, size_t count)
+{
+	struct scan *scan = context;
+	struct ft_record *place = record_at(scan, scan->emitted);
+
+	if (records != place)
+		memcpy(place, records, count * sizeof(*records));
+	scan->emitted += count;
+	return 0;
+}
+
+static void apply_late(struct scan *scan, uint64_t end)
+{
+	struct late_verdicts *late = &scan->late;
+
+	for (size_t i = late->spent; i < late->count && late->list[i].first < end; i++) {
+		struct latency_verdict verdict = late->list[i];
+
+		apply(scan, &verdict, end);
+		if (verdict.last < end) {
+			late->list[i] = late->list[late->spent];
+			late->list[late->spent++] = verdict;
+		}
+	}
+}
+
+static int release(struct scan *scan, uint64_t end)
+{
+	uint64_t first = scan->visited;
+
+	if (end <= scan->released)
+		return 0;
+	if (scan->second_pass)
+		apply_late(scan, end);
+	scan->released = end;
+	if (!scan->visiting || end <= first)
+		return 0;
+	scan->visited = end;
+	return scan->visitor->visit(scan->context, record_at(scan, first), end - first);
+}
+
+static int make_room(struct scan *scan, uint64_t settled)
+{
+	bool full = scan->fed - scan->base + READ_RECORDS > BUFFER_RECORDS;
+	int err;
+
+	if (full && settled < scan->emitted - HELD_RECORDS) {
+		settled = scan->emitted - HELD_RECORDS;
+		/* A visitor that cannot start again must not be shown what may yet change. */
+		if (scan->visiting && !scan->second_pass && !scan->visitor->restart)
+			scan->visiting = false;
+	}
+	err = release(scan, settled);
+	if (full || scan->fed - scan->released <= READ_RECORDS) {
+		memmove(scan->buffer, record_at(scan, scan->released),
+			(scan->emitted - scan->released) * sizeof(*scan->buffer));
+		scan->base = scan->released;
+	}
+	return err;
+}
+
+static int feed_block(struct scan *scan, struct sanitizer *sanitizer, size_t count)
+{
+	struct ft_record *block = record_at(scan, scan->fed);
+	int err = record_file_read(scan->raw, scan->fed, block, count);
+
+	scan->fed += count;
+	if (!err)
+		err = sanitizer_feed(sanitizer, block, count);
+	return err ? err : make_room(scan, sanitizer_settled(sanitizer));
+}
+
+static int run_pass(struct scan *scan, struct sanitizer_counters *counters)
+{
+	static const struct sanitizer_output output = { .emit = take_records,
+							.mark = take_mark,
+							.mark_latencies = take_verdict };
+	struct sanitizer *sanitizer = sanitizer_new(&scan->settings, &output, scan);
+	uint64_t total = record_file_count(scan->raw);
+	int err = 0;
+
+	if (!sanitizer)
+		return fail_errno(ENOMEM, "%s", scan->raw->path);
+	scan->base = scan->released = scan->emitted = scan->fed = scan->implausible = 0;
+	scan->visiting = scan->visitor != NULL;
+	while (scan->fed < total && !err)
+		err = feed_block(scan, sanitizer, MIN(total - scan->fed, READ_RECORDS));
+	if (!err)
+		err = sanitizer_finish(sanitizer);
+	if (!err)
+		err = release(scan, total);
+	*counters = sanitizer_counters(sanitizer);
+	counters->implausible += scan->implausible;
+	sanitizer_free(sanitizer);
+	return err;
+}
+
+static int compare_first(const void *left, const void *right)
+{
+	const struct latency_verdict *a = left, *b = right;
+
+	return (a->first > b->first) - (a->first < b->first);
+}
+
+static int run_second_pass(struct scan *scan, struct sanitizer_counters *counters)
+{
+	if (scan->visitor && scan->visitor->restart) {
+		scan->visitor->restart(scan->context);
+		scan->visited = 0;
+	}
+	if (scan->late.count)
+		qsort(scan->late.list, scan->late.count, sizeof(*scan->late.list), compare_first);
+	scan->second_pass = true;
+	progress_extend(scan->raw->size);
+	return run_pass(scan, counters);
+}
+
+int clean_scan(const struct record_file *raw, const struct sanitizer_settings *settings,
+	       const struct stream_visitor *visitor, void *context,
+	       struct sanitizer_counters *counters)
+{
+	struct scan scan = { .raw = raw,
+			     .settings = *settings,
+			     .visitor = visitor,
+			     .context = context,
+			     .buffer = malloc(BUFFER_RECORDS * sizeof(struct ft_record)) };
+	int err;
+
+	scan.settings.foreign = false;
+	err = scan.buffer ? run_pass(&scan, counters) : fail_errno(ENOMEM, "%s", raw->path);
+	if (!err && (visitor ? !scan.visiting : scan.late.has_ranges))
+		err = run_second_pass(&scan, counters);
+	free(scan.late.list);
+	free(scan.buffer);
+	return err;
+}

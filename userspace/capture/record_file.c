@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/common.h"
+#include "base/files.h"
+#include "base/message.h"
+#include "base/progress.h"
+#include "capture/record_file.h"
+#include "core/byte_order.h"
+
+#define CONVERT_RECORDS 4096
+
+int record_file_measure(struct record_file *file)
+{
+	struct stat status;
+
+	if (fstat(file->fd, &status))
+		return fail_errno(errno, "%s", file->path);
+	file->size = status.st_size;
+	return 0;
+}
+
+int record_file_read_bytes(const struct record_file *file, uint64_t offset, void *data, size_t size)
+{
+	ssize_t got = read_fully(file->fd, data, size, (off_t)offset);
+
+	if (got < 0)
+		return fail_errno((int)-got, "%s", file->path);
+	if ((size_t)got < size)
+		return fail(EIO, "%s: became shorter while it was being read", file->path);
+	return 0;
+}
+
+int record_file_read(const struct record_file *file, uint64_t index, void *records, size_t count)
+{
+	size_t size = stream_record_size(file->kind);
+	int err = record_file_read_bytes(file, index * size, records, count * size);
+
+	if (err)
+		return err;
+	if (file->foreign && file->kind == STREAM_SCHED)
+		st_records_from_foreign(records, records, count);
+	else if (file->foreign)
+		ft_records_from_foreign(records, records, count);
+	progress_advance(count * size);
+	return 0;
+}
+
+int record_file_scan(const struct record_file *file, const struct stream_visitor *visitor,
+		     void *context)
+{
+	uint64_t total = record_file_count(file);
+	void *block = malloc(READ_RECORDS * stream_record_size(file->kind));
+	int err = block ? 0 : fail_errno(ENOMEM, "%s", file->path);
+
+	for (uint64_t index = 0; index < total && !err; index += READ_RECORDS) {
+		size_t count = MIN(total - index, READ_RECORDS);
+
+		err = record_file_read(file, index, block, count);
+		if (!err)
+			err = visitor->visit(context, block, count);
+	}
+	free(block);
+	return err;
+}
+
+int record_file_append(struct record_file *file, const void *data, size_t size)
+{
+	int err = write_fully(file->fd, data, size, (off_t)file->size);
+
+	file->size += size;
+	return err ? fail_errno(-err, "%s", file->path) : 0;
+}
+
+/* Only overhead records are ever written in the other byte order. */
+static int append_foreign(struct record_file *file, const struct ft_record *records, size_t count)
+{
+	struct ft_record foreign[CONVERT_RECORDS];
+	int err = 0;
+
+	for (size_t done = 0; done < count && !err; done += CONVERT_RECORDS) {
+		size_t part = MIN(count - done, CONVERT_RECORDS);
+
+		ft_records_to_foreign(foreign, records + done, part);
+		err = record_file_append(file, foreign, part * sizeof(*foreign));
+	}
+	return err;
+}
+
+static int write_records(void *context, const void *records, size_t count)
+{
+	struct record_file *file = context;
+
+	if (file->foreign)
+		return append_foreign(file, records, count);
+	return record_file_append(file, records, count * stream_record_size(file->kind));
+}
+
+static void write_again(void *context)
+{
+	struct record_file *file = context;
+
+	file->size = 0;
+}
+
+const struct stream_visitor record_file_writer = { write_records, write_again };
