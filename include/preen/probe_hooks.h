@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which places in a stock kernel each event needs. */
+#ifndef PREEN_PROBE_HOOKS_H
+#define PREEN_PROBE_HOOKS_H
+
+#include <preen/events.h>
+#include <preen/sched_record.h>
+
+enum probe_hook {
+	/* sched_entry_tp; before 6.16, rcu_utilization */
+	PROBE_HOOK_SCHEDULE = 1 << 0,
+	/* sched_switch */
+	PROBE_HOOK_SWITCH = 1 << 1,
+	/* sched_exit_tp; before 6.16, a kprobe on finish_task_switch */
+	PROBE_HOOK_SWITCHED = 1 << 2,
+	/* sched_exit_tp, and nothing before 6.16: SCHED can do without */
+	PROBE_HOOK_NO_SWITCH = 1 << 3,
+	/* sched_waking */
+	PROBE_HOOK_WAKING = 1 << 4,
+	/* sched_wakeup and sched_wakeup_new */
+	PROBE_HOOK_WAKEUP = 1 << 5,
+	/* hrtimer_expire_entry and hrtimer_expire_exit */
+	PROBE_HOOK_TIMER = 1 << 6,
+	/* csd_function_entry and csd_function_exit */
+	PROBE_HOOK_CALL = 1 << 7,
+	/* ipi_send_cpu and ipi_send_cpumask */
+	PROBE_HOOK_IPI_SEND = 1 << 8,
+	/* Those of PROBE_INTERRUPTS that deliver an event. */
+	PROBE_HOOK_IPI_ARRIVAL = 1 << 9,
+	/* Those of PROBE_INTERRUPTS that the kernel has. */
+	PROBE_HOOK_INTERRUPT = 1 << 10,
+};
+
+/* X(tracepoint, the IPI event that it ends or 0) */
+/* clang-format off */
+#define PROBE_INTERRUPTS(X) \
+	X(irq_handler_entry, 0) \
+	X(nmi_handler, 0) \
+	X(local_timer_entry, 0) \
+	X(irq_work_entry, 0) \
+	X(x86_platform_ipi_entry, 0) \
+	X(spurious_apic_entry, 0) \
+	X(error_apic_entry, 0) \
+	X(thermal_apic_entry, 0) \
+	X(threshold_apic_entry, 0) \
+	X(deferred_error_apic_entry, 0) \
+	X(reschedule_entry, FT_SEND_RESCHED) \
+	X(call_function_entry, FT_SEND_XCALL) \
+	X(call_function_single_entry, FT_SEND_XCALL)
+/* clang-format on */
+
+/* The function of the tick's hrtimer: from 6.9, in 6.7 and 6.8, and before. */
+#define PROBE_TICK_FUNCTIONS "tick_nohz_handler", "tick_nohz_highres_handler", "tick_sched_timer"
+
+/* The hooks for a pair's START, a value or an enum st_event; 0 if stock kernels have none. */
+static inline unsigned int probe_hooks_for(unsigned int event)
+{
+	switch (event) {
+	case FT_SCHED:
+		return PROBE_HOOK_SCHEDULE | PROBE_HOOK_SWITCH | PROBE_HOOK_NO_SWITCH |
+		       PROBE_HOOK_INTERRUPT;
+	case FT_CXS:
+		return PROBE_HOOK_SWITCH | PROBE_HOOK_SWITCHED | PROBE_HOOK_INTERRUPT;
+	case FT_TICK:
+		return PROBE_HOOK_TIMER | PROBE_HOOK_INTERRUPT;
+	case FT_RELEASE:
+	case FT_RELEASE_LATENCY:
+	case FT_TIMER_LATENCY:
+		return PROBE_HOOK_TIMER | PROBE_HOOK_WAKING | PROBE_HOOK_INTERRUPT;
+	case FT_XCALL:
+		return PROBE_HOOK_CALL | PROBE_HOOK_INTERRUPT;
+	case FT_SEND_RESCHED:
+	case FT_SEND_XCALL:
+		return PROBE_HOOK_IPI_SEND | PROBE_HOOK_IPI_ARRIVAL | PROBE_HOOK_INTERRUPT;
+	case ST_EVENT_NAME:
+	case ST_EVENT_SWITCH_TO:
+	case ST_EVENT_SWITCH_AWAY:
+	case ST_EVENT_BLOCK:
+		return PROBE_HOOK_SWITCH;
+	case ST_EVENT_RESUME:
+		return PROBE_HOOK_WAKEUP;
+	default:
+		return 0;
+	}
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the probes keep for each CPU. All zeros is a CPU that nobody traces. */
+#ifndef PREEN_PROBE_STATE_H
+#define PREEN_PROBE_STATE_H
+
+#include <preen/probe_ring.h>
+
+/* An hrtimer whose function is running. */
+struct probe_timer {
+	__u64 address; /* 0 if none is */
+	__u64 latency_ns;
+	__u64 entered;
+	__u64 claim; /* the cpu ring's, at that time */
+	__u64 runner_switches;
+	__u32 runner; /* the pid that it runs on top of */
+	__u32 released; /* the real-time pid that it woke, or 0 */
+	__u8 is_tick;
+};
+
+/* A name that the sched stream has been told. */
+struct probe_name {
+	__u64 text[ST_NAME_SIZE / 8];
+	__u32 pid;
+	__u32 era;
+};
+
+#define PROBE_NAMES 256
+
+struct probe_cpu {
+	struct probe_ring rings[PROBE_STREAMS];
+	struct probe_timer hard_timer;
+	struct probe_timer soft_timer; /* which a hard one can interrupt */
+	struct probe_name names[PROBE_NAMES]; /* zero these when the sched ring opens */
+};
+
+#endif
