@@ -9,7 +9,7 @@ endif
 
 WARNINGS := -Wall -Wextra -Wno-unused-parameter
 PREEN_CFLAGS := -std=gnu11 $(WARNINGS) -Iinclude -Iuserspace -I$(BUILD) -D_GNU_SOURCE \
-	-D_FILE_OFFSET_BITS=64 -DPREEN_VERSION='"$(VERSION)"'
+	-D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -DPREEN_VERSION='"$(VERSION)"'
 DROP_INS := ftcat ftsort ft-trace-overheads st-trace-schedule st_trace
 
 all: $(BUILD)/preen $(DROP_INS:%=$(BUILD)/%)
@@ -39,7 +39,7 @@ $(BUILD)/sources: FORCE
 clean:
 	rm -rf $(BUILD)
 
-include mk/tests.mk mk/lint.mk
+include mk/static.mk mk/tests.mk mk/lint.mk
 
 .PHONY: all clean FORCE
 .DELETE_ON_ERROR:

@@ -2,7 +2,8 @@
 # The optional parts. Each is a set of files, linked if its probe builds and WITHOUT omits its name.
 PARTS := uring bpf elf sql
 CLANG ?= clang
-BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin" command -v bpftool)
+# Ubuntu's /usr/sbin/bpftool works only if the tools of the running kernel are installed.
+BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools/*/bpftool /usr/sbin/bpftool) bpftool)
 
 # $(call links,HEADER,SYMBOL,LIBRARIES) is a command that succeeds if a user of SYMBOL builds.
 links = echo 'int main(void) { return *(volatile char *)$(2); }' | \
