@@ -12,7 +12,8 @@ PREEN_CFLAGS := -std=gnu11 $(WARNINGS) -Iinclude -Iuserspace -I$(BUILD) -D_GNU_S
 	-D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -DPREEN_VERSION='"$(VERSION)"'
 DROP_INS := ftcat ftsort ft-trace-overheads st-trace-schedule st_trace
 
-all: $(BUILD)/preen $(DROP_INS:%=$(BUILD)/%)
+all: programs
+programs: $(BUILD)/preen $(DROP_INS:%=$(BUILD)/%)
 
 include mk/parts.mk
 
@@ -39,8 +40,8 @@ $(BUILD)/sources: FORCE
 clean:
 	rm -rf $(BUILD)
 
-include mk/static.mk mk/tests.mk mk/lint.mk
+include mk/install.mk mk/static.mk mk/tests.mk mk/lint.mk
 
-.PHONY: all clean FORCE
+.PHONY: all programs clean FORCE
 .DELETE_ON_ERROR:
 -include $(OBJECTS:.o=.d)

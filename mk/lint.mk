@@ -25,13 +25,17 @@ $(LINT)/bpf/%.c.ok: bpf/%.c .clang-format .clang-tidy $(wildcard bpf/*.h include
 	$(TIDY) $< -- $(BPF_CFLAGS)
 	$(passed)
 
-$(LINT)/kmod/%.c.ok: kmod/%.c .clang-format
-	$(FORMAT) $<
-	$(passed)
+# Kernel code is compiled with W=1 -Werror and checked by sparse, a module at a time.
+define check_module
+$(LINT)/$(1)/%.c.ok: $(1)/%.c .clang-format $(LINT)/$(1).sparse
+	$$(FORMAT) $$<
+	$$(passed)
 
-$(LINT)/tests/vm/driver/%.c.ok: tests/vm/driver/%.c .clang-format
-	$(FORMAT) $<
-	$(passed)
+$(LINT)/$(1).sparse: $(wildcard $(1)/*.[ch] include/preen/*.h)
+	tests/vm/build-module 6.1 $(1) C=2 CF=-Wsparse-error >/dev/null
+	$$(passed)
+endef
+$(foreach module,kmod tests/vm/driver,$(eval $(call check_module,$(module))))
 
 $(LINT)/%.ok: % .shellcheckrc
 	shellcheck --format=gcc $<

@@ -9,7 +9,7 @@ static:
 		cppflags="$$cppflags -I$$jansson/include" ldflags="$$ldflags -L$$jansson/lib"; \
 	fi; \
 	$(MAKE) --no-print-directory BUILD='$(STATIC_BUILD)' WITHOUT='$(PARTS)' REPORT_LEFT_OUT= \
-		CPPFLAGS="$$cppflags" LDFLAGS="$$ldflags" all
+		CPPFLAGS="$$cppflags" LDFLAGS="$$ldflags" programs
 	@echo 'Built $(STATIC_BUILD)/preen'
 
 .PHONY: static

@@ -60,3 +60,7 @@ wait_until() {
 		sleep 0.02
 	done
 }
+
+project_make() {
+	make -C "$ROOT" --silent --jobs="$(nproc)" "$@"
+}

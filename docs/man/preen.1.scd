@@ -1,0 +1,102 @@
+preen(1)
+
+# NAME
+
+preen - record, clean and analyse the overheads of a real-time kernel
+
+# SYNOPSIS
+
+*preen* _COMMAND_ [_ARGUMENT_...]
+
+# DESCRIPTION
+
+preen records Feather-Trace data from the devices of LITMUS^RT or of its own
+kernel module, or through eBPF. It writes a _capture_: a directory with each
+stream as the kernel delivered it, a cleaned copy, and a manifest. The other
+commands read captures, and also the files of feather-trace-tools.
+
+Data goes to standard output and messages go to standard error.
+
+# COMMANDS
+
+*preen-record*(1)
+	Record a capture.
+
+*preen-clean*(1)
+	Apply the cleaning rules to raw files, or finish an interrupted capture.
+
+*preen-info*(1)
+	Say what an input holds and how it was recorded.
+
+*preen-list*(1)
+	List the devices and events of this machine or of a capture.
+
+*preen-dump*(1)
+	Print each record.
+
+*preen-stats*(1)
+	Give percentiles, histograms and the worst samples of each overhead.
+
+*preen-jobs*(1)
+	Give a row for each job or task of a schedule.
+
+*preen-sql*(1)
+	Run SQL on the records, samples and schedule.
+
+*preen-export*(1)
+	Convert for Perfetto, alog readers and existing scripts.
+
+*preen-plot*(1)
+	Draw a histogram, a CCDF or the schedule.
+
+*preen-report*(1)
+	Write one HTML file with the setup, the table and the plots.
+
+A build without SQLite has no *sql*; *preen --help* lists the commands that
+this one has.
+
+# DROP-IN NAMES
+
+Through links, the same program stands in for *ftcat*(1), *ftsort*(1),
+*ft-trace-overheads*(1) and *st-trace-schedule*(1), also called *st_trace*.
+These keep the options and exit statuses of the originals.
+
+# OPTIONS
+
+Every command takes these.
+
+*-?*, *--help*
+	Describe the command and its options.
+
+*--usage*
+	Give only the synopsis.
+
+*-V*, *--version*
+	Print the version.
+
+# EXIT STATUS
+
+*0*
+	Success.
+
+*1*
+	Failure.
+
+*2*
+	A mistake in the command line.
+
+*3*
+	*record* met a *--stop-on* bound, or lost records under *--fail-on-loss*.
+
+After a good recording, *preen record --* _COMMAND_ exits with the status of
+_COMMAND_.
+
+# EXAMPLES
+
+Record cyclictest for ten seconds, then look at the overheads:
+
+```
+sudo preen record --sched -o run1 -- cyclictest -q -S -p 80 -D 10
+preen stats run1
+preen report run1 -o run1.html
+```
