@@ -207,6 +207,7 @@ static int run_second_pass(struct scan *scan, struct sanitizer_counters *counter
 	if (scan->late.count)
 		qsort(scan->late.list, scan->late.count, sizeof(*scan->late.list), compare_first);
 	scan->second_pass = true;
+	scan->settings.observe = NULL;
 	progress_extend(scan->raw->size);
 	return run_pass(scan, counters);
 }

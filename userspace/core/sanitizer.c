@@ -58,6 +58,7 @@ struct sanitizer *sanitizer_new(const struct sanitizer_settings *settings,
 	if (!sanitizer)
 		return NULL;
 	sanitizer->output = *output;
+	sanitizer->reorder.settings = &sanitizer->judge.settings;
 	sanitizer->reorder.runs = runs;
 	sanitizer->reorder.deliver = emit_and_judge;
 	sanitizer->judge.settings = *settings;

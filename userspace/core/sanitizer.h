@@ -24,15 +24,6 @@ struct sanitizer_counters {
 	uint64_t implausible;
 };
 
-struct sanitizer_settings {
-	double cycles_per_ns; /* 0 skips rule 3 */
-	bool ties_in_order;
-	bool foreign; /* records come and go in the other byte order */
-	bool scalar_only;
-};
-
-struct sanitizer_settings sanitizer_settings_for(const struct trace_clock *clock, bool big_endian);
-
 /* Rule 3's verdict on the latencies of one CPU from index @first to index @last. */
 struct latency_verdict {
 	uint64_t first;
@@ -44,6 +35,46 @@ struct latency_verdict {
 /* Marks those of @records, native and the first at @index, that it rejects. Returns how many. */
 size_t latency_verdict_apply(const struct latency_verdict *verdict, uint64_t index,
 			     struct ft_record *records, size_t count);
+
+enum decision_kind {
+	DECISION_MOVE,
+	DECISION_BLOCKED_MOVE,
+	DECISION_HOLE,
+	DECISION_OUTLIER,
+	DECISION_IMPLAUSIBLE,
+};
+
+/* Indexes count records in the order that the moves so far have left them in. */
+struct sanitizer_decision {
+	enum decision_kind kind;
+	uint64_t index;
+	union {
+		struct {
+			uint64_t from; /* where the record stands that belongs at the index */
+			uint32_t seq;
+			uint32_t expected;
+		} order;
+		struct {
+			uint64_t previous;
+			uint64_t time;
+			uint64_t next;
+			uint8_t cpu;
+		} outlier;
+		struct latency_verdict implausible;
+	};
+};
+
+struct sanitizer_settings {
+	double cycles_per_ns; /* 0 skips rule 3 */
+	bool ties_in_order;
+	bool foreign; /* records come and go in the other byte order */
+	bool scalar_only;
+	/* Optional: is told of each decision. Non-zero ends the cleaning with that value. */
+	int (*observe)(void *observer, const struct sanitizer_decision *decision);
+	void *observer;
+};
+
+struct sanitizer_settings sanitizer_settings_for(const struct trace_clock *clock, bool big_endian);
 
 /*
  * Records are emitted in their final order and unmarked, in spans of any length. Every verdict

@@ -73,22 +73,41 @@ static bool may_pass(const struct ft_record *moving, const struct ft_record *oth
 	       other->event == FT_SEND_RESCHED;
 }
 
-static void move_here(struct reorder *reorder, size_t candidate)
+static int observe(const struct reorder *reorder, enum decision_kind kind, size_t candidate)
+{
+	const struct sanitizer_settings *settings = reorder->settings;
+	uint64_t index = reorder->records - (reorder->end - reorder->placed);
+
+	if (!settings->observe)
+		return 0;
+	return settings->observe(
+		settings->observer,
+		&(struct sanitizer_decision){
+			kind, index,
+			.order = { index + candidate,
+				   reorder->window[reorder->placed + candidate].seq,
+				   reorder->expected } });
+}
+
+static int move_here(struct reorder *reorder, size_t candidate)
 {
 	struct ft_record *here = &reorder->window[reorder->placed];
 	struct ft_record moving = here[candidate];
+	int err;
 
 	for (size_t i = 0; i < candidate; i++) {
 		if (!may_pass(&moving, &here[i])) {
 			reorder->blocked_moves++;
-			return;
+			return observe(reorder, DECISION_BLOCKED_MOVE, candidate);
 		}
 	}
+	err = observe(reorder, DECISION_MOVE, candidate);
 	while (reorder->untouched <= reorder->placed + candidate)
 		extent_add(&reorder->extent, reorder->window[reorder->untouched++].seq);
 	memmove(here + 1, here, candidate * sizeof(*here));
 	*here = moving;
 	reorder->reordered++;
+	return err;
 }
 
 static int deliver(struct reorder *reorder, const struct ft_record *records, size_t count)
@@ -127,14 +146,14 @@ static void place_run(struct reorder *reorder)
 static int mend_mismatch(struct reorder *reorder)
 {
 	const struct ft_record *here = &reorder->window[reorder->placed];
-	int err;
+	int err = reorder->search.candidate ? move_here(reorder, reorder->search.candidate) : 0;
 
-	if (reorder->search.candidate)
-		move_here(reorder, reorder->search.candidate);
 	reorder->search.seen = 0;
-	if (here->seq == reorder->expected)
-		return 0;
+	if (err || here->seq == reorder->expected)
+		return err;
 	err = deliver_placed(reorder);
+	if (!err)
+		err = observe(reorder, DECISION_HOLE, 0);
 	reorder->holes++;
 	reorder->after_hole = true;
 	reorder->expected = here->seq;

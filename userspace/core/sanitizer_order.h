@@ -25,6 +25,7 @@ struct seq_extent {
 };
 
 struct reorder {
+	const struct sanitizer_settings *settings;
 	const struct run_finder *runs;
 	/* Gets records with consecutive sequence numbers. */
 	int (*deliver)(struct reorder *reorder, const struct ft_record *records, size_t count,
@@ -45,7 +46,7 @@ struct reorder {
 	struct ft_record window[REORDER_CAPACITY];
 };
 
-/* The first two members are the caller's to set, and the others start as zero. */
+/* The first three members are the caller's to set, and the others start as zero. */
 int reorder_feed(struct reorder *reorder, const struct ft_record *records, size_t count);
 int reorder_finish(struct reorder *reorder);
 uint64_t reorder_lost(const struct reorder *reorder);

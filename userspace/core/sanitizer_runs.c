@@ -23,5 +23,9 @@ const struct run_finder portable_runs = { .in_sequence = in_sequence, .in_range 
 
 const struct run_finder *vector_runs(void)
 {
+#if defined(__x86_64__)
+	if (__builtin_cpu_supports("avx2"))
+		return &avx2_runs;
+#endif
 	return &portable_runs;
 }

@@ -19,14 +19,17 @@ static inline bool is_timed(unsigned int event)
 	return event < FIRST_UNTIMED_EVENT && event != FT_SEND_RESCHED;
 }
 
-#define BLOCK_RECORDS 64
+#define MAX_CYCLES_SHIFT 8
 
-/* Bit i stands for record i of a block. */
-struct block_map {
-	uint64_t timed;
-	uint64_t scheds;
-	uint64_t releases;
-	uint64_t latencies;
+/*
+ * In a quiet run all records are one CPU's, the timed ones rise, and each release latency is so
+ * short that it fits between the timed record before it and the record right after it.
+ */
+struct quiet_run {
+	uint64_t time; /* of the timed record before the run */
+	uint8_t cpu;
+	unsigned int cycles_shift; /* a nanosecond has at most 2^this cycles */
+	bool has_rule_3_events; /* the result: may it hold a SCHED_START or a release latency? */
 };
 
 struct run_finder {
@@ -35,15 +38,11 @@ struct run_finder {
 	/* How many of the first records have one of the @width numbers from @seq up. */
 	size_t (*in_range)(const struct ft_record *records, size_t count, uint32_t seq,
 			   uint32_t width);
-	/*
-	 * True only if the block is all of one CPU and its timed records rise from @time, which
-	 * is a 48-bit time. Equal times rise if @ties. NULL where that is no faster than judging.
-	 */
-	bool (*map_rising)(const struct ft_record *block, uint64_t time, bool ties,
-			   struct block_map *map);
+	/* At least this many of the first records are quiet. NULL without vector instructions. */
+	size_t (*quiet)(const struct ft_record *records, size_t count, struct quiet_run *run);
 };
 
-extern const struct run_finder portable_runs;
+extern const struct run_finder portable_runs, avx2_runs;
 
 /* The fastest that this processor has. */
 const struct run_finder *vector_runs(void);

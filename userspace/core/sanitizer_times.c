@@ -7,11 +7,19 @@
 /* Later than any time, so that rule 1 passes over a CPU's first record. */
 #define NO_TIME UINT64_MAX
 #define REREAD_RECORDS 512
+#define MIN_STRIDE 8
+#define MAX_STRIDE 1024
+#define MIN_QUIET_RUN 24
 
 void time_judge_init(struct time_judge *judge)
 {
 	for (size_t i = 0; i < FT_MAX_CPUS; i++)
 		judge->cpus[i].previous_time = judge->cpus[i].open_time = NO_TIME;
+	while (judge->cycles_shift <= MAX_CYCLES_SHIFT &&
+	       1U << judge->cycles_shift < judge->settings.cycles_per_ns)
+		judge->cycles_shift++;
+	judge->stride = judge->runs->quiet && judge->cycles_shift <= MAX_CYCLES_SHIFT ? MIN_STRIDE :
+											SIZE_MAX;
 }
 
 static bool is_implausible(const struct latency_verdict *verdict, uint64_t latency)
@@ -64,6 +72,15 @@ static int reread_and_mark(struct time_judge *judge, const struct latency_verdic
 	return err;
 }
 
+static int observe_implausible(const struct sanitizer_settings *settings,
+			       const struct latency_verdict *verdict)
+{
+	const struct sanitizer_decision decision = { DECISION_IMPLAUSIBLE, verdict->first,
+						     .implausible = *verdict };
+
+	return settings->observe ? settings->observe(settings->observer, &decision) : 0;
+}
+
 /* Rule 3, for the latencies that the open record bounds from above. */
 static int judge_latencies(struct time_judge *judge, const struct cpu_times *cpu)
 {
@@ -76,9 +93,13 @@ static int judge_latencies(struct time_judge *judge, const struct cpu_times *cpu
 			    judge->settings.cycles_per_ns,
 		.cpu = (uint8_t)(cpu - judge->cpus),
 	};
+	int err;
 
 	if (cpu->open_time <= cpu->lower_time || !is_implausible(&verdict, waiting->longest))
 		return 0;
+	err = observe_implausible(&judge->settings, &verdict);
+	if (err)
+		return err;
 	if (verdict.first == verdict.last)
 		return mark_implausible(judge, verdict.first);
 	if (judge->output->mark_latencies)
@@ -112,13 +133,26 @@ static inline void keep_open_record(struct cpu_times *cpu)
 	cpu->previous_time = cpu->open_time;
 }
 
-static int close_open_record(struct time_judge *judge, struct cpu_times *cpu, bool outlier)
+static int mark_outlier(struct time_judge *judge, const struct cpu_times *cpu, uint64_t next_time)
+{
+	const struct sanitizer_settings *settings = &judge->settings;
+	const struct sanitizer_decision decision = { DECISION_OUTLIER, cpu->open_index,
+						     .outlier = { cpu->previous_time,
+								  cpu->open_time, next_time,
+								  (uint8_t)(cpu - judge->cpus) } };
+	int err = settings->observe ? settings->observe(settings->observer, &decision) : 0;
+
+	judge->non_monotonic++;
+	return err ? err : judge->output->mark(judge->context, cpu->open_index);
+}
+
+static int close_open_record(struct time_judge *judge, struct cpu_times *cpu, bool outlier,
+			     uint64_t next_time)
 {
 	int err = 0;
 
 	if (outlier) {
-		judge->non_monotonic++;
-		err = judge->output->mark(judge->context, cpu->open_index);
+		err = mark_outlier(judge, cpu, next_time);
 	} else {
 		if (cpu->before_open.end &&
 		    (cpu->open_event == FT_SCHED || cpu->open_event == FT_RELEASE)) {
@@ -159,7 +193,7 @@ static inline int judge_record(struct time_judge *judge, const struct ft_record 
 	}
 	outlier = is_outlier(cpu, time, judge->settings.ties_in_order);
 	if (__builtin_expect(outlier || cpu->has_latencies, 0))
-		err = close_open_record(judge, cpu, outlier);
+		err = close_open_record(judge, cpu, outlier, time);
 	else
 		keep_open_record(cpu);
 	cpu->open_time = time;
@@ -168,17 +202,71 @@ static inline int judge_record(struct time_judge *judge, const struct ft_record 
 	return err;
 }
 
-int time_judge_feed(struct time_judge *judge, const struct ft_record *records, size_t count,
-		    bool after_hole)
+static int judge_records(struct time_judge *judge, const struct ft_record *records, size_t count)
 {
 	uint64_t index = judge->judged;
 	int err = 0;
 
-	if (after_hole)
-		judge->run_start = index;
 	for (size_t i = 0; i < count && !err; i++)
 		err = judge_record(judge, &records[i], index + i);
 	judge->judged += count;
+	return err;
+}
+
+/* Whether a quiet run from here would be marked nowhere, and decide nothing that is waiting. */
+static bool is_calm(const struct cpu_times *cpu)
+{
+	return !cpu->has_latencies && cpu->previous_time < cpu->open_time &&
+	       cpu->lower_time <= cpu->open_time;
+}
+
+/*
+ * All that a quiet run leaves behind comes from its end: two timed records, and what follows its
+ * last lower bound. Returns how many records stand before those.
+ */
+static size_t without_trace(const struct ft_record *records, size_t count, bool needs_lower)
+{
+	size_t timed = 0;
+
+	while (count && (timed < 2 || (needs_lower && records[count].event != FT_SCHED)))
+		timed += is_timed(records[--count].event);
+	return count;
+}
+
+/* Returns the length of the quiet run here, of which the first @skipped need no judging. */
+static size_t find_quiet_run(struct time_judge *judge, const struct ft_record *records,
+			     size_t count, size_t *skipped)
+{
+	const struct cpu_times *cpu = &judge->cpus[records->cpu];
+	struct quiet_run run = { cpu->open_time, records->cpu, judge->cycles_shift, false };
+	size_t length;
+
+	*skipped = 0;
+	if (judge->stride == SIZE_MAX || count < MIN_QUIET_RUN || !is_calm(cpu))
+		return 0;
+	length = judge->runs->quiet(records, count, &run);
+	*skipped = without_trace(records, length,
+				 run.has_rule_3_events && judge->settings.cycles_per_ns > 0);
+	judge->stride = length >= MIN_QUIET_RUN ? MIN_STRIDE : MIN(2 * judge->stride, MAX_STRIDE);
+	return length;
+}
+
+int time_judge_feed(struct time_judge *judge, const struct ft_record *records, size_t count,
+		    bool after_hole)
+{
+	int err = 0;
+
+	if (after_hole)
+		judge->run_start = judge->judged;
+	while (count && !err) {
+		size_t skipped, end = find_quiet_run(judge, records, count, &skipped);
+
+		end += MIN(count - end, judge->stride);
+		judge->judged += skipped;
+		err = judge_records(judge, records + skipped, end - skipped);
+		records += end;
+		count -= end;
+	}
 	return err;
 }
 
@@ -188,7 +276,7 @@ int time_judge_finish(struct time_judge *judge)
 
 	for (size_t i = 0; i < FT_MAX_CPUS && !err; i++)
 		if (judge->cpus[i].has_latencies)
-			err = close_open_record(judge, &judge->cpus[i], false);
+			err = close_open_record(judge, &judge->cpus[i], false, NO_TIME);
 	judge->finished = true;
 	return err;
 }

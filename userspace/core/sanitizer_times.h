@@ -35,6 +35,8 @@ struct time_judge {
 	uint64_t run_start; /* the index just after the latest hole */
 	uint64_t non_monotonic;
 	uint64_t implausible;
+	unsigned int cycles_shift;
+	size_t stride; /* how many records to judge before looking for a quiet run again */
 	bool finished;
 	struct cpu_times cpus[FT_MAX_CPUS];
 };
