@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Arrays that grow. A zeroed one is empty, and free() of its items releases it. */
+#ifndef PREEN_BASE_ARRAY_H
+#define PREEN_BASE_ARRAY_H
+
+#include <errno.h>
+#include <stddef.h>
+
+#define ARRAY_OF(type)           \
+	struct {                 \
+		type *items;     \
+		size_t count;    \
+		size_t capacity; \
+	}
+
+/* Makes room for @wanted items in all. Returns 0, or -ENOMEM, reported. */
+#define array_reserve(array, wanted)                                                               \
+	((wanted) <= (array)->capacity ? 0 :                                                       \
+					 array_grow(&(array)->items, &(array)->capacity, (wanted), \
+						    sizeof(*(array)->items)))
+
+/* Appends an item, and returns as array_reserve() does. */
+#define array_add(array, ...)                       \
+	(array_reserve(array, (array)->count + 1) ? \
+		 -ENOMEM :                          \
+		 ((array)->items[(array)->count++] = (__VA_ARGS__), 0))
+
+#define array_for_each(item, array)                        \
+	for (typeof((array)->items) item = (array)->items; \
+	     item && item < (array)->items + (array)->count; item++)
+
+int array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
+
+#endif
