@@ -20,6 +20,9 @@
 /* Only preen's module answers this. Its devices also poll, and read under RWF_NOWAIT. */
 #define FT_IOCTL_STATUS _IOR('p', 0xf0, struct ft_device_status)
 
+/* Records a second that one stream of the module may suddenly get. */
+#define FT_MODULE_BURST 4000000
+
 struct ft_device_status {
 	__u64 dropped; /* records that found the buffer full, since it was opened */
 	__u64 capacity; /* in records */

@@ -23,6 +23,8 @@ enum ft_task_type {
 #define FT_MAX_CPUS 256
 #define FT_TIME_BITS 48
 #define FT_TIME_MASK ((1ULL << FT_TIME_BITS) - 1)
+/* Below this rate, neighbouring records can share a tick. */
+#define FT_SLOW_CLOCK_HZ 200000000
 
 /* The original is a C bitfield, which big-endian compilers fill from the other end. */
 #define FT_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <preen/record.h>
+
 #include "core/events.h"
 
 /* Both clocks, read at one moment. The ticks are not cut to the width of a timestamp. */
@@ -29,7 +31,7 @@ struct trace_clock {
 /* Neighbouring records can share a tick of a slow clock, and are in order all the same. */
 static inline bool clock_allows_ties(const struct trace_clock *clock)
 {
-	return clock->hz > 0 && clock->hz < 200e6;
+	return clock->hz > 0 && clock->hz < FT_SLOW_CLOCK_HZ;
 }
 
 /* A length of time. At an unknown rate it stays in ticks. */

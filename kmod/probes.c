@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Runs <preen/probe.h> in the kernel. Every probe has preemption off, which is what lets a
+ * buffer go after an RCU grace period.
+ */
+#include <linux/hrtimer.h>
+#include <linux/sched.h>
+
+#include <asm/local64.h>
+
+#include <preen/probe.h>
+
+#include "clock.h"
+#include "probes.h"
+
+/* A kprobe's address lies behind the landing pad that a function may begin with. */
+#define LANDING_PAD_SIZE 8
+
+struct probe_settings probe_settings __read_mostly;
+
+PROBE_INLINE bool probe_wants(unsigned int event)
+{
+	return READ_ONCE(probe_settings.wanted[event]);
+}
+
+PROBE_INLINE struct probe_cpu *probe_cpu(__u32 cpu)
+{
+	return cpu < FT_MAX_CPUS ? probe_settings.cpus[cpu] : NULL;
+}
+
+PROBE_INLINE __u32 probe_this_cpu(void)
+{
+	return smp_processor_id();
+}
+
+PROBE_INLINE void *probe_slot(struct probe_ring *ring, enum probe_stream stream, __u32 index)
+{
+	/* The caller has seen a capacity, which buffer_open() stores after the slots. */
+	smp_rmb();
+	return (char *)(unsigned long)ring->slots + index * probe_record_size(stream);
+}
+
+PROBE_INLINE __u64 probe_clock(void)
+{
+	return clock_read();
+}
+
+PROBE_INLINE bool probe_clock_may_tie(void)
+{
+	return static_branch_unlikely(&clock_is_slow);
+}
+
+PROBE_INLINE __u64 probe_monotonic_ns(void)
+{
+	return ktime_get_mono_fast_ns();
+}
+
+PROBE_INLINE struct task_struct *probe_current(void)
+{
+	return current;
+}
+
+PROBE_INLINE __u32 probe_task_cpu(struct task_struct *task)
+{
+	return task_cpu(task);
+}
+
+PROBE_INLINE bool probe_task_is_on_cpu(struct task_struct *task)
+{
+#ifdef CONFIG_SMP
+	return READ_ONCE(task->on_cpu);
+#else
+	return task == current;
+#endif
+}
+
+PROBE_INLINE bool probe_timer_is_tick(struct hrtimer *timer)
+{
+	return probe_settings.in_tick_function - (unsigned long)timer->function <= LANDING_PAD_SIZE;
+}
+
+PROBE_INLINE bool probe_swap(enum probe_stream stream, __u64 *word, __u64 from, __u64 to)
+{
+	if (stream == PROBE_CPU)
+		return local64_cmpxchg((local64_t *)word, from, to) == from;
+	return atomic64_cmpxchg((atomic64_t *)word, from, to) == from;
+}
+
+PROBE_INLINE void probe_add(enum probe_stream stream, __u64 *word, __u64 amount)
+{
+	if (stream == PROBE_CPU)
+		local64_add(amount, (local64_t *)word);
+	else
+		atomic64_add(amount, (atomic64_t *)word);
+}
+
+PROBE_INLINE void probe_publish(__u32 *word, __u32 value)
+{
+	smp_store_release(word, value);
+}
+
+static void on_sched_entry_tp(void *unused)
+{
+	probe_on_schedule();
+}
+
+static void on_rcu_utilization(void *unused, const char *text)
+{
+	probe_on_rcu_utilization(text);
+}
+
+static void on_sched_switch(void *unused, bool preempted, struct task_struct *prev,
+			    struct task_struct *next, unsigned int prev_state)
+{
+	probe_on_switch(preempted, prev, next, prev_state);
+}
+
+static void on_sched_exit_tp(void *unused, bool switched)
+{
+	if (switched)
+		probe_on_switched();
+	else
+		probe_on_no_switch();
+}
+
+int on_finish_task_switch(struct kprobe *kprobe, struct pt_regs *registers)
+{
+	probe_on_switched();
+	return 0;
+}
+
+static void on_sched_waking(void *unused, struct task_struct *task)
+{
+	probe_on_waking(task);
+}
+
+static void on_sched_wakeup(void *unused, struct task_struct *task)
+{
+	probe_on_wakeup(task);
+}
+
+/* PREEMPT_RT runs timers and interrupt handlers in threads, and tracepoints can be preemptible. */
+#define UNPREEMPTED(call)                  \
+	do {                               \
+		preempt_disable_notrace(); \
+		call;                      \
+		preempt_enable_notrace();  \
+	} while (0)
+
+static void on_hrtimer_expire_entry(void *unused, struct hrtimer *timer)
+{
+	UNPREEMPTED(probe_on_timer_entry(timer));
+}
+
+static void on_hrtimer_expire_exit(void *unused, struct hrtimer *timer)
+{
+	UNPREEMPTED(probe_on_timer_exit(timer));
+}
+
+static void on_csd_function_entry(void *unused, void *function, void *csd)
+{
+	probe_on_call_entry(csd);
+}
+
+static void on_csd_function_exit(void *unused, void *function, void *csd)
+{
+	probe_on_call_exit(csd);
+}
+
+static void on_ipi_send_cpu(void *unused, unsigned int cpu, unsigned long caller, void *callback)
+{
+	UNPREEMPTED(probe_on_ipi_send(cpu, callback));
+}
+
+static void on_ipi_send_cpumask(void *unused, const struct cpumask *cpus, unsigned long caller,
+				void *callback)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, cpus)
+		on_ipi_send_cpu(unused, cpu, caller, callback);
+}
+
+#define INTERRUPT_FUNCTION(name, ipi)       \
+	static void on_##name(void *unused) \
+	{                                   \
+		probe_on_interrupt(ipi);    \
+	}
+PROBE_INTERRUPTS(INTERRUPT_FUNCTION)
+
+#define INTERRUPT_PROBE(name, ipi) \
+	{ #name, on_##name, PROBE_HOOK_INTERRUPT | ((ipi) != 0 ? PROBE_HOOK_IPI_ARRIVAL : 0) },
+
+/* Of the two ways to PROBE_HOOK_SCHEDULE, only the first that the kernel has is used. */
+struct tracepoint_probe tracepoint_probes[] = {
+	{ "sched_entry_tp", on_sched_entry_tp, PROBE_HOOK_SCHEDULE },
+	{ "rcu_utilization", on_rcu_utilization, PROBE_HOOK_SCHEDULE },
+	{ "sched_switch", on_sched_switch, PROBE_HOOK_SWITCH },
+	{ "sched_exit_tp", on_sched_exit_tp, PROBE_HOOK_SWITCHED | PROBE_HOOK_NO_SWITCH },
+	{ "sched_waking", on_sched_waking, PROBE_HOOK_WAKING },
+	{ "sched_wakeup", on_sched_wakeup, PROBE_HOOK_WAKEUP },
+	{ "sched_wakeup_new", on_sched_wakeup, PROBE_HOOK_WAKEUP },
+	{ "hrtimer_expire_exit", on_hrtimer_expire_exit, PROBE_HOOK_TIMER },
+	{ "hrtimer_expire_entry", on_hrtimer_expire_entry, PROBE_HOOK_TIMER },
+	{ "csd_function_entry", on_csd_function_entry, PROBE_HOOK_CALL },
+	{ "csd_function_exit", on_csd_function_exit, PROBE_HOOK_CALL },
+	{ "ipi_send_cpu", on_ipi_send_cpu, PROBE_HOOK_IPI_SEND },
+	{ "ipi_send_cpumask", on_ipi_send_cpumask, PROBE_HOOK_IPI_SEND },
+	PROBE_INTERRUPTS(INTERRUPT_PROBE){},
+};
+
+void probes_add_record(const struct ft_record *record)
+{
+	struct probe_note note = { get_cpu(), record->event, ft_pid(record), ft_task_type(record) };
+	struct probe_cpu *state = probe_cpu(note.cpu);
+
+	if (state)
+		probe_put(state, note, ft_time(record));
+	put_cpu();
+}
