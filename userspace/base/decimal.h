@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Integers as text, for outputs with millions of them. */
+#ifndef PREEN_BASE_DECIMAL_H
+#define PREEN_BASE_DECIMAL_H
+
+#include <stdint.h>
+#include <string.h>
+
+#define DECIMAL_MAX_DIGITS 20
+
+extern const char decimal_pairs[201];
+extern const uint64_t decimal_powers[DECIMAL_MAX_DIGITS];
+
+static inline unsigned int decimal_length(uint64_t value)
+{
+	/* 1233 / 4096 is just above log10(2). */
+	unsigned int guess = (64 - __builtin_clzll(value | 1)) * 1233 >> 12;
+
+	return guess + ((value | 1) >= decimal_powers[guess]);
+}
+
+/* Writes the digits so that they stop just before @end. */
+static inline void decimal_put_before(char *end, uint64_t value)
+{
+	for (; value >= 10000; value /= 10000) {
+		size_t four = value % 10000;
+
+		end -= 4;
+		memcpy(end, decimal_pairs + four / 100 * 2, 2);
+		memcpy(end + 2, decimal_pairs + four % 100 * 2, 2);
+	}
+	if (value >= 100) {
+		end -= 2;
+		memcpy(end, decimal_pairs + (size_t)((uint32_t)value % 100) * 2, 2);
+		value = (uint32_t)value / 100;
+	}
+	if (value >= 10)
+		memcpy(end - 2, decimal_pairs + value * 2, 2);
+	else
+		end[-1] = (char)('0' + value);
+}
+
+/* Returns the end of what it wrote, which is not terminated. */
+static inline char *decimal_put(char *out, uint64_t value)
+{
+	char *end = out + decimal_length(value);
+
+	decimal_put_before(end, value);
+	return end;
+}
+
+#define DECIMAL_REAL_SIZE 32
+
+/* The shortest text that reads back as @value, which is finite. Returns its end, as above. */
+char *decimal_put_real(char *out, double value);
+
+#endif

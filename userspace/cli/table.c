@@ -1,0 +1,432 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/decimal.h"
+#include "base/message.h"
+#include "cli/table.h"
+#include "cli/table_quote.h"
+
+#define BUFFER_SIZE (128 * KIB)
+/* The first rows are held back to find the widths. Later ones can only widen a column. */
+#define HELD_SIZE (256 * KIB)
+#define MAX_WIDTH 96 /* a longer cell sticks out */
+/* Copying a fixed size is one instruction, and the next cell overwrites the excess. */
+#define STRIDE 32
+/* Beyond the buffer, for a short lead, padding, a number and a row's end. */
+#define SLACK (4 * STRIDE + 2 * MAX_WIDTH)
+
+struct style {
+	bool padded;
+	const char *between;
+	const char *row_end;
+	const char *null, *no, *yes;
+};
+
+static const struct style styles[] = {
+	[TABLE_ALIGNED] = { true, "  ", "\n", "-", "no", "yes" },
+	[TABLE_CSV] = { false, ",", "\n", "", "0", "1" },
+	[TABLE_JSON] = { false, ", ", "}", "null", "false", "true" },
+	[TABLE_LATEX] = { true, " & ", " \\\\\n", "--", "no", "yes" },
+};
+
+enum alignment {
+	ALIGN_AS_COLUMN = 1,
+	ALIGN_LEFT,
+	ALIGN_RIGHT
+};
+
+struct column {
+	char *lead; /* what precedes each cell; at least STRIDE bytes are readable */
+	size_t lead_length;
+	size_t width; /* stays 0 unless the style is padded */
+	enum alignment alignment;
+	unsigned int decimals;
+};
+
+struct table {
+	char *cursor;
+	struct column *column, *last;
+	FILE *held; /* per cell, its alignment and a string; NULL once the widths are known */
+	char *held_cells;
+	size_t held_size;
+	struct style style;
+	enum table_format format;
+	bool has_rows;
+	int err;
+	FILE *out;
+	char buffer[BUFFER_SIZE + SLACK];
+	struct column columns[];
+};
+
+static void set_error(struct table *table, int err)
+{
+	if (!table->err)
+		table->err = fail_errno(err, "writing the table");
+}
+
+static void flush(struct table *table)
+{
+	size_t size = table->cursor - table->buffer;
+
+	if (!table->err && fwrite(table->buffer, 1, size, table->out) != size)
+		set_error(table, errno);
+	table->cursor = table->buffer;
+}
+
+static inline void make_room(struct table *table)
+{
+	if (table->cursor >= table->buffer + BUFFER_SIZE)
+		flush(table);
+}
+
+static void put(struct table *table, const char *bytes, size_t length)
+{
+	make_room(table);
+	while (length) {
+		size_t part = MIN(length, (size_t)(table->buffer + BUFFER_SIZE - table->cursor));
+
+		table->cursor = mempcpy(table->cursor, bytes, part);
+		bytes += part;
+		length -= part;
+		make_room(table);
+	}
+}
+
+static void put_string(struct table *table, const char *string)
+{
+	put(table, string, strlen(string));
+}
+
+/* Returns where the cell goes. */
+static inline char *start_cell(struct table *table)
+{
+	const struct column *column = table->column;
+
+	if (column->lead_length > STRIDE) {
+		put(table, column->lead, column->lead_length);
+		return table->cursor;
+	}
+	memcpy(table->cursor, column->lead, STRIDE);
+	return table->cursor + column->lead_length;
+}
+
+static inline void pad(char *at, size_t count)
+{
+	memset(at, ' ', STRIDE);
+	if (count > STRIDE)
+		memset(at, ' ', count);
+}
+
+static void end_row(struct table *table)
+{
+	while (table->format == TABLE_ALIGNED && table->cursor > table->buffer &&
+	       table->cursor[-1] == ' ')
+		table->cursor--;
+	for (const char *end = table->style.row_end; *end; end++)
+		*table->cursor++ = *end;
+	if (!table->has_rows && table->format == TABLE_JSON)
+		table->columns[0].lead[0] = ',';
+	if (!table->has_rows && table->format == TABLE_LATEX)
+		put_string(table, "\\hline\n");
+	table->has_rows = true;
+	table->column = table->columns;
+	make_room(table);
+}
+
+static inline void end_cell(struct table *table, char *end)
+{
+	table->cursor = end;
+	if (table->column == table->last) {
+		end_row(table);
+	} else {
+		table->column++;
+		make_room(table);
+	}
+}
+
+static inline size_t widen(const struct table *table, struct column *column, size_t width)
+{
+	if (width > column->width && table->style.padded && width <= MAX_WIDTH)
+		column->width = width;
+	return MAX(width, column->width);
+}
+
+static size_t count_characters(const char *text, size_t length)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < length; i++)
+		count += (text[i] & 0xc0) != 0x80;
+	return count;
+}
+
+static void write_cell(struct table *table, const char *text, size_t length, size_t width,
+		       enum alignment alignment)
+{
+	size_t padding = widen(table, table->column, width) - width;
+	char *at = start_cell(table);
+
+	if (alignment == ALIGN_AS_COLUMN)
+		alignment = table->column->alignment;
+	if (alignment == ALIGN_RIGHT) {
+		pad(at, padding);
+		at += padding;
+		padding = 0;
+	}
+	if (length <= MAX_WIDTH) {
+		at = mempcpy(at, text, length);
+	} else {
+		table->cursor = at;
+		put(table, text, length);
+		at = table->cursor;
+	}
+	pad(at, padding);
+	end_cell(table, at + padding);
+}
+
+static void begin_tabular(struct table *table)
+{
+	put_string(table, "\\begin{tabular}{");
+	for (const struct column *column = table->columns; column <= table->last; column++)
+		put_string(table, column->alignment == ALIGN_LEFT ? "l" : "r");
+	put_string(table, "}\n\\hline\n");
+}
+
+static void release_held(struct table *table)
+{
+	if (fclose(table->held)) {
+		set_error(table, ENOMEM);
+		table->held_size = 0;
+	}
+	table->held = NULL;
+	table->column = table->columns;
+	for (struct column *column = table->columns; column <= table->last; column++)
+		if (column->alignment == ALIGN_AS_COLUMN)
+			column->alignment = ALIGN_RIGHT;
+	if (table->format == TABLE_LATEX)
+		begin_tabular(table);
+	for (size_t at = 0; at < table->held_size;) {
+		const char *cell = table->held_cells + at;
+		size_t length = strlen(cell + 1);
+
+		write_cell(table, cell + 1, length, count_characters(cell + 1, length), *cell);
+		at += length + 2;
+	}
+	free(table->held_cells);
+}
+
+static void hold_cell(struct table *table, const char *text, size_t length, size_t width,
+		      enum alignment alignment)
+{
+	struct column *column = table->column;
+
+	widen(table, column, width);
+	if (column->alignment == ALIGN_AS_COLUMN)
+		column->alignment = alignment;
+	fputc(alignment, table->held);
+	fwrite(text, 1, length, table->held);
+	fputc('\0', table->held);
+	table->column = column == table->last ? table->columns : column + 1;
+	if (column == table->last && ftell(table->held) >= (long)HELD_SIZE)
+		release_held(table);
+}
+
+static inline void add_cell(struct table *table, const char *text, size_t length, size_t width,
+			    enum alignment alignment)
+{
+	if (table->held)
+		hold_cell(table, text, length, width, alignment);
+	else
+		write_cell(table, text, length, width, alignment);
+}
+
+static void add_ascii(struct table *table, const char *text, size_t length,
+		      enum alignment alignment)
+{
+	add_cell(table, text, length, length, alignment);
+}
+
+static void add_quoted(struct table *table, const char *bytes, size_t length,
+		       enum alignment alignment)
+{
+	char *text = table_quote(table->format, bytes, length);
+
+	if (!text) {
+		set_error(table, ENOMEM);
+		table_null(table);
+		return;
+	}
+	length = strlen(text);
+	add_cell(table, text, length, count_characters(text, length), alignment);
+	free(text);
+}
+
+void table_null(struct table *table)
+{
+	add_ascii(table, table->style.null, strlen(table->style.null), ALIGN_AS_COLUMN);
+}
+
+void table_bool(struct table *table, bool value)
+{
+	const char *text = value ? table->style.yes : table->style.no;
+
+	add_ascii(table, text, strlen(text), ALIGN_LEFT);
+}
+
+static void add_integer(struct table *table, bool negative, uint64_t magnitude)
+{
+	char text[1 + DECIMAL_MAX_DIGITS] = "-";
+
+	add_ascii(table, text, decimal_put(text + negative, magnitude) - text, ALIGN_RIGHT);
+}
+
+void table_uint(struct table *table, uint64_t value)
+{
+	size_t width;
+	char *at;
+
+	if (table->held) {
+		add_integer(table, false, value);
+		return;
+	}
+	width = widen(table, table->column, decimal_length(value));
+	at = start_cell(table);
+	pad(at, width);
+	decimal_put_before(at + width, value);
+	end_cell(table, at + width);
+}
+
+void table_int(struct table *table, int64_t value)
+{
+	if (value < 0)
+		add_integer(table, true, -(uint64_t)value);
+	else
+		table_uint(table, value);
+}
+
+void table_real(struct table *table, double value)
+{
+	int decimals = table->style.padded ? (int)MIN(table->column->decimals, 12) : 0;
+	char text[DECIMAL_REAL_SIZE];
+
+	if (!isfinite(value))
+		table_null(table);
+	else if (decimals && fabs(value) < 1e15)
+		add_ascii(table, text, snprintf(text, sizeof(text), "%.*f", decimals, value),
+			  ALIGN_RIGHT);
+	else
+		add_ascii(table, text, decimal_put_real(text, value) - text, ALIGN_RIGHT);
+}
+
+void table_bytes(struct table *table, const char *bytes, size_t length)
+{
+	char quoted[MAX_WIDTH + 2];
+
+	if (length > MAX_WIDTH || !table_is_plain(table->format, bytes, length)) {
+		add_quoted(table, bytes, length, ALIGN_LEFT);
+	} else if (table->format == TABLE_JSON) {
+		quoted[0] = quoted[length + 1] = '"';
+		memcpy(quoted + 1, bytes, length);
+		add_ascii(table, quoted, length + 2, ALIGN_LEFT);
+	} else {
+		add_ascii(table, bytes, length, ALIGN_LEFT);
+	}
+}
+
+void table_text(struct table *table, const char *text)
+{
+	if (text)
+		table_bytes(table, text, strlen(text));
+	else
+		table_null(table);
+}
+
+static int set_lead(struct table *table, struct column *column, const char *name)
+{
+	bool json = table->format == TABLE_JSON;
+	char *key = json ? table_quote(TABLE_JSON, name, strlen(name)) : strdup("");
+	/* After the first row, the bracket becomes a comma. */
+	const char *before = column != table->columns ? table->style.between : json ? "[\n{" : "";
+	int length = key ? asprintf(&column->lead, "%s%s%s%*s", before, key, json ? ": " : "",
+				    STRIDE, "") :
+			   -1;
+
+	free(key);
+	if (length < 0) {
+		column->lead = NULL;
+		return -ENOMEM;
+	}
+	column->lead_length = length - STRIDE;
+	return 0;
+}
+
+static void free_table(struct table *table)
+{
+	for (struct column *column = table->columns; column <= table->last; column++)
+		free(column->lead);
+	free(table);
+}
+
+static int set_up(struct table *table, const struct table_column *columns, size_t count)
+{
+	table->style = styles[table->format];
+	table->cursor = table->buffer;
+	table->column = table->columns;
+	table->last = table->columns + count - 1;
+	for (size_t i = 0; i < count; i++) {
+		table->columns[i].alignment = ALIGN_AS_COLUMN;
+		table->columns[i].decimals = columns[i].decimals;
+		if (set_lead(table, &table->columns[i], columns[i].name))
+			return -ENOMEM;
+	}
+	if (table->style.padded)
+		table->held = open_memstream(&table->held_cells, &table->held_size);
+	return table->style.padded && !table->held ? -ENOMEM : 0;
+}
+
+struct table *table_begin(FILE *out, enum table_format format, const struct table_column *columns,
+			  size_t count)
+{
+	struct table *table = calloc(1, sizeof(*table) + count * sizeof(table->columns[0]));
+
+	if (table) {
+		table->out = out;
+		table->format = format == TABLE_SCHEDCAT ? TABLE_CSV : format;
+	}
+	if (!table || set_up(table, columns, count)) {
+		if (table)
+			free_table(table);
+		fail_errno(ENOMEM, "writing the table");
+		return NULL;
+	}
+	for (size_t i = 0; i < count && format != TABLE_JSON; i++)
+		add_quoted(table, columns[i].name, strlen(columns[i].name), ALIGN_AS_COLUMN);
+	return table;
+}
+
+int table_error(const struct table *table)
+{
+	return table->err;
+}
+
+int table_end(struct table *table)
+{
+	int err;
+
+	if (table->held)
+		release_held(table);
+	if (table->format == TABLE_JSON)
+		put_string(table, table->has_rows ? "\n]\n" : "[]\n");
+	if (table->format == TABLE_LATEX)
+		put_string(table, "\\hline\n\\end{tabular}\n");
+	flush(table);
+	if (fflush(table->out))
+		set_error(table, errno);
+	err = table->err;
+	free_table(table);
+	return err;
+}

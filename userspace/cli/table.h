@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The one writer of tables. It streams, in bounded memory. */
+#ifndef PREEN_CLI_TABLE_H
+#define PREEN_CLI_TABLE_H
+
+#include <argp.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum table_format {
+	TABLE_ALIGNED,
+	TABLE_CSV,
+	TABLE_JSON,
+	TABLE_LATEX,
+	TABLE_SCHEDCAT, /* written as CSV; the caller chooses schedcat's columns */
+};
+
+/* An argp child for --format table|csv|json and --json. Its input is an enum table_format. */
+extern const struct argp table_argp;
+/* The same, with latex and schedcat. */
+extern const struct argp table_paper_argp;
+
+struct table_column {
+	const char *name;
+	/* Of reals in the aligned and LaTeX formats; 0 for as many as the value needs. */
+	unsigned int decimals;
+};
+
+struct table;
+
+/* NULL, reported, if memory is short. There is at least one column. */
+struct table *table_begin(FILE *out, enum table_format format, const struct table_column *columns,
+			  size_t count);
+
+/* Each fills the next cell. A row ends with its last column. */
+void table_null(struct table *table);
+void table_uint(struct table *table, uint64_t value);
+void table_int(struct table *table, int64_t value);
+void table_real(struct table *table, double value); /* null unless finite */
+void table_bool(struct table *table, bool value);
+void table_text(struct table *table, const char *text); /* any bytes; NULL is null */
+void table_bytes(struct table *table, const char *bytes, size_t length);
+
+/* Non-zero once a write has failed, so that a long loop can stop. */
+int table_error(const struct table *table);
+
+/* Writes what is left and frees the table. Returns the first failure, which was reported. */
+int table_end(struct table *table);
+
+#endif
