@@ -3,6 +3,7 @@
 #ifndef PREEN_CAPTURE_INPUT_H
 #define PREEN_CAPTURE_INPUT_H
 
+#include "capture/alog.h"
 #include "capture/detect.h"
 #include "capture/manifest.h"
 
@@ -23,19 +24,30 @@ enum input_kind {
 struct input {
 	const char *path;
 	enum input_kind kind;
-	/* A bare trace gets a manifest with one stream, so that it reads like a capture. */
+	/*
+	 * A bare trace gets a manifest with one stream, so that it reads like a capture. Where
+	 * that stream is "cleaned", the file is a .clean, which must not be cleaned again.
+	 * Every stream's count of records is that of its file.
+	 */
 	struct manifest manifest;
 	int fd; /* the directory, or a file that can seek: a pipe has been spooled */
+	bool spooled;
+	bool size_differs; /* some file of a complete capture is not as long as it was */
+	uint64_t size; /* of the file, or of all raw files */
+	struct alog alog; /* INPUT_ALOG */
 };
 
-/* These report their failures. */
+/* These report their failures, and opening also reports a partial last record. */
 int input_open(struct input *input, const char *path, const struct input_options *options);
 void input_close(struct input *input);
 
-/* A new descriptor for the raw records of one of the manifest's streams. */
+/* A new descriptor for the raw records of one of the manifest's streams. Read it by offset. */
 int input_open_raw(const struct input *input, const struct stream_info *stream);
 
 /* The same for records that are clean already; -ENOENT, unreported, if there are none. */
 int input_open_clean(const struct input *input, const struct stream_info *stream);
+
+/* Completes "it is": "a capture", "a sched_trace file". */
+const char *input_describe(const struct input *input);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 #include <limits.h>
+#include <string.h>
 
 #include "core/clock.h"
 #include "core/events.h"
@@ -12,6 +13,8 @@
 
 #define MANIFEST_NAME "manifest.json"
 #define MANIFEST_FORMAT 1
+#define MANIFEST_JSON_STYLE \
+	(JSON_INDENT(2) | JSON_PRESERVE_ORDER | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
 #define MAX_STREAMS ((size_t)STREAM_KINDS * FT_MAX_CPUS)
 #define STREAM_NAME_SIZE (NAME_MAX + 1 - (sizeof(".clean") - 1))
 
@@ -32,7 +35,8 @@ struct manifest {
 	struct event_table events;
 	struct event_set available; /* what the source could give */
 	struct event_set recorded;
-	struct stream_info *streams;
+	char *missing[FT_EVENT_IDS]; /* why an event is not available, where that is known */
+	struct stream_info *streams; /* manifest_free() frees it */
 	size_t stream_count;
 	/* Every other key (source, io, host, kernel, command...), kept as it is; never NULL. */
 	json_t *about;
@@ -42,9 +46,21 @@ struct manifest {
 int manifest_init(struct manifest *manifest);
 void manifest_free(struct manifest *manifest);
 
-/* These report their failures. The writer replaces the old file by rename. */
+/* Keeps a copy of @reason, which may be NULL. */
+int manifest_set_missing(struct manifest *manifest, unsigned int id, const char *reason);
+
+/*
+ * These report their failures. The readers initialise the manifest, and leave nothing to free
+ * if they fail. The writer replaces the old file by rename.
+ */
+int manifest_parse(struct manifest *manifest, const char *text, size_t size, const char *dir_path);
 int manifest_read(struct manifest *manifest, int dir_fd, const char *dir_path);
 int manifest_write(const struct manifest *manifest, int dir_fd, const char *dir_path);
+int manifest_write_as(const struct manifest *manifest, int dir_fd, const char *dir_path,
+		      const char *name);
+
+/* What manifest_write() writes; NULL if memory is short. */
+json_t *manifest_json(const struct manifest *manifest);
 
 /* The "streams" array, which `clean --json` prints too. */
 json_t *manifest_streams_json(const struct stream_info *streams, size_t count);
@@ -58,6 +74,34 @@ void stream_info_init(struct stream_info *stream, enum stream_kind kind);
 /* Names a stream after its file (dir/X.bin gives X), unlike each of the @count @others. */
 void stream_name_after(struct stream_info *stream, const char *path,
 		       const struct stream_info *others, size_t count);
+
+/* Its .clean file and the counters of the rules no longer hold. */
+void stream_forget_cleaning(struct stream_info *stream);
+
+const struct stream_info *stream_by_name(const struct stream_info *streams, size_t count,
+					 const char *name);
+
+/* The sanitizer's counters by name, "records" first. */
+#define STREAM_COUNTERS (sizeof(struct sanitizer_counters) / sizeof(uint64_t))
+
+extern const struct stream_counter {
+	const char *name;
+	size_t offset;
+} stream_counters[STREAM_COUNTERS];
+
+static inline uint64_t stream_count_of(const struct stream_info *stream, size_t counter)
+{
+	uint64_t count;
+
+	memcpy(&count, (const char *)&stream->counters + stream_counters[counter].offset,
+	       sizeof(count));
+	return count;
+}
+
+static inline const char *byte_order_name(bool big_endian)
+{
+	return big_endian ? "big" : "little";
+}
 
 /* Every record known to be missing, also from the very end where the source counts drops. */
 static inline uint64_t stream_loss(const struct stream_info *stream)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "core/events.h"
@@ -89,4 +90,111 @@ int event_set_add(struct event_set *set, const struct event_table *table, const 
 		}
 	}
 	return err;
+}
+
+static const char *const kind_names[] = {
+	[EVENT_CPU_PAIR] = "pair", [EVENT_PID_PAIR] = "pid-pair", [EVENT_LOCK_PAIR] = "lock-pair",
+	[EVENT_MARKER] = "marker", [EVENT_VALUE] = "value",
+};
+
+const char *event_kind_name(enum event_kind kind)
+{
+	return kind_names[kind];
+}
+
+static enum event_kind event_kind_by_name(const char *name)
+{
+	enum event_kind kind = EVENT_VALUE;
+
+	while (kind != EVENT_UNUSED && !same_name(name, kind_names[kind]))
+		kind--;
+	return kind;
+}
+
+enum stream_kind stream_kind_by_name(const char *name)
+{
+	enum stream_kind kind = STREAM_CPU;
+
+	while (kind != STREAM_KINDS && !same_name(name, stream_kind_name(kind)))
+		kind++;
+	return kind;
+}
+
+/* Names end up in file names, queries and scripts, so they are plain words. */
+static bool copy_name(char out[EVENT_NAME_SIZE], const char *name, int (*recase)(int))
+{
+	if (!isalpha((unsigned char)*name) || strlen(name) >= EVENT_NAME_SIZE ||
+	    same_name(name, "all"))
+		return false;
+	for (; *name; name++) {
+		if (!isalnum(fold(*name)) && fold(*name) != '_')
+			return false;
+		*out++ = (char)recase(fold(*name));
+	}
+	return true;
+}
+
+const char *event_from_words(struct event *event, long long id, const struct event_words *words)
+{
+	*event = (struct event){
+		.kind = event_kind_by_name(words->kind),
+		.stream = words->stream ? stream_kind_by_name(words->stream) : STREAM_CPU,
+		.id = (unsigned char)id,
+	};
+	if (!copy_name(event->name, words->name, toupper) ||
+	    !copy_name(event->category, words->category ? words->category : "fork", tolower))
+		return "a name or category is a letter, then up to 46 letters, digits, _ and -, and is not \"all\"";
+	if (event->kind == EVENT_UNUSED)
+		return "the kind must be pair, pid-pair, lock-pair, value or marker";
+	if (id < 1 || id >= FT_MARKED - event_is_pair(event))
+		return "the id must be from 1 to 254, and so must a pair's END, which is the next";
+	if (event->stream != STREAM_CPU && event->stream != STREAM_MSG)
+		return "the stream must be cpu or msg";
+	if (words->tasks && !same_name(words->tasks, "any") && !same_name(words->tasks, "rt"))
+		return "tasks must be rt or any";
+	if (words->description && strlen(words->description) >= EVENT_DESCRIPTION_SIZE)
+		return "the description is longer than 127 bytes";
+	event->any_task = words->tasks ?
+				  same_name(words->tasks, "any") :
+				  event->kind != EVENT_CPU_PAIR && event->kind != EVENT_VALUE;
+	snprintf(event->description, sizeof(event->description), "%s",
+		 words->description ? words->description : "");
+	return NULL;
+}
+
+static bool is_record_of(const struct event *pair, const char *name)
+{
+	const char *suffix = event_is_pair(pair) ? after(name, pair->name) : NULL;
+
+	return suffix && (same_name(suffix, "_START") || same_name(suffix, "_END"));
+}
+
+/* Options take event names, record names and categories alike. */
+static bool names_clash(const struct event *a, const struct event *b)
+{
+	return same_name(a->name, b->name) || same_name(a->name, b->category) ||
+	       is_record_of(a, b->name);
+}
+
+static bool means_the_same(const struct event *a, const struct event *b)
+{
+	return a->id == b->id && a->kind == b->kind && a->stream == b->stream &&
+	       a->any_task == b->any_task && same_name(a->name, b->name);
+}
+
+const struct event *event_table_add(struct event_table *table, const struct event *event)
+{
+	const struct event *other = event_by_id(table, event->id);
+
+	if (other)
+		return means_the_same(other, event) ? NULL : other;
+	other = event_is_pair(event) ? event_by_id(table, FT_END(event->id)) : NULL;
+	if (other)
+		return other;
+	for (other = table->events; other != table->events + FT_EVENT_IDS; other++)
+		if (other->kind != EVENT_UNUSED &&
+		    (names_clash(event, other) || names_clash(other, event)))
+			return other;
+	table->events[event->id] = *event;
+	return NULL;
 }

@@ -49,6 +49,22 @@ static inline bool event_is_pair(const struct event *event)
 
 void event_table_init(struct event_table *table);
 
+/* An event as a table file or a manifest spells it. All but the name and the kind may be NULL. */
+struct event_words {
+	const char *name, *kind, *stream, *tasks, *category, *description;
+};
+
+/* Returns NULL, or what is wrong with the words. */
+const char *event_from_words(struct event *event, long long id, const struct event_words *words);
+
+/* Returns NULL, or the event whose id, name or category is in the way. A repeat is no clash. */
+const struct event *event_table_add(struct event_table *table, const struct event *event);
+
+const char *event_kind_name(enum event_kind kind);
+
+/* STREAM_KINDS if there is none. */
+enum stream_kind stream_kind_by_name(const char *name);
+
 /* The event that a record with @id belongs to, be it START or END; NULL if there is none. */
 const struct event *event_by_id(const struct event_table *table, unsigned int id);
 

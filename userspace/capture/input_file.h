@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The part of the opener for whatever is not a directory. */
+#ifndef PREEN_CAPTURE_INPUT_FILE_H
+#define PREEN_CAPTURE_INPUT_FILE_H
+
+#include <sys/stat.h>
+
+#include "capture/input.h"
+
+/* Takes an input that has only its path and descriptor, and reports its failures. */
+int input_open_file(struct input *input, const struct stat *status,
+		    const struct input_options *options);
+
+/* Reports any bytes after the last whole record. */
+uint64_t input_count_records(const char *path, uint64_t size, size_t record_size);
+
+#endif

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "capture/manifest.h"
+
+const struct stream_counter stream_counters[STREAM_COUNTERS] = {
+#define COUNTER(name)                                            \
+	{                                                        \
+#name, offsetof(struct sanitizer_counters, name) \
+	}
+	COUNTER(records),	COUNTER(lost),		COUNTER(holes),	      COUNTER(reordered),
+	COUNTER(non_monotonic), COUNTER(blocked_moves), COUNTER(implausible),
+#undef COUNTER
+};
+
+int manifest_init(struct manifest *manifest)
+{
+	memset(manifest, 0, sizeof(*manifest));
+	manifest->clock.bits = FT_TIME_BITS;
+	event_table_init(&manifest->events);
+	manifest->about = json_object();
+	return manifest->about ? 0 : fail_errno(ENOMEM, "the manifest");
+}
+
+void manifest_free(struct manifest *manifest)
+{
+	for (int id = 0; id < FT_EVENT_IDS; id++)
+		manifest_set_missing(manifest, id, NULL);
+	json_decref(manifest->about);
+	free(manifest->streams);
+	manifest->about = NULL;
+	manifest->streams = NULL;
+	manifest->stream_count = 0;
+}
+
+int manifest_set_missing(struct manifest *manifest, unsigned int id, const char *reason)
+{
+	free(manifest->missing[id]);
+	manifest->missing[id] = reason ? strdup(reason) : NULL;
+	return reason && !manifest->missing[id] ? -ENOMEM : 0;
+}
+
+json_t *json_text(const char *bytes)
+{
+	size_t length = strlen(bytes);
+	char *text = malloc(TEXT_ESCAPED_SIZE(length));
+	json_t *string = text ? json_stringn(text, text_valid(text, bytes, length)) : NULL;
+
+	free(text);
+	return string;
+}
+
+void stream_info_init(struct stream_info *stream, enum stream_kind kind)
+{
+	*stream = (struct stream_info){
+		.kind = kind,
+		.cpu = -1,
+		.big_endian = FT_BIG_ENDIAN,
+		.dropped = -1,
+	};
+}
+
+void stream_forget_cleaning(struct stream_info *stream)
+{
+	stream->cleaned = false;
+	stream->counters = (struct sanitizer_counters){ .records = stream->counters.records };
+}
+
+const struct stream_info *stream_by_name(const struct stream_info *streams, size_t count,
+					 const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!strcmp(streams[i].name, name))
+			return &streams[i];
+	return NULL;
+}
+
+static size_t stem_length(const char *name)
+{
+	static const char *const endings[] = { ".bin", ".raw", ".clean" };
+	const char *dot = strrchr(name, '.');
+
+	for (size_t i = 0; dot && dot != name && i < ARRAY_SIZE(endings); i++)
+		if (!strcasecmp(dot, endings[i]))
+			return dot - name;
+	return strlen(name);
+}
+
+void stream_name_after(struct stream_info *stream, const char *path,
+		       const struct stream_info *others, size_t count)
+{
+	const char *name = strcmp(path, "-") ? basename(path) : "stdin";
+	const size_t room = STREAM_NAME_SIZE - sizeof("-4294967295");
+	char stem[TEXT_ESCAPED_SIZE(NAME_MAX)], unique[STREAM_NAME_SIZE];
+	/* The manifest holds the name, and JSON holds only UTF-8. */
+	size_t length = text_printable(stem, name, MIN(stem_length(name), NAME_MAX));
+
+	if (length >= STREAM_NAME_SIZE)
+		length = STREAM_NAME_SIZE - 1;
+	for (unsigned int copy = 1;; copy++) {
+		char suffix[sizeof("-4294967295")] = "";
+
+		if (copy > 1) {
+			snprintf(suffix, sizeof(suffix), "-%u", copy);
+			length = MIN(length, room);
+		}
+		while ((stem[length] & 0xc0) == 0x80)
+			length--;
+		memcpy(mempcpy(unique, stem, length), suffix, strlen(suffix) + 1);
+		if (!stream_by_name(others, count, unique))
+			break;
+	}
+	memcpy(stream->name, unique, strlen(unique) + 1);
+}
