@@ -125,6 +125,23 @@ int output_dir_open(const char *path)
 	return open_directory(path, true);
 }
 
+int output_dir_create(const char *name, char path[PATH_MAX])
+{
+	int fd, err;
+
+	snprintf(path, PATH_MAX, "%s", name);
+	for (unsigned int number = 2; mkdir(path, 0777); number++) {
+		if (errno != EEXIST)
+			return fail_errno(errno, "%s", path);
+		snprintf(path, PATH_MAX, "%s-%u", name, number);
+	}
+	fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	err = fd < 0 ? -errno : give_to_caller(fd);
+	if (err && fd >= 0)
+		close(fd);
+	return err ? fail_errno(-err, "%s", path) : fd;
+}
+
 static int create_new(int dir_fd, const char *name)
 {
 	int fd = openat(dir_fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -175,22 +192,56 @@ int output_begin_at(struct output_file *file, int dir_fd, const char *dir_path, 
 	return fail_errno(-file->fd, "%s", file->path);
 }
 
+struct split_path {
+	const char *dir, *name;
+	char dir_room[PATH_MAX], name_room[PATH_MAX];
+};
+
+static int open_parent(struct split_path *split, const char *path)
+{
+	if (snprintf(split->dir_room, PATH_MAX, "%s", path) >= PATH_MAX)
+		return fail_errno(ENAMETOOLONG, "%s", path);
+	snprintf(split->name_room, PATH_MAX, "%s", path);
+	split->dir = dirname(split->dir_room);
+	split->name = basename(split->name_room);
+	return open_directory(split->dir, false);
+}
+
 int output_begin(struct output_file *file, const char *path)
 {
-	char for_dir[PATH_MAX], for_name[PATH_MAX];
-	const char *dir_path;
-	int dir_fd, err;
+	struct split_path split = { 0 };
+	int dir_fd = open_parent(&split, path), err;
 
-	if (snprintf(for_dir, sizeof(for_dir), "%s", path) >= PATH_MAX)
-		return fail_errno(ENAMETOOLONG, "%s", path);
-	snprintf(for_name, sizeof(for_name), "%s", path);
-	dir_path = dirname(for_dir);
-	dir_fd = open_directory(dir_path, false);
 	if (dir_fd < 0)
 		return dir_fd;
-	err = output_begin_at(file, dir_fd, dir_path, basename(for_name));
+	err = output_begin_at(file, dir_fd, split.dir, split.name);
 	close(dir_fd);
 	return err;
+}
+
+int output_append(const char *path)
+{
+	struct split_path split = { 0 };
+	int dir_fd = open_parent(&split, path), fd;
+	struct stat link;
+
+	if (dir_fd < 0)
+		return dir_fd;
+	/* Others may append too, so even a new file is opened again for that. */
+	fd = create_new(dir_fd, split.name);
+	if (fd >= 0)
+		close(fd);
+	if (fd >= 0 || fd == -EEXIST) {
+		bool follows = !fstatat(dir_fd, split.name, &link, AT_SYMLINK_NOFOLLOW) &&
+			       S_ISLNK(link.st_mode) && is_trusted(&link);
+
+		fd = openat(dir_fd, split.name,
+			    O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY |
+				    (follows ? 0 : O_NOFOLLOW));
+		fd = fd < 0 ? -errno : fd;
+	}
+	close(dir_fd);
+	return fd < 0 ? fail_errno(-fd, "%s", path) : fd;
 }
 
 int output_commit(struct output_file *file)

@@ -13,8 +13,14 @@
 /* Opens the directory @path, making it and its parents as needed. Returns a descriptor. */
 int output_dir_open(const char *path);
 
+/* Makes a directory in the current one, called @name or, if that is taken, @name-2 and so on. */
+int output_dir_create(const char *name, char path[PATH_MAX]);
+
 /* Creates @name, which must not exist, for reading and writing. Returns a descriptor. */
 int output_create(int dir_fd, const char *dir_path, const char *name);
+
+/* Opens @path to append to it, creating it if need be. Returns a descriptor. */
+int output_append(const char *path);
 
 /* A file that takes its name, and the place of an earlier one, only once it is whole. */
 struct output_file {
