@@ -6,16 +6,20 @@
 #include <sched.h>
 #include <sys/types.h>
 
-#include "capture/manifest.h"
+#include "capture/input.h"
 
 struct source_request {
 	struct event_set events; /* the source records those of them that it has */
 	bool kinds[STREAM_KINDS]; /* the kinds of stream to open */
 	cpu_set_t cpus;
 	size_t buffer_size; /* bytes per stream, where the source chooses; 0 for its default */
-	char *const *paths; /* replay: the files */
+	char *const *paths; /* the files to replay, or the one device to take */
 	size_t path_count;
+	struct input_options input; /* what the user says of the clock and the format */
+	bool any_content; /* replay: copy the bytes, whatever they are */
 	const char *sched_prefix; /* devices: the path before the CPU number; NULL to search */
+	const unsigned int *ids; /* with a path to a device: exactly what to enable */
+	size_t id_count;
 };
 
 /* How to drain the stream that has the same index in the manifest. */
@@ -23,6 +27,7 @@ struct source_stream {
 	int fd; /* the engine reads this without blocking; -1 to use the source's read() */
 	bool nowait; /* fd supports RWF_NOWAIT */
 	bool unidentified; /* a pipe: only its first records will tell their kind and byte order */
+	bool signals_input; /* a pipe: SIGIO tells when it has news */
 	size_t capacity; /* bytes that can wait before any are dropped; 0 if none ever are */
 	int64_t longest_wait_ns; /* a burst after silence still fits if sweeps are this close */
 };
@@ -57,6 +62,9 @@ struct source_ops {
 };
 
 extern const struct source_ops device_source;
+/* Before start(): has the kernel measure the offsets between the CPUs' counters. */
+int device_source_calibrate(struct source *source);
+
 extern const struct source_ops replay_source;
 /* NULL in a build without eBPF. */
 extern const struct source_ops bpf_source __attribute__((weak));

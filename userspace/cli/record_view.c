@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The traced command may write to the same terminal. So the view takes the last lines, and leaves
+ * the others as a scrolling region of their own.
+ */
+#include <inttypes.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/units.h"
+#include "cli/record_view.h"
+
+#define SAVE_CURSOR "\0337"
+#define RESTORE_CURSOR "\0338"
+#define CLEAR_BELOW "\033[J"
+#define WHOLE_SCREEN_SCROLLS "\033[r"
+#define INDEX "\033D" /* down a line, scrolling if need be, in the same column */
+
+#define TALLY_WIDTH 39
+#define REDRAW_NS (2 * TICK_NS - TICK_NS / 4)
+
+void print_tallies(FILE *out, const struct recorder *recorder, int width)
+{
+	const struct manifest *manifest = recorder->manifest;
+	int columns = width > 2 * TALLY_WIDTH + 1 ? 2 : 1, shown = 0;
+
+	for (int id = 0; id < FT_EVENT_IDS; id++) {
+		const struct event *event = &manifest->events.events[id];
+		struct tally tally =
+			event->kind ? watch_tally(&recorder->watch, event) : (struct tally){ 0 };
+		double hz = duration_hz(event, &manifest->clock);
+
+		if (!tally.count)
+			continue;
+		for (int i = 0; !shown && i < columns; i++)
+			fprintf(out, "%-16s%10s%13s%s", "overhead", "samples", "max",
+				i + 1 < columns ? "  " : "\n");
+		fprintf(out, "%s%-16.16s%10" PRIu64, shown % columns ? "  " : "", event->name,
+			tally.count);
+		if (hz)
+			fprintf(out, " %9.3f us", ticks_to_ns((double)tally.max, hz) / 1e3);
+		else
+			fprintf(out, " %9" PRIu64 " cy", tally.max);
+		if (++shown % columns == 0)
+			fputc('\n', out);
+	}
+	if (shown % columns)
+		fputc('\n', out);
+}
+
+static void print_status(FILE *out, struct live_view *view, struct recorder *recorder, int64_t now)
+{
+	int64_t elapsed = (now - recorder->started_at) / NS_PER_S;
+	int64_t interval = now - (view->drawn_at ?: recorder->started_at);
+	uint64_t records = 0, on_disk = 0;
+
+	recorder_count(recorder);
+	for (size_t i = 0; i < recorder->manifest->stream_count; i++) {
+		records += recorder->manifest->streams[i].counters.records;
+		on_disk += recorder->sinks[i].raw.written + recorder->sinks[i].clean.written;
+	}
+	fprintf(out,
+		"recording %" PRId64 ":%02d:%02d   %.0f records/s   %" PRIu64 " lost   %s %s\n",
+		elapsed / 3600, (int)(elapsed / 60 % 60), (int)(elapsed % 60),
+		(double)(records - view->records) * 1e9 / (double)interval, recorder->loss,
+		format_size(recorder->settings.keep_last_ns ? recorder->history.arena_used :
+							      on_disk)
+			.text,
+		recorder->settings.keep_last_ns ? "in memory" : "on disk");
+	view->records = records;
+	view->drawn_at = now;
+}
+
+static void release_lines(FILE *out, struct live_view *view)
+{
+	if (view->height)
+		fputs(SAVE_CURSOR WHOLE_SCREEN_SCROLLS RESTORE_CURSOR CLEAR_BELOW, out);
+	view->height = 0;
+}
+
+static void reserve_lines(FILE *out, struct live_view *view, int height, int rows)
+{
+	if (height == view->height && rows == view->rows)
+		return;
+	release_lines(out, view);
+	for (int i = 0; i < height; i++)
+		fputs(INDEX, out);
+	fprintf(out, "\033[%dA" SAVE_CURSOR "\033[1;%dr" RESTORE_CURSOR, height, rows - height);
+	view->height = height;
+	view->rows = rows;
+}
+
+static void draw(FILE *out, struct live_view *view, struct recorder *recorder, int64_t now)
+{
+	struct winsize size = { 0 };
+	char text[4096] = "";
+	FILE *lines = fmemopen(text, sizeof(text) - 1, "w");
+	char *rest = text;
+	int height = 0;
+
+	if (!lines)
+		return;
+	/* A serial console has no size. */
+	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) || size.ws_row < 4 || !size.ws_col)
+		size = (struct winsize){ .ws_row = 24, .ws_col = 80 };
+	print_status(lines, view, recorder, now);
+	print_tallies(lines, recorder, size.ws_col);
+	fclose(lines);
+	for (const char *end = text; (end = strchr(end, '\n')); end++)
+		height++;
+	reserve_lines(out, view, MIN(height, size.ws_row - 2), size.ws_row);
+	fputs(SAVE_CURSOR, out);
+	for (int row = 0; row < view->height; row++)
+		fprintf(out, "\033[%d;1H\033[K%.*s", view->rows - view->height + 1 + row,
+			size.ws_col, strsep(&rest, "\n"));
+	fputs(RESTORE_CURSOR, out);
+}
+
+/* A terminal stopped by Ctrl-S would stop the draining with it. */
+static bool may_draw(void)
+{
+	struct pollfd terminal = { .fd = STDERR_FILENO, .events = POLLOUT };
+	pid_t foreground = tcgetpgrp(STDERR_FILENO);
+
+	return (foreground < 0 || foreground == getpgrp()) && poll(&terminal, 1, 0) > 0;
+}
+
+static void show(struct recorder *recorder, void *context)
+{
+	struct live_view *view = context;
+	int64_t now = clock_ns(CLOCK_MONOTONIC);
+	char frame[8192];
+	FILE *out;
+
+	if (!recorder->stop_reason && (now - view->drawn_at < REDRAW_NS || !may_draw()))
+		return;
+	out = fmemopen(frame, sizeof(frame), "w");
+	if (!out)
+		return;
+	if (recorder->stop_reason)
+		release_lines(out, view);
+	else
+		draw(out, view, recorder, now);
+	/* In one write, so that the command's output does not land inside it. */
+	if (!fflush(out))
+		write_fully(STDERR_FILENO, frame, ftell(out), FILE_POSITION);
+	fclose(out);
+}
+
+void live_view_attach(struct live_view *view, struct recorder_settings *settings)
+{
+	const char *term = getenv("TERM");
+
+	if (!isatty(STDERR_FILENO))
+		return;
+	settings->watch.tallies = true;
+	if (!term || strcmp(term, "dumb") != 0) {
+		settings->show = show;
+		settings->show_context = view;
+	}
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The counter that LITMUS^RT stamps its records with, as seen from user space. */
+#ifndef PREEN_RECORD_CYCLE_CLOCK_H
+#define PREEN_RECORD_CYCLE_CLOCK_H
+
+#include "core/clock.h"
+
+/* False where user space cannot read the counter. */
+bool cycle_clock_anchor(struct clock_anchor *anchor);
+
+/* Measures the rate, which takes a moment, and leaves it 0 where that cannot be done. */
+void cycle_clock_measure(struct trace_clock *clock);
+
+/* ARMv7's counter is narrower than a timestamp. */
+unsigned int cycle_clock_bits(void);
+
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the manifest says of the machine and the run. */
+#ifndef PREEN_RECORD_DESCRIBE_H
+#define PREEN_RECORD_DESCRIBE_H
+
+#include "record/recorder.h"
+
+void describe_start(const struct recorder *recorder);
+void describe_end(const struct recorder *recorder);
+
+/* LITMUS^RT's active plugin; -errno on other kernels. */
+int active_plugin(char *name, size_t size);
+
+#endif

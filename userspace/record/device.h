@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Operations on one open Feather-Trace device, or on many at once. */
+#ifndef PREEN_RECORD_DEVICE_H
+#define PREEN_RECORD_DEVICE_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include <preen/device.h>
+
+/* False unless the device is preen's module's. */
+bool device_status(int fd, struct ft_device_status *status);
+
+/* Like read(), but gives -EINTR after a moment if the device sleeps despite O_NONBLOCK. */
+ssize_t device_read_guarded(int fd, void *data, size_t size);
+
+/* Calibrates from each CPU in turn, and reports a failure. */
+int device_calibrate(int fd, const char *path);
+
+/* LITMUS^RT sleeps a second in each close, so they overlap. */
+void devices_close(const int *fds, size_t count);
+
+#endif

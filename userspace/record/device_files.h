@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Finding the Feather-Trace devices. */
+#ifndef PREEN_RECORD_DEVICE_FILES_H
+#define PREEN_RECORD_DEVICE_FILES_H
+
+#include <preen/device.h>
+
+#include "record/source.h"
+
+bool device_files_exist(void);
+
+/* Adds a stream, with its path as the origin, for each device of @kind on the requested CPUs. */
+int device_files_add(struct source *source, const struct source_request *request,
+		     enum stream_kind kind);
+
+#endif

@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/message.h"
+#include "record/drain.h"
+#include "record/signals.h"
+
+void drain_stop(struct recorder *recorder, enum stop_reason reason)
+{
+	int err;
+
+	if (recorder->stop_reason)
+		return;
+	recorder->stop_reason = reason;
+	err = recorder->source.ops->stop(&recorder->source);
+	recorder->stopped_at = clock_ns(CLOCK_MONOTONIC);
+	if (!recorder->error)
+		recorder->error = err;
+	for (size_t i = 0; i < recorder->manifest->stream_count; i++)
+		recorder->lanes[i].behind = true;
+	/* Now, because a real-time workload could keep us from finishing the files. */
+	if (reason != STOP_END_OF_INPUT && signals_stop_request() != SIGINT)
+		workload_terminate(&recorder->workload);
+	if (recorder->settings.show)
+		recorder->settings.show(recorder, recorder->settings.show_context);
+}
+
+void drain_fail(struct recorder *recorder, int err)
+{
+	if (!err)
+		return;
+	if (!recorder->error)
+		recorder->error = err;
+	drain_stop(recorder, STOP_ERROR);
+}
+
+static void check_files(struct recorder *recorder, size_t stream)
+{
+	struct sink *sink = &recorder->sinks[stream];
+
+	drain_fail(recorder, sink->raw.error);
+	if (sink->clean.error && sink->clean.path) {
+		/* On a full disk, the raw files can use the space. */
+		if (ftruncate(recorder->files[stream].clean.fd, 0))
+			fail_errno(errno, "%s", sink->clean.path);
+		sink->clean.path = NULL;
+		recorder->clean_error = sink->clean.error;
+	}
+}
+
+bool drain_pump(struct recorder *recorder)
+{
+	struct engine *engine = recorder->engine;
+	int err = engine->ops->flush(engine);
+
+	for (size_t i = 0; i < recorder->manifest->stream_count; i++) {
+		sink_pump(&recorder->sinks[i]);
+		check_files(recorder, i);
+	}
+	if (!err)
+		err = engine->ops->flush(engine);
+	drain_fail(recorder, err);
+	return !err;
+}
+
+static bool can_drop(const struct recorder *recorder, size_t stream)
+{
+	return recorder->source.streams[stream].capacity;
+}
+
+static uint64_t size_limit(const struct recorder *recorder)
+{
+	const struct recorder_settings *settings = &recorder->settings;
+
+	return settings->max_size && !settings->keep_last_ns ? settings->max_size : UINT64_MAX;
+}
+
+/* A replay stops right at the size limit. Other sources are drained to their end past it. */
+static uint64_t allowance(const struct recorder *recorder, size_t stream)
+{
+	const struct sink *sink = &recorder->sinks[stream];
+	uint64_t limit = size_limit(recorder), head = sink->raw.head, share = 0;
+
+	if (limit == UINT64_MAX || can_drop(recorder, stream))
+		return UINT64_MAX;
+	if (recorder->bytes < limit)
+		share = howmany(limit - recorder->bytes, recorder->manifest->stream_count);
+	return roundup(head + share, stream_record_size(sink->info->kind)) - head;
+}
+
+static void end_lane(struct recorder *recorder, size_t stream, ssize_t result)
+{
+	const struct stream_info *info = &recorder->manifest->streams[stream];
+	const char *name = *info->origin ? info->origin : info->name;
+
+	recorder->lanes[stream].ended = true;
+	if (result < 0)
+		drain_fail(recorder, fail_errno((int)-result, "%s", name));
+	else if (can_drop(recorder, stream) && !recorder->stop_reason &&
+		 !recorder->settings.may_end)
+		drain_fail(recorder, fail(ENODEV, "%s: ended while it was being recorded", name));
+	else
+		drain_fail(recorder, sink_identify(&recorder->sinks[stream], true));
+}
+
+/* Pipes deliver pieces of records; the history takes whole ones. */
+static void remember(struct recorder *recorder, size_t stream, int64_t now)
+{
+	const struct sink *sink = &recorder->sinks[stream];
+	uint64_t *from = &recorder->lanes[stream].remembered;
+	uint64_t to = sink->raw.head - sink->raw.head % stream_record_size(sink->info->kind);
+
+	while (recorder->settings.keep_last_ns && !sink->unidentified && *from < to) {
+		size_t size = spool_span(&sink->raw, *from, to);
+
+		history_add(&recorder->history, now, stream, spool_at(&sink->raw, *from), size);
+		*from += size;
+	}
+}
+
+static void take_read(struct recorder *recorder, size_t stream, int64_t now)
+{
+	struct lane *lane = &recorder->lanes[stream];
+	ssize_t got = lane->read.result;
+	int err = 0;
+
+	if (got > 0) {
+		recorder->bytes += got;
+		lane->pace.bytes += got;
+		err = sink_commit(&recorder->sinks[stream], got);
+		drain_fail(recorder, err);
+		lane->ended = err;
+	} else if (got != -EAGAIN && got != -EINTR) {
+		end_lane(recorder, stream, got);
+	}
+	remember(recorder, stream, now);
+	drain_fail(recorder, watch_advance(&recorder->watch, stream, now));
+	/* Only from a kernel's buffer does a short read mean that there is no more. */
+	lane->behind = got > 0 && ((size_t)got == lane->read.parts[0].iov_len ||
+				   !can_drop(recorder, stream) || recorder->stop_reason);
+	if (!lane->behind)
+		pace_emptied(&lane->pace, now);
+}
+
+static bool is_due(const struct recorder *recorder, const struct lane *lane, int64_t horizon)
+{
+	return !lane->ended &&
+	       (lane->behind || recorder->stop_reason || pace_due(&lane->pace) <= horizon);
+}
+
+/* Reads the streams that are due by @horizon, and have room. */
+static void sweep(struct recorder *recorder, int64_t now, int64_t horizon)
+{
+	struct source *source = &recorder->source;
+	size_t count = recorder->manifest->stream_count;
+	struct io_request *list = NULL;
+	int err;
+
+	for (size_t i = count; i--;) {
+		struct lane *lane = &recorder->lanes[i];
+		struct spool *raw = &recorder->sinks[i].raw;
+		size_t size = MIN(sink_room(&recorder->sinks[i]), allowance(recorder, i));
+
+		lane->ended |= !allowance(recorder, i);
+		lane->behind = is_due(recorder, lane, horizon);
+		lane->chosen = lane->behind && size;
+		if (!lane->chosen)
+			continue;
+		lane->read.fd = source->streams[i].fd;
+		lane->read.nowait = source->streams[i].nowait;
+		lane->read.offset = FILE_POSITION;
+		lane->read.parts[0] = (struct iovec){ spool_at(raw, raw->head), size };
+		if (lane->read.fd < 0) {
+			lane->read.result =
+				source->ops->read(source, i, spool_at(raw, raw->head), size);
+		} else {
+			lane->read.next = list;
+			list = &lane->read;
+		}
+	}
+	err = recorder->engine->ops->read(recorder->engine, list);
+	drain_fail(recorder, err);
+	for (size_t i = 0; i < count; i++) {
+		if (recorder->lanes[i].chosen && !recorder->lanes[i].read.busy)
+			take_read(recorder, i, now);
+		recorder->lanes[i].ended |= err != 0;
+	}
+}
+
+static void trim_history(struct recorder *recorder, int64_t now)
+{
+	const struct source_ops *ops = recorder->source.ops;
+	struct clock_anchor anchor;
+
+	if (ops->anchor && ops->anchor(&recorder->source, &anchor))
+		history_add_anchor(&recorder->history, now, &anchor);
+	/* A sample is seen up to two ticks after its records were read. */
+	history_trim(&recorder->history, watch_suspect_time(&recorder->watch, now) -
+						 recorder->settings.keep_last_ns - 3 * TICK_NS);
+}
+
+static void tick(struct recorder *recorder, int64_t now)
+{
+	for (size_t i = 0; i < recorder->manifest->stream_count; i++) {
+		recorder->sinks[i].raw.due = true;
+		drain_fail(recorder, sink_identify(&recorder->sinks[i], false));
+		remember(recorder, i, now);
+	}
+	drain_fail(recorder, watch_tick(&recorder->watch, now));
+	if (recorder->settings.keep_last_ns && !recorder->stop_reason)
+		trim_history(recorder, now);
+	if (recorder->settings.show && !recorder->stop_reason)
+		recorder->settings.show(recorder, recorder->settings.show_context);
+}
+
+/*
+ * A suspect at the end of a stream waits for the next record's verdict. On a CPU that has gone
+ * quiet, that record can only be later than it, and stopping settles the matter the same way.
+ */
+static bool is_triggered(const struct recorder *recorder, int64_t now)
+{
+	return recorder->watch.triggered ||
+	       (can_drop(recorder, 0) &&
+		now - watch_suspect_time(&recorder->watch, now) > 2 * NS_PER_S);
+}
+
+static int64_t deadline(const struct recorder *recorder)
+{
+	int64_t duration = recorder->settings.duration_ns;
+
+	return duration && !recorder->stop_reason ? recorder->started_at + duration : INT64_MAX;
+}
+
+static void check_for_stop(struct recorder *recorder, int64_t now)
+{
+	if (is_triggered(recorder, now))
+		drain_stop(recorder, STOP_TRIGGER);
+	if (signals_stop_request())
+		drain_stop(recorder, STOP_SIGNAL);
+	if (signals_take_child() && recorder->settings.command &&
+	    workload_has_ended(&recorder->workload))
+		drain_stop(recorder, STOP_COMMAND);
+	if (recorder->bytes >= size_limit(recorder))
+		drain_stop(recorder, STOP_SIZE);
+	if (now >= deadline(recorder))
+		drain_stop(recorder, STOP_DURATION);
+}
+
+struct plan {
+	size_t open; /* streams that have not ended */
+	int64_t wake_at;
+	int64_t slack; /* what is due this soon is done now, to spare a wake-up */
+	bool stalled; /* a stream waits for the disk */
+};
+
+static struct plan make_plan(const struct recorder *recorder, int64_t now, int64_t next_tick)
+{
+	struct plan plan = { .wake_at = MIN(next_tick, deadline(recorder)), .slack = TICK_NS / 2 };
+
+	for (size_t i = 0; i < recorder->manifest->stream_count; i++) {
+		const struct lane *lane = &recorder->lanes[i];
+
+		if (lane->ended)
+			continue;
+		plan.open++;
+		plan.slack = MIN(plan.slack, lane->pace.wait / 2);
+		if (!lane->behind)
+			plan.wake_at =
+				MIN(plan.wake_at, recorder->stop_reason ? now + SHORTEST_WAIT_NS :
+									  pace_due(&lane->pace));
+		else if (sink_room(&recorder->sinks[i]))
+			plan.wake_at = now;
+		else
+			plan.stalled = true;
+	}
+	return plan;
+}
+
+static void wake_pipes(struct recorder *recorder)
+{
+	for (size_t i = 0; i < recorder->manifest->stream_count; i++)
+		recorder->lanes[i].behind |= recorder->source.streams[i].signals_input;
+}
+
+void drain(struct recorder *recorder)
+{
+	int64_t now = clock_ns(CLOCK_MONOTONIC), next_tick = now + TICK_NS;
+	struct plan plan = { 0 };
+
+	do {
+		bool ticks = next_tick <= now + plan.slack;
+
+		if (signals_take_input())
+			wake_pipes(recorder);
+		sweep(recorder, now, ticks ? INT64_MAX : now + plan.slack);
+		if (ticks) {
+			tick(recorder, now);
+			next_tick = now + TICK_NS;
+		}
+		if (!drain_pump(recorder))
+			break;
+		now = clock_ns(CLOCK_MONOTONIC);
+		check_for_stop(recorder, now);
+		plan = make_plan(recorder, now, next_tick);
+		if (plan.open && plan.wake_at > now) {
+			drain_fail(recorder, signals_wait(recorder->engine, plan.wake_at - now,
+							  plan.stalled));
+			now = clock_ns(CLOCK_MONOTONIC);
+			check_for_stop(recorder, now);
+		}
+	} while (plan.open);
+	drain_stop(recorder, STOP_END_OF_INPUT);
+}

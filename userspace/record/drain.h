@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The loop that moves records from the source to the sinks. */
+#ifndef PREEN_RECORD_DRAIN_H
+#define PREEN_RECORD_DRAIN_H
+
+#include "record/recorder.h"
+
+/* Returns when every stream has ended. Failures end up in recorder->error. */
+void drain(struct recorder *recorder);
+
+/* Stops tracing, unless that has happened. */
+void drain_stop(struct recorder *recorder, enum stop_reason reason);
+
+/* If @err is one: keeps the first, and stops. */
+void drain_fail(struct recorder *recorder, int err);
+
+/* Notes the writes that have ended and starts the next; false if the engine itself fails. */
+bool drain_pump(struct recorder *recorder);
+
+#endif

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The recent past of every stream, in bounded memory, for --keep-last. */
+#ifndef PREEN_RECORD_HISTORY_H
+#define PREEN_RECORD_HISTORY_H
+
+#include "capture/manifest.h"
+
+struct history_chunk;
+
+struct history {
+	const struct manifest *manifest;
+	char *arena;
+	size_t arena_size, arena_used;
+	struct history_chunk *oldest, *newest, *spare;
+	int64_t evicted_until; /* the last moment that was forgotten for lack of room */
+	bool has_anchor;
+	struct clock_anchor anchor; /* the newest of those forgotten */
+	struct task_records *tasks;
+};
+
+/* Reserves @size bytes, and touches only what it needs. */
+int history_init(struct history *history, const struct manifest *manifest, size_t size);
+void history_free(struct history *history);
+
+/* Adds whole records that were read at @now. The oldest give way if there is no room. */
+void history_add(struct history *history, int64_t now, size_t stream, const void *data,
+		 size_t size);
+void history_add_anchor(struct history *history, int64_t now, const struct clock_anchor *anchor);
+
+/* May forget what was read before @time. */
+void history_trim(struct history *history, int64_t time);
+
+/* Gives @take what was read from @since on, after the names of the tasks that appear in it. */
+int history_replay(struct history *history, int64_t since,
+		   int (*take)(void *context, size_t stream, const void *data, size_t size),
+		   void *context);
+
+#endif

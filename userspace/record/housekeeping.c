@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <linux/mman.h>
+
+#include "base/common.h"
+#include "base/files.h"
+#include "base/message.h"
+#include "base/units.h"
+#include "record/housekeeping.h"
+
+/* A missing or empty list adds nothing. */
+static void add_listed(cpu_set_t *cpus, const char *path)
+{
+	char line[4096];
+	cpu_set_t listed;
+
+	if (!read_first_line(path, line, sizeof(line)) && !parse_cpu_list(line, &listed))
+		CPU_OR(cpus, cpus, &listed);
+}
+
+/* Fails if that leaves no CPU that is online and in our cpuset. */
+static bool move_within(const cpu_set_t *cpus, const cpu_set_t *avoided)
+{
+	cpu_set_t rest;
+
+	CPU_XOR(&rest, cpus, avoided);
+	CPU_AND(&rest, &rest, cpus);
+	return !sched_setaffinity(0, sizeof(rest), &rest);
+}
+
+static void move_aside(const struct manifest *manifest)
+{
+	cpu_set_t allowed, online, isolated, measured;
+
+	sched_getaffinity(0, sizeof(allowed), &allowed);
+	CPU_ZERO(&online);
+	add_listed(&online, "/sys/devices/system/cpu/online");
+	CPU_ZERO(&isolated);
+	add_listed(&isolated, "/sys/devices/system/cpu/isolated");
+	add_listed(&isolated, "/sys/devices/system/cpu/nohz_full");
+	measured = isolated;
+	for (size_t i = 0; i < manifest->stream_count; i++)
+		if (manifest->streams[i].cpu >= 0)
+			CPU_SET(manifest->streams[i].cpu, &measured);
+	/* A taskset around preen is honoured unless it leaves only CPUs to keep off. */
+	if (!move_within(&allowed, &measured) && !move_within(&online, &measured) &&
+	    !move_within(&allowed, &isolated))
+		move_within(&online, &isolated);
+}
+
+int housekeeping_move(cpu_set_t *cpus, const struct manifest *manifest)
+{
+	if (!CPU_COUNT(cpus))
+		move_aside(manifest);
+	else if (sched_setaffinity(0, sizeof(*cpus), cpus))
+		return fail(errno, "--housekeeping: none of these CPUs is online and allowed");
+	sched_getaffinity(0, sizeof(*cpus), cpus);
+	return 0;
+}
+
+int housekeeping_prioritize(int priority)
+{
+	struct sched_param param = { .sched_priority = priority };
+
+	if (priority && sched_setscheduler(0, SCHED_FIFO, &param))
+		return fail_errno(errno, "--priority %d", priority);
+	return 0;
+}
+
+bool housekeeping_lock_memory(void)
+{
+	/* As it is touched: --keep-last reserves far more than it usually needs. */
+	return !mlockall(MCL_CURRENT | MCL_ONFAULT);
+}
+
+uint64_t housekeeping_raise_descriptor_limit(void)
+{
+	struct rlimit limit = { 0 };
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+	return limit.rlim_max;
+}

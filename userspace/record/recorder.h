@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A recording from its start to its end, for `record` and the drop-ins alike. */
+#ifndef PREEN_RECORD_RECORDER_H
+#define PREEN_RECORD_RECORDER_H
+
+#include "record/history.h"
+#include "record/pace.h"
+#include "record/sink.h"
+#include "record/source.h"
+#include "record/watch.h"
+#include "record/workload.h"
+
+enum stop_reason {
+	STOP_NOT_YET,
+	STOP_END_OF_INPUT,
+	STOP_DURATION,
+	STOP_SIZE,
+	STOP_SIGNAL,
+	STOP_COMMAND,
+	STOP_TRIGGER,
+	STOP_ERROR,
+};
+
+struct recorder;
+
+struct recorder_settings {
+	const char *io; /* auto, uring or read */
+	int64_t duration_ns; /* 0 for no end */
+	uint64_t max_size; /* of all raw data, or with keep_last_ns of the history; 0 for none */
+	int64_t keep_last_ns;
+	cpu_set_t housekeeping; /* empty to choose */
+	int priority;
+	char *const *command;
+	bool raw_only; /* no sanitizer, and so no counters */
+	bool may_end; /* a device with no events enabled comes to an end, and that is no fault */
+	bool second_interrupt_kills;
+	struct watch_settings watch;
+	/* Optional: called a few times a second while tracing, and once just after. */
+	void (*show)(struct recorder *recorder, void *context);
+	void *show_context;
+};
+
+/* An fd of -1 means no such file. */
+struct stream_file {
+	int fd;
+	char *path;
+	bool is_stdout;
+};
+
+struct stream_files {
+	struct stream_file raw, clean;
+};
+
+/* One stream's place in the drain loop. */
+struct lane {
+	struct pace pace;
+	struct io_request read;
+	uint64_t remembered; /* bytes that the history has had */
+	bool behind; /* more may be waiting than the last read took */
+	bool chosen; /* for this sweep */
+	bool ended;
+};
+
+struct recorder_cost {
+	double user_s, system_s;
+	long context_switches;
+	uint64_t max_rss_bytes;
+};
+
+struct recorder {
+	struct recorder_settings settings;
+	struct manifest *manifest;
+	struct source source;
+	struct engine *engine;
+	struct workload workload;
+	struct sink *sinks;
+	struct lane *lanes;
+	const struct stream_files
+		*files; /* set by the caller before the start; NULL keeps nothing */
+	char *rings;
+	size_t ring_size;
+	struct watch watch;
+	struct history history;
+	bool memory_locked;
+	int64_t started_at, stopped_at;
+	int64_t kept_ns; /* how much of --keep-last there was room for */
+	uint64_t bytes;
+	uint64_t loss; /* over the whole run, also where only its end is kept */
+	enum stop_reason stop_reason;
+	int error; /* the first that cost raw data */
+	int clean_error;
+	struct recorder_cost cost;
+};
+
+/* Everything short of tracing. recorder_close() follows, whatever any of these returns. */
+int recorder_open(struct recorder *recorder, const struct source_ops *source,
+		  const struct source_request *request);
+int recorder_start(struct recorder *recorder);
+/* Drains until something stops it and then to the end, and leaves the files synced. */
+int recorder_run(struct recorder *recorder);
+void recorder_close(struct recorder *recorder);
+
+/* Brings the streams' counters in the manifest up to date. */
+void recorder_count(struct recorder *recorder);
+const char *stop_reason_name(enum stop_reason reason);
+
+#endif

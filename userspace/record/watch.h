@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Pairs clean records as they come, for the live view and for --stop-on. */
+#ifndef PREEN_RECORD_WATCH_H
+#define PREEN_RECORD_WATCH_H
+
+#include "core/pairing.h"
+#include "record/sink.h"
+
+#define MAX_BOUNDS 64
+#define MAX_SUSPECTS 32
+#define SUSPECT_CONTEXT 16
+
+struct bound {
+	const struct event *event;
+	int64_t ns;
+};
+
+struct watch_settings {
+	bool tallies; /* wanted even without bounds */
+	bool all_tasks;
+	struct bound bounds[MAX_BOUNDS];
+	size_t bound_count;
+};
+
+/* A sample above its bound, which the sanitizer may yet reject. */
+struct suspect {
+	struct sample sample;
+	const struct bound *bound;
+	double ns;
+	size_t stream;
+	int64_t read_at; /* at the earliest */
+	struct ft_record context[SUSPECT_CONTEXT]; /* the records around its end */
+	uint64_t context_index;
+	size_t context_count;
+};
+
+struct tally {
+	uint64_t count;
+	uint64_t max; /* as a sample's duration */
+};
+
+struct watch {
+	const struct watch_settings *settings;
+	const struct manifest *manifest;
+	struct watched_stream *streams; /* NULL if there is nothing to watch for */
+	struct suspect suspects[MAX_SUSPECTS];
+	size_t suspect_count;
+	bool triggered;
+	struct suspect hit;
+};
+
+int watch_init(struct watch *watch, const struct watch_settings *settings,
+	       const struct manifest *manifest, struct sink *sinks);
+void watch_free(struct watch *watch);
+
+/* After every read of @stream. */
+int watch_advance(struct watch *watch, size_t stream, int64_t now);
+/* A few times a second: also looks at records that have waited since the last call. */
+int watch_tick(struct watch *watch, int64_t now);
+/* After sink_finish(). */
+int watch_finish(struct watch *watch);
+
+/* When the hit or the oldest suspect was read; @otherwise if there is none. */
+int64_t watch_suspect_time(const struct watch *watch, int64_t otherwise);
+
+struct tally watch_tally(const struct watch *watch, const struct event *event);
+
+#endif

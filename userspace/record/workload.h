@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The command after --. */
+#ifndef PREEN_RECORD_WORKLOAD_H
+#define PREEN_RECORD_WORKLOAD_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct workload {
+	const char *name;
+	pid_t pid; /* 0 if there is none, or no longer */
+	int socket; /* says go, and brings back the errno of a failed exec */
+	int exec_error;
+	bool ended_by_us;
+	int status; /* as a shell would give it */
+};
+
+/* Forks now, so that the command inherits nothing that the recorder does to itself later. */
+int workload_prepare(struct workload *workload, char *const *argv);
+void workload_start(struct workload *workload);
+
+/* Does not block. */
+bool workload_has_ended(struct workload *workload);
+
+/* Asks it to end, once. */
+void workload_terminate(struct workload *workload);
+
+/* Returns once it has ended, which with @patient is left to it until a stop signal comes. */
+void workload_finish(struct workload *workload, bool patient);
+
+#endif
