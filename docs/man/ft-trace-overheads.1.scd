@@ -1,0 +1,57 @@
+FT-TRACE-OVERHEADS(1)
+
+# NAME
+
+ft-trace-overheads, st-trace-schedule, st_trace - record every CPU's
+Feather-Trace device into the current directory
+
+# SYNOPSIS
+
+*ft-trace-overheads* [*-s*] _name_++
+*st-trace-schedule* [*-s*] _name_++
+*st_trace* [*-s*] _name_
+
+# DESCRIPTION
+
+*ft-trace-overheads* records SCHED, SCHED2, CXS, TICK, RELEASE, XCALL, SCHED_TIMER,
+QUANTUM_BOUNDARY, SEND_RESCHED, SEND_XCALL and both latencies. The other two record
+the schedule. Each is one process, and starts on all devices or on none.
+
+Once every device is recording, a line on standard output says so. Enter, SIGUSR1,
+SIGINT, SIGTERM or SIGHUP then ends the trace.
+
+# OPTIONS
+
+*-s*
+	Leave standard input alone, and end only on a signal.
+
+# FILES
+
+BASE is overheads_host=HOST_scheduler=PLUGIN_trace=NAME, or the same with
+"schedule" for "overheads".
+
+BASE_cpu=N.bin, BASE_msg=N.bin
+	The raw records. Each overhead file has a .clean beside it.
+
+BASE.json
+	The clock's rate and each file's counters.
+
+Files from an earlier trace of the same name are renamed to end in .~1~, .~2~
+and so on.
+
+# ENVIRONMENT
+
+*SHOWSCHED*
+	A command that prints the scheduler's name. By default that is LITMUS^RT's
+	active plugin, or UNKNOWN.
+
+*FTDEV*
+	The sched_trace devices' path, up to the CPU's number.
+
+# EXIT STATUS
+
+0, or 1 for any error.
+
+# SEE ALSO
+
+*preen-record*(1), *ftcat*(1)
