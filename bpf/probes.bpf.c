@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The eBPF programs, and the primitives that they run <preen/probe.h> on. */
+#include <stdbool.h>
+
+#include <linux/bpf.h>
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+
+#include "kernel.h"
+
+#include <preen/probe.h>
+#include <preen/probe_settings.h>
+
+char LICENSE[] SEC("license") = "GPL";
+
+const volatile struct probe_settings settings;
+
+/* Programs are attached one by one. This makes them start and stop together. */
+volatile bool recording;
+
+/* The loader sizes these, and maps them into its memory. */
+#define SHARED_ARRAY(name, element)                  \
+	struct {                                     \
+		__uint(type, BPF_MAP_TYPE_ARRAY);    \
+		__uint(map_flags, BPF_F_MMAPABLE);   \
+		__uint(max_entries, 1);              \
+		__uint(key_size, sizeof(__u32));     \
+		__uint(value_size, sizeof(element)); \
+	} name SEC(".maps")
+
+SHARED_ARRAY(cpus, struct probe_cpu);
+SHARED_ARRAY(overhead_slots, struct ft_record);
+SHARED_ARRAY(sched_slots, struct st_record);
+
+PROBE_INLINE bool probe_wants(unsigned int event)
+{
+	return settings.wanted[event];
+}
+
+PROBE_INLINE struct probe_cpu *probe_cpu(__u32 cpu)
+{
+	return recording ? bpf_map_lookup_elem(&cpus, &cpu) : NULL;
+}
+
+PROBE_INLINE __u32 probe_this_cpu(void)
+{
+	return bpf_get_smp_processor_id();
+}
+
+PROBE_INLINE void *probe_slot(struct probe_ring *ring, enum probe_stream stream, __u32 index)
+{
+	__u32 key = ring->slots + index;
+
+	if (stream == PROBE_SCHED)
+		return bpf_map_lookup_elem(&sched_slots, &key);
+	return bpf_map_lookup_elem(&overhead_slots, &key);
+}
+
+PROBE_INLINE __u64 probe_clock(void)
+{
+	return bpf_ktime_get_ns();
+}
+
+PROBE_INLINE bool probe_clock_may_tie(void)
+{
+	return false;
+}
+
+PROBE_INLINE __u64 probe_monotonic_ns(void)
+{
+	return bpf_ktime_get_ns();
+}
+
+PROBE_INLINE struct task_struct *probe_current(void)
+{
+	return bpf_get_current_task_btf();
+}
+
+PROBE_INLINE __u32 probe_task_cpu(struct task_struct *task)
+{
+	if (bpf_core_field_exists(task->thread_info.cpu))
+		return task->thread_info.cpu;
+	return bpf_core_field_exists(task->cpu) ? task->cpu : 0;
+}
+
+PROBE_INLINE bool probe_task_is_on_cpu(struct task_struct *task)
+{
+	if (bpf_core_field_exists(task->on_cpu))
+		return task->on_cpu;
+	return task->pid == probe_current()->pid;
+}
+
+PROBE_INLINE bool probe_timer_is_tick(struct hrtimer *timer)
+{
+	return (__u64)timer->function == settings.tick_function;
+}
+
+PROBE_INLINE bool probe_swap(enum probe_stream stream, __u64 *word, __u64 from, __u64 to)
+{
+	return __sync_val_compare_and_swap(word, from, to) == from;
+}
+
+PROBE_INLINE void probe_add(enum probe_stream stream, __u64 *word, __u64 amount)
+{
+	__sync_fetch_and_add(word, amount);
+}
+
+/* Before 6.15 eBPF has no release store. x86 needs none, and an exchange is a full barrier. */
+PROBE_INLINE void probe_publish(__u32 *word, __u32 value)
+{
+	barrier();
+	if (STORES_ARE_ORDERED)
+		*(volatile __u32 *)word = value;
+	else
+		__sync_lock_test_and_set(word, value);
+}
+
+/* The program on_NAME for the tracepoint NAME. */
+#define TRACEPOINT(name)                                \
+	PROBE_INLINE void handle_##name(__u64 *args);   \
+	SEC("tp_btf/" #name) int on_##name(__u64 *args) \
+	{                                               \
+		handle_##name(args);                    \
+		return 0;                               \
+	}                                               \
+	PROBE_INLINE void handle_##name(__u64 *args)
+
+TRACEPOINT(sched_entry_tp)
+{
+	probe_on_schedule();
+}
+
+TRACEPOINT(rcu_utilization)
+{
+	char text[PROBE_RCU_TEXT_SIZE];
+
+	if (!bpf_probe_read_kernel(text, sizeof(text), (const void *)args[0]))
+		probe_on_rcu_utilization(text);
+}
+
+TRACEPOINT(sched_switch)
+{
+	struct task_struct *prev = (struct task_struct *)args[1];
+	__u32 state = prev->__state;
+
+	if (settings.switch_has_state)
+		state = PROBE_READ(args[3]);
+	probe_on_switch((__u8)args[0], prev, (struct task_struct *)args[2], state);
+}
+
+TRACEPOINT(sched_exit_tp)
+{
+	if ((__u8)args[0])
+		probe_on_switched();
+	else
+		probe_on_no_switch();
+}
+
+SEC("kprobe") int on_finish_task_switch(void *registers)
+{
+	probe_on_switched();
+	return 0;
+}
+
+TRACEPOINT(sched_waking)
+{
+	probe_on_waking((struct task_struct *)args[0]);
+}
+
+TRACEPOINT(sched_wakeup)
+{
+	probe_on_wakeup((struct task_struct *)args[0]);
+}
+
+TRACEPOINT(sched_wakeup_new)
+{
+	probe_on_wakeup((struct task_struct *)args[0]);
+}
+
+TRACEPOINT(hrtimer_expire_entry)
+{
+	probe_on_timer_entry((struct hrtimer *)args[0]);
+}
+
+TRACEPOINT(hrtimer_expire_exit)
+{
+	probe_on_timer_exit((struct hrtimer *)args[0]);
+}
+
+TRACEPOINT(csd_function_entry)
+{
+	probe_on_call_entry((const void *)args[1]);
+}
+
+TRACEPOINT(csd_function_exit)
+{
+	probe_on_call_exit((const void *)args[1]);
+}
+
+TRACEPOINT(ipi_send_cpu)
+{
+	probe_on_ipi_send(args[0], (const void *)args[2]);
+}
+
+/* Not static, so that the verifier checks it once and not for each CPU of a mask. */
+__noinline int send_if_in_mask(__u32 cpu, __u64 mask_word, __u64 callback)
+{
+	if (mask_word >> cpu % 64 & 1)
+		probe_on_ipi_send(cpu, (const void *)callback);
+	return 0;
+}
+
+TRACEPOINT(ipi_send_cpumask)
+{
+	const __u64 *mask = (const __u64 *)args[0];
+	__u64 word = 0;
+
+	for (__u32 cpu = 0; cpu < settings.cpu_count; cpu++) {
+		if (cpu % 64 == 0)
+			bpf_probe_read_kernel(&word, sizeof(word), mask + cpu / 64);
+		send_if_in_mask(cpu, word, args[2] != 0);
+	}
+}
+
+#define INTERRUPT(name, ipi)             \
+	TRACEPOINT(name)                 \
+	{                                \
+		probe_on_interrupt(ipi); \
+	}
+PROBE_INTERRUPTS(INTERRUPT)

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <bpf/btf.h>
+
+#include <preen/probe_hooks.h>
+
+#include "base/common.h"
+#include "base/message.h"
+#include "record/bpf/hooks.h"
+
+#define KERNEL_BTF "/sys/kernel/btf/vmlinux"
+#define KPROBE_SOURCE "/sys/bus/event_source/devices/kprobe"
+#define FINISH_TASK_SWITCH "finish_task_switch"
+
+static const struct site {
+	const char *place;
+	unsigned int hooks;
+	const char *unless; /* a better place */
+} sites[] = { { "sched_entry_tp", PROBE_HOOK_SCHEDULE, NULL },
+	      { "rcu_utilization", PROBE_HOOK_SCHEDULE, "sched_entry_tp" },
+	      { "sched_switch", PROBE_HOOK_SWITCH, NULL },
+	      { "sched_exit_tp", PROBE_HOOK_SWITCHED | PROBE_HOOK_NO_SWITCH, NULL },
+	      { FINISH_TASK_SWITCH, PROBE_HOOK_SWITCHED, "sched_exit_tp" },
+	      { "sched_waking", PROBE_HOOK_WAKING, NULL },
+	      { "sched_wakeup", PROBE_HOOK_WAKEUP, NULL },
+	      { "sched_wakeup_new", PROBE_HOOK_WAKEUP, NULL },
+	      { "hrtimer_expire_entry", PROBE_HOOK_TIMER, NULL },
+	      { "hrtimer_expire_exit", PROBE_HOOK_TIMER, NULL },
+	      { "csd_function_entry", PROBE_HOOK_CALL, NULL },
+	      { "csd_function_exit", PROBE_HOOK_CALL, NULL },
+	      { "ipi_send_cpu", PROBE_HOOK_IPI_SEND, NULL },
+	      { "ipi_send_cpumask", PROBE_HOOK_IPI_SEND, NULL },
+#define INTERRUPT_SITE(name, ipi) \
+	{ #name, PROBE_HOOK_INTERRUPT | ((ipi) ? PROBE_HOOK_IPI_ARRIVAL : 0), NULL },
+	      PROBE_INTERRUPTS(INTERRUPT_SITE) };
+
+/* The first that applies is given. */
+static const struct {
+	unsigned int hooks;
+	const char *reason;
+} reasons[] = {
+	{ PROBE_HOOK_SWITCHED,
+	  "this kernel has neither the sched_exit_tp tracepoint (Linux 6.16) nor a kprobe for " FINISH_TASK_SWITCH },
+	{ PROBE_HOOK_SCHEDULE,
+	  "this kernel has neither the sched_entry_tp tracepoint (Linux 6.16) nor rcu_utilization" },
+	{ PROBE_HOOK_CALL, "this kernel has no csd_function_entry tracepoint (Linux 6.5)" },
+	{ PROBE_HOOK_IPI_SEND, "this kernel has no ipi_send_cpu tracepoint (Linux 6.4)" },
+	{ PROBE_HOOK_IPI_ARRIVAL, "this kernel has no reschedule_entry tracepoint (x86 only)" },
+	{ ~PROBE_HOOK_NO_SWITCH, "this kernel lacks a scheduler, timer or interrupt tracepoint" },
+};
+
+static uint64_t site_bit(const char *place)
+{
+	for (size_t i = 0; place && i < ARRAY_SIZE(sites); i++)
+		if (!strcmp(sites[i].place, place))
+			return 1ULL << i;
+	return 0;
+}
+
+/* Each tracepoint has a typedef for a pointer to its handler. Returns 0 if there is none. */
+static int tracepoint_parameters(const struct btf *btf, const char *tracepoint)
+{
+	const struct btf_type *type;
+	char name[80];
+	int id;
+
+	snprintf(name, sizeof(name), "btf_trace_%s", tracepoint);
+	id = btf__find_by_name_kind(btf, name, BTF_KIND_TYPEDEF);
+	if (id < 0)
+		return 0;
+	type = btf__type_by_id(btf, btf__type_by_id(btf, id)->type);
+	return btf_vlen(btf__type_by_id(btf, type->type));
+}
+
+static int find_tracepoints(struct kernel_hooks *hooks)
+{
+	struct btf *btf;
+
+	if (access(KERNEL_BTF, R_OK))
+		return fail_errno(
+			errno,
+			"the eBPF source needs a kernel with CONFIG_DEBUG_INFO_BTF (preen's module does not): %s",
+			KERNEL_BTF);
+	btf = btf__parse_raw(KERNEL_BTF);
+	if (!btf)
+		return fail_errno(errno, "%s", KERNEL_BTF);
+	for (size_t i = 0; i < ARRAY_SIZE(sites); i++)
+		if (tracepoint_parameters(btf, sites[i].place))
+			hooks->sites |= 1ULL << i;
+	/* The first parameter is the handler's own. */
+	hooks->switch_has_state = tracepoint_parameters(btf, "sched_switch") > 4;
+	btf__free(btf);
+	return 0;
+}
+
+static bool is_tick_function(const char *symbol)
+{
+	static const char *const names[] = { PROBE_TICK_FUNCTIONS };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcmp(symbol, names[i]))
+			return true;
+	return false;
+}
+
+/* Also finish_task_switch.isra.0, but not the part that the compiler moved out of line. */
+static bool is_finish_task_switch(const char *symbol)
+{
+	return strcspn(symbol, ".") == strlen(FINISH_TASK_SWITCH) &&
+	       !strncmp(symbol, FINISH_TASK_SWITCH, strlen(FINISH_TASK_SWITCH)) &&
+	       !strstr(symbol, ".cold");
+}
+
+/* The list is slow to read, so this stops at the tick, which lies after the scheduler. */
+static void find_functions(struct kernel_hooks *hooks)
+{
+	bool has_kprobes = !access(KPROBE_SOURCE, F_OK);
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	char line[1024], symbol[sizeof(hooks->finish_task_switch)];
+
+	if (!symbols)
+		return;
+	while (fgets(line, sizeof(line), symbols) && sscanf(line, "%*s %*c %63s", symbol) == 1) {
+		if (has_kprobes && is_finish_task_switch(symbol)) {
+			memcpy(hooks->finish_task_switch, symbol, sizeof(symbol));
+			hooks->sites |= site_bit(FINISH_TASK_SWITCH);
+		} else if (is_tick_function(symbol)) {
+			hooks->tick_function = strtoull(line, NULL, 16);
+			break;
+		}
+	}
+	fclose(symbols);
+}
+
+int hooks_find(struct kernel_hooks *hooks)
+{
+	int err;
+
+	*hooks = (struct kernel_hooks){ 0 };
+	err = find_tracepoints(hooks);
+	if (!err)
+		find_functions(hooks);
+	return err;
+}
+
+const char *hooks_why_missing(const struct kernel_hooks *hooks, unsigned int event)
+{
+	unsigned int absent = probe_hooks_for(event);
+
+	if (!absent)
+		return "a stock kernel has nothing that corresponds to it";
+	for (size_t i = 0; i < ARRAY_SIZE(sites); i++)
+		if (hooks->sites >> i & 1)
+			absent &= ~sites[i].hooks;
+	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)
+		if (absent & reasons[i].hooks)
+			return reasons[i].reason;
+	if (event == FT_TICK && !hooks->tick_function)
+		return "/proc/kallsyms does not show the tick's function (it takes root, and kernel.kptr_restrict below 2)";
+	return NULL;
+}
+
+bool hooks_use(const struct kernel_hooks *hooks, unsigned int wanted, const char *place)
+{
+	uint64_t bit = site_bit(place) & hooks->sites;
+	const struct site *site = bit ? &sites[__builtin_ctzll(bit)] : NULL;
+
+	return site && (site->hooks & wanted) && !(hooks->sites & site_bit(site->unless));
+}

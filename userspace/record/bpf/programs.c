@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <bpf/bpf.h>
+
+#include "base/common.h"
+#include "base/message.h"
+#include "record/bpf/programs.h"
+
+#include "bpf/probes.skel.h"
+
+/* Asked first, because libbpf blames a refusal on other things. */
+static int check_permission(void)
+{
+	static const struct bpf_insn nothing[] = { { .code = BPF_ALU64 | BPF_MOV | BPF_K },
+						   { .code = BPF_JMP | BPF_EXIT } };
+	int fd = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL, "GPL", nothing,
+			       ARRAY_SIZE(nothing), NULL);
+
+	if (fd == -EPERM || fd == -EACCES)
+		return fail(
+			-fd,
+			"no permission to trace with eBPF: it takes root, or CAP_BPF and CAP_PERFMON");
+	if (fd < 0)
+		return fail_errno(-fd, "this kernel does not run eBPF tracing programs");
+	close(fd);
+	return 0;
+}
+
+static struct bpf_map *shared_map(const struct programs *programs, enum shared_array array)
+{
+	struct bpf_map *maps[SHARED_ARRAYS] = {
+		[SHARED_CPUS] = programs->skeleton->maps.cpus,
+		[SHARED_OVERHEAD_SLOTS] = programs->skeleton->maps.overhead_slots,
+		[SHARED_SCHED_SLOTS] = programs->skeleton->maps.sched_slots,
+	};
+
+	return maps[array];
+}
+
+static void configure(struct programs *programs, const struct kernel_hooks *hooks,
+		      unsigned int wanted)
+{
+	struct bpf_program *program;
+
+	programs->settings.tick_function = hooks->tick_function;
+	programs->settings.switch_has_state = hooks->switch_has_state;
+	programs->skeleton->rodata->settings = programs->settings;
+	for (int i = 0; i < SHARED_ARRAYS; i++)
+		bpf_map__set_max_entries(shared_map(programs, i), MAX(programs->lengths[i], 1));
+	bpf_object__for_each_program(program, programs->skeleton->obj) {
+		const char *place = bpf_program__name(program) + strlen("on_");
+
+		bpf_program__set_autoload(program, hooks_use(hooks, wanted, place));
+	}
+}
+
+static int map_array(struct programs *programs, enum shared_array array)
+{
+	const struct bpf_map *map = shared_map(programs, array);
+	size_t size = (size_t)bpf_map__max_entries(map) * bpf_map__value_size(map);
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE,
+			    bpf_map__fd(map), 0);
+
+	if (memory == MAP_FAILED)
+		return fail_errno(errno, "cannot map the eBPF buffers");
+	programs->arrays[array] = memory;
+	programs->sizes[array] = size;
+	return 0;
+}
+
+static int attach(struct probes *skeleton, const struct kernel_hooks *hooks)
+{
+	struct bpf_program *kprobe = skeleton->progs.on_finish_task_switch;
+	int err = probes__attach(skeleton);
+
+	if (err)
+		return fail_errno(-err, "cannot attach the eBPF programs");
+	if (!bpf_program__autoload(kprobe))
+		return 0;
+	skeleton->links.on_finish_task_switch =
+		bpf_program__attach_kprobe(kprobe, false, hooks->finish_task_switch);
+	if (!skeleton->links.on_finish_task_switch)
+		return fail_errno(errno, "cannot set the kprobe on %s that CXS needs",
+				  hooks->finish_task_switch);
+	return 0;
+}
+
+int programs_load(struct programs *programs, const struct kernel_hooks *hooks, unsigned int wanted)
+{
+	int err = check_permission();
+
+	if (err)
+		return err;
+	programs->skeleton = probes__open();
+	if (!programs->skeleton)
+		return fail_errno(errno, "cannot open the eBPF programs");
+	configure(programs, hooks, wanted);
+	err = probes__load(programs->skeleton);
+	if (err)
+		return fail_errno(-err, "cannot load the eBPF programs and their buffers");
+	for (int i = 0; i < SHARED_ARRAYS && !err; i++)
+		err = map_array(programs, i);
+	return err ?: attach(programs->skeleton, hooks);
+}
+
+void programs_start(struct programs *programs)
+{
+	__atomic_store_n(&programs->skeleton->bss->recording, true, __ATOMIC_SEQ_CST);
+}
+
+void programs_stop(struct programs *programs)
+{
+	__atomic_store_n(&programs->skeleton->bss->recording, false, __ATOMIC_SEQ_CST);
+	probes__detach(programs->skeleton);
+}
+
+void programs_free(struct programs *programs)
+{
+	for (int i = 0; i < SHARED_ARRAYS; i++)
+		if (programs->arrays[i])
+			munmap(programs->arrays[i], programs->sizes[i]);
+	probes__destroy(programs->skeleton);
+}

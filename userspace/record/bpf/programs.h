@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The eBPF programs in the kernel, and the memory that they share with us. */
+#ifndef PREEN_RECORD_BPF_PROGRAMS_H
+#define PREEN_RECORD_BPF_PROGRAMS_H
+
+#include <stddef.h>
+
+#include <preen/probe_settings.h>
+#include <preen/probe_state.h>
+
+#include "record/bpf/hooks.h"
+
+enum shared_array {
+	SHARED_CPUS,
+	SHARED_OVERHEAD_SLOTS,
+	SHARED_SCHED_SLOTS,
+	SHARED_ARRAYS,
+};
+
+/* The caller zeroes this, and fills in the settings and the lengths. */
+struct programs {
+	struct probe_settings settings;
+	uint32_t lengths[SHARED_ARRAYS];
+	void *arrays[SHARED_ARRAYS];
+	size_t sizes[SHARED_ARRAYS];
+	struct probes *skeleton;
+};
+
+/* Loads and attaches what serves the hooks @wanted, not yet recording. Reports its failures. */
+int programs_load(struct programs *programs, const struct kernel_hooks *hooks, unsigned int wanted);
+void programs_start(struct programs *programs);
+/* Also detaches them. The arrays stay. */
+void programs_stop(struct programs *programs);
+void programs_free(struct programs *programs);
+
+#endif
