@@ -139,8 +139,10 @@ static void no_record_from_litmus_passes_for_a_stock_one(void **state)
 	size_t seen = 0;
 	glob_t files;
 
-	if (glob("../shared/real/sched/*/*.bin", 0, NULL, &files))
+	if (glob("../shared/real/sched/*/*.bin", 0, NULL, &files)) {
+		print_message("../shared is missing\n");
 		skip();
+	}
 	for (size_t i = 0; i < files.gl_pathc; i++) {
 		FILE *file = fopen(files.gl_pathv[i], "r");
 

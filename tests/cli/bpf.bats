@@ -1,0 +1,186 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# The eBPF source on the running kernel. Other work may be running too, so the exact counts are of
+# the tests' own tasks, and the buffers are large enough for a recorder that gets little CPU.
+load helpers
+load record_helpers
+load live
+
+setup() {
+	need_bpf
+	enter_scratch
+}
+
+record() {
+	preen record --source bpf --buffer-size 32M -o run "$@"
+}
+
+kernel_switches() {
+	awk '$1 == "ctxt" { print $2 }' /proc/stat
+}
+
+# interrupts ROW: the total of that row of /proc/interrupts.
+interrupts() {
+	awk -v row="$1:" '$1 == row { for (i = 2; $i ~ /^[0-9]+$/; i++) sum += $i; print sum }' \
+		/proc/interrupts
+}
+
+attached() {
+	sed -n 's/^tp_name:\s*//p' /proc/"$recorder"/fdinfo/* | sort | xargs
+}
+
+# Runs one cyclictest thread for 300 periods, and sets $thread.
+record_cyclictest() {
+	record --sched -- cyclictest -q -l 300 -i 1000 "$@" >out
+	thread=$(sed -n 's/^T: 0 ( *\([0-9]*\)).*/\1/p' out)
+}
+
+@test "every context switch of perf bench is recorded" {
+	local before after inside
+
+	before=$(kernel_switches)
+	record --sched -- sh -c 'grep ctxt /proc/stat >first
+		taskset -c 0 perf bench sched pipe -l 30000 && grep ctxt /proc/stat >last'
+	after=$(kernel_switches)
+	inside=$(($(cut -d ' ' -f 2 last) - $(cut -d ' ' -f 2 first)))
+	((inside > 30000))
+	assert_json "$(tally all run/cpu*.raw run/sched*.raw)" \
+		".broken == 0 and ([.CXS_START, .CXS_END] | all(. >= $inside and . <= $after - $before))"
+	assert_nothing_lost_or_rejected run
+	assert_equal "$(manifest run '"\(.source) \(.clock.hz + 0)"')" "bpf 1000000000"
+	assert_clean_reproduces run
+}
+
+@test "a task has exactly the switches that the kernel counted for it" {
+	record --sched -- pingpong 5000 >counts
+	assert_switches_agree run counts
+	assert_nothing_lost_or_rejected run
+}
+
+@test "the reference's tools read the files, and its ftsort cleans them alike" {
+	need_reference
+	record --sched -- taskset -c 0 pingpong 2000 >counts
+	read -r pid voluntary involuntary <counts
+	(($("$FT_TOOLS/ft2csv" -b CXS run/cpu0.clean | wc -l) > 3000))
+	assert_equal "$("$FT_TOOLS/st-dump" run/sched0.raw | grep -c "SWITCH_TO *$((pid % 65536))/0 ")" \
+		$((voluntary + involuntary))
+	"$FT_TOOLS/st-dump" run/sched0.raw | grep -q "NAME *$((pid % 65536))/0 .* ping$"
+	cp run/cpu0.raw sorted
+	"$FT_TOOLS/ftsort" -c 1 sorted
+	cmp sorted run/cpu0.clean
+}
+
+@test "an overflow is counted exactly" {
+	start_recording --source bpf --sched --cpus 0 --buffer-size 1M -o run
+	kill -STOP "$recorder"
+	taskset -c 0 pingpong 40000
+	kill -CONT "$recorder"
+	# Only a record after the gap shows its size.
+	wait_until eval "((\$(stat -c %s run/cpu0.raw) > 1 << 21)) || ! taskset -c 0 pingpong 100"
+	kill -TERM "$recorder"
+	finish_recording 0
+	assert_json "$(manifest run '.streams | INDEX(.name)')" \
+		'.cpu0.dropped > 200000 and .cpu0.lost == .cpu0.dropped and .sched0.dropped > 100000'
+	# Numbers start at 0, so the last one says how many records there were in all.
+	assert_equal $(($(tail -c 8 run/cpu0.raw | od -An -N4 -tu4) + 1)) \
+		"$(manifest run '.streams[0] | .records + .dropped')"
+}
+
+@test "each period of a real-time thread is a release, with its latency" {
+	local counts
+
+	record_cyclictest -p 80
+	counts=$(tally "$thread" run/cpu*.raw run/sched*.raw)
+	assert_json "$counts" '.RELEASE_START > 250 and .RELEASE_START <= 300'
+	assert_json "$counts" '.real_time.RELEASE_END == .RELEASE_START and .real_time.CXS_END > 250'
+	assert_json "$counts" '.priorities["19"] > 250 and .states.S > 250'
+	assert_json "$(tally all run/cpu*.raw)" \
+		'.real_time.TIMER_LATENCY == .RELEASE_LATENCY and .RELEASE_LATENCY > 250'
+	assert_json "$(preen stats run --format json | jq -c 'map({ (.overhead): .samples }) | add')" \
+		'[.RELEASE, .TIMER_LATENCY, .SCHED, .CXS] | all(. > 200)'
+	assert_nothing_lost_or_rejected run
+}
+
+@test "the timers of an ordinary thread release nothing" {
+	record_cyclictest --policy=other
+	assert_json "$(tally "$thread" run/cpu*.raw)" '.CXS_END > 200 and .real_time == {}'
+	assert_json "$(tally all run/cpu*.raw)" '.TIMER_LATENCY - .real_time.TIMER_LATENCY? // 0 > 200'
+}
+
+@test "ticks and IPIs are no more than the kernel's interrupts, and come in pairs" {
+	local timer resched call cpus counts
+
+	cpus=$(getconf _NPROCESSORS_ONLN)
+	timer=$(interrupts LOC) resched=$(interrupts RES) call=$(interrupts CAL)
+	# Real-time tasks that wake across busy CPUs need IPIs of both kinds.
+	record -- sh -c 'yield_storm 300ms & chrt -f 1 taskset -c 0 sh -c "
+		for i in \$(seq 100); do taskset -c 1 true; done"; wait'
+	counts=$(tally all run/cpu*.raw run/msg*.raw)
+	assert_json "$counts" ".TICK_END > 20 and .TICK_END <= $(interrupts LOC) - $timer + $cpus"
+	assert_json "$counts" ".SEND_RESCHED_END > 0 and .SEND_RESCHED_END <= $(interrupts RES) - $resched"
+	assert_json "$counts" ".SEND_XCALL_END > 0 and .SEND_XCALL_END <= $(interrupts CAL) - $call"
+	assert_json "$counts" "[.SEND_RESCHED_START - .SEND_RESCHED_END, .SEND_XCALL_START - .SEND_XCALL_END,
+		.XCALL_START - .XCALL_END, .TICK_START - .TICK_END] | all(fabs <= $cpus)"
+	# A pair within an interrupt is not interrupted by it.
+	assert_json "$(preen stats run --tasks all --format json | jq -c 'INDEX(.overhead)')" \
+		'[.TICK, .XCALL] | all(.samples > 10 * .interrupted)'
+	assert_nothing_lost_or_rejected run
+}
+
+@test "tasks are named, whether they ran before, execute a program or rename themselves" {
+	local old
+
+	mkfifo gate
+	cp /bin/cat old-timer
+	./old-timer gate 3>&- &
+	old=$!
+	wait_until grep -qx old-timer "/proc/$old/comm"
+	# shellcheck disable=SC2016 # for the inner shell
+	record --sched -- sh -c 'echo $$ >pid; echo >gate; sleep 0.01
+		printf "fifteen letters" >/proc/$$/comm; sleep 0.01; exec sleep 0.01'
+	wait "$old"
+	assert_json "$(tally "$old" run/sched*.raw)" '.names | keys == ["old-timer"]'
+	assert_json "$(tally "$(cat pid)" run/sched*.raw)" \
+		'.names.sh and .names["fifteen letters"] and .last_name == "sleep"'
+}
+
+@test "only the chosen events and CPUs are recorded, by only the programs that they need" {
+	start_recording --source bpf -e TICK --cpus 0 -o run
+	assert_contains "$(attached)" hrtimer_expire_entry
+	refute_contains "$(attached)" sched_
+	refute_contains "$(attached)" ipi_send
+	taskset -c 0 yield_storm 100ms
+	kill -TERM "$recorder"
+	finish_recording 0
+	assert_equal "$(echo run/*.raw)" run/cpu0.raw
+	assert_json "$(tally all run/cpu0.raw)" \
+		'del(.broken) | with_entries(select(.value | numbers)) | keys == ["TICK_END", "TICK_START"]'
+}
+
+@test "an event that a stock kernel lacks is refused, with the reason" {
+	run -1 record -e SCHED2 -- true
+	assert_contains "$output" "SCHED2: a stock kernel has nothing that corresponds to it"
+	[[ ! -e run ]]
+}
+
+@test "without the privilege, it says what tracing takes" {
+	run -1 setpriv --bounding-set=-all --inh-caps=-all preen record --source bpf -o run -- true
+	assert_equal "${#lines[@]}" 1
+	assert_contains "$output" "it takes root, or CAP_BPF and CAP_PERFMON"
+	[[ ! -e run ]]
+}
+
+@test "without BTF, it names the kernel option" {
+	run -1 unshare --mount sh -c \
+		'mount -t tmpfs none /sys/kernel/btf && preen record --source bpf -o run -- true'
+	assert_contains "$output" CONFIG_DEBUG_INFO_BTF
+}
+
+@test "a buffer past the limit is refused" {
+	run -1 preen record --source bpf --buffer-size 129M -o run -- true
+	assert_contains "$output" "at most 128"
+}
+
+@test "a brief storm on all CPUs loses nothing" {
+	"$ROOT/tests/soak/bpf-storm.sh" 200ms --buffer-size 32M
+}
