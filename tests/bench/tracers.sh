@@ -1,0 +1,135 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What tracing costs the traced: preen's eBPF source beside ftrace, trace-cmd and perf record.
+# Workloads run on the last CPU, which leaves the others to the recorders.
+
+traced_cpu=$(($(nproc) - 1))
+peer_events=(-e sched:sched_switch -e sched:sched_waking -e timer:hrtimer_expire_entry
+	-e timer:hrtimer_expire_exit)
+
+# Runs the command with tracefs mounted, for it alone.
+with_tracefs() {
+	# shellcheck disable=SC2016 # for the inner shell
+	unshare --mount sh -ec 'mountpoint -q /sys/kernel/tracing ||
+		mount -t tracefs none /sys/kernel/tracing; exec "$@"' - "$@"
+}
+
+# under_TRACER COMMAND...: runs it while that tracer records. The first two leave in the file
+# "records" how many they made.
+
+under_preen() {
+	rm -rf capture
+	preen record --source bpf --fail-on-loss -o capture -- "$@" 2>log || fail_with log
+	jq '[.streams[].records] | add' capture/manifest.json >records
+}
+
+# Nobody reads this buffer, which is in ftrace's favour.
+under_ftrace() {
+	# shellcheck disable=SC2016 # for the inner shell
+	with_tracefs bash -ec 'instance=/sys/kernel/tracing/instances/preen-bench-$$
+		mkdir $instance
+		trap "rmdir $instance" EXIT
+		echo 1 >$instance/events/sched/sched_switch/enable
+		"$@"
+		echo 0 >$instance/events/sched/sched_switch/enable
+		awk "/^(entries|overrun):/ { n += \$2 } END { print n }" $instance/per_cpu/*/stats >records
+	' - "$@"
+}
+
+under_trace-cmd() {
+	with_tracefs trace-cmd record -q -o trace.dat -B "preen-bench-$$" "${peer_events[@]}" "$@" \
+		>log 2>&1 || fail_with log
+}
+
+under_perf() {
+	with_tracefs perf record -q -a -o perf.data "${peer_events[@]}" -- "$@" >log 2>&1 ||
+		fail_with log
+}
+
+under_nothing() {
+	"$@"
+}
+
+fail_with() {
+	cat "$1" >&2
+	exit 1
+}
+
+# pingpong_ns TRACER ROUNDS: the CPU time of the workload itself, in which the probes run.
+pingpong_ns() {
+	"under_$1" bash -c "TIMEFORMAT='%3U %3S'
+		{ time taskset -c $traced_cpu pingpong $2 >/dev/null; } 2>seconds"
+	awk '{ printf "%.0f\n", ($1 + $2) * 1e9 }' seconds
+}
+
+bpf_record_cost() {
+	local rounds=100000 tracer untraced traced
+
+	can_trace bpf-record-cost || return 0
+	for _ in {1..9}; do
+		for tracer in preen ftrace; do
+			untraced=$(pingpong_ns nothing $rounds)
+			traced=$(pingpong_ns "$tracer" $rounds)
+			echo $(((traced - untraced) / $(cat records))) >>"$tracer.record"
+		done
+	done
+	print_line name=bpf-record-cost unit=ns must=2.2 aim=3 preen="$(median <preen.record)" \
+		reference="$(median <ftrace.record)"
+}
+
+# latencies TRACER: adds cyclictest's, in ns, to TRACER.latency.
+latencies() {
+	"under_$1" sh -c "cyclictest -m -N -v -p 80 -a $traced_cpu -i 500 -l 2000 >cycles"
+	awk -F : 'NF == 3 && $1 ~ /^ *0$/ { print $3 + 0 }' cycles >>"$1.latency"
+}
+
+percentile_us() {
+	sort -n "$1" | awk -v share="$2" '{ ns[NR] = $1 } END { print ns[int(NR * share)] / 1000 }'
+}
+
+summary() {
+	case $1 in
+	pingpong) median <"$2.pingpong" ;;
+	latency-p50) percentile_us "$2.latency" 0.5 ;;
+	latency-p99) percentile_us "$2.latency" 0.99 ;;
+	esac
+}
+
+# The floor is the same workload with no tracer.
+disturbance() {
+	local rounds=100000 tracer measure unit
+
+	can_trace disturbance || return 0
+	for _ in 1 2 3; do
+		for tracer in nothing preen trace-cmd perf; do
+			echo $(($(pingpong_ns "$tracer" $rounds) / rounds)) >>"$tracer.pingpong"
+			latencies "$tracer"
+		done
+	done
+	for measure in pingpong latency-p50 latency-p99; do
+		unit=us
+		[[ $measure != pingpong ]] || unit=ns/round
+		for tracer in trace-cmd perf; do
+			print_line name="$measure-$tracer" unit=$unit preen="$(summary $measure preen)" \
+				reference="$(summary $measure $tracer)" floor="$(summary $measure nothing)"
+		done
+	done
+}
+
+# TIMER_LATENCY beside what cyclictest itself saw in the same run.
+timer_latency() {
+	local statistic
+	local -A shares=([median]=0.5 [p99]=0.99 [max]=1)
+
+	can_trace timer-latency || return 0
+	latencies preen
+	preen stats capture --format json | jq '.[] | select(.overhead == "TIMER_LATENCY")' >row
+	for statistic in median p99 max; do
+		print_line name="timer-latency-$statistic" unit=us preen="$(jq ".$statistic" row)" \
+			reference="$(percentile_us preen.latency "${shares[$statistic]}")"
+	done
+}
+
+figure bpf-record-cost bpf_record_cost
+figure disturbance disturbance
+figure timer-latency timer_latency
