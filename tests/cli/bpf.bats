@@ -12,7 +12,7 @@ setup() {
 }
 
 record() {
-	preen record --source bpf --buffer-size 32M -o run "$@"
+	preen record --source bpf --buffer-size 12M -o run "$@"
 }
 
 kernel_switches() {
@@ -104,7 +104,7 @@ record_cyclictest() {
 @test "the timers of an ordinary thread release nothing" {
 	record_cyclictest --policy=other
 	assert_json "$(tally "$thread" run/cpu*.raw)" '.CXS_END > 200 and .real_time == {}'
-	assert_json "$(tally all run/cpu*.raw)" '.TIMER_LATENCY - .real_time.TIMER_LATENCY? // 0 > 200'
+	assert_json "$(tally all run/cpu*.raw)" '.TIMER_LATENCY - (.real_time.TIMER_LATENCY // 0) > 200'
 }
 
 @test "ticks and IPIs are no more than the kernel's interrupts, and come in pairs" {
@@ -182,5 +182,5 @@ record_cyclictest() {
 }
 
 @test "a brief storm on all CPUs loses nothing" {
-	"$ROOT/tests/soak/bpf-storm.sh" 200ms --buffer-size 32M
+	"$ROOT/tests/soak/bpf-storm.sh" 200ms --buffer-size 12M
 }

@@ -3,7 +3,7 @@
 
 # assert_json JSON CONDITION: the jq expression is true of it.
 assert_json() {
-	jq -e "$2" <<<"$1" >/dev/null || fail "not true: $2" "      of: $1"
+	jq -en "input | $2" <<<"$1" >/dev/null || fail "not true: $2" "      of: $1"
 }
 
 # Rule 3 is left out: it rejects a true latency if the scheduler ran while the timer was overdue.
