@@ -267,3 +267,11 @@ void output_abandon(struct output_file *file)
 	close(file->fd);
 	close(file->dir_fd);
 }
+
+int output_finish(struct output_file *file, int err)
+{
+	if (!err)
+		return output_commit(file);
+	output_abandon(file);
+	return err;
+}

@@ -36,5 +36,7 @@ int output_begin_at(struct output_file *file, int dir_fd, const char *dir_path, 
 /* Syncs and renames. Like output_abandon(), it closes the file whatever happens. */
 int output_commit(struct output_file *file);
 void output_abandon(struct output_file *file);
+/* Commits if @err is 0, and else abandons and returns @err. */
+int output_finish(struct output_file *file, int err);
 
 #endif

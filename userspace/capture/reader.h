@@ -11,10 +11,7 @@ enum stream_view {
 	VIEW_CLEAN, /* cleaned on the way in where there is no clean file; raw for sched streams */
 };
 
-/*
- * In bounded memory, and from any thread. Cleaning on the way fills in the stream's counters.
- * A capture's clean file is used only if it is whole and belongs to the raw file as it is now.
- */
+/* In bounded memory, and from any thread. Cleaning on the way fills in the stream's counters. */
 int stream_scan(const struct input *input, struct stream_info *stream, enum stream_view view,
 		const struct stream_visitor *visitor, void *context);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -11,6 +12,7 @@
 #include "core/byte_order.h"
 
 #define CONVERT_RECORDS 4096
+#define WRITEBACK_BYTES (8 * MIB)
 
 int record_file_measure(struct record_file *file)
 {
@@ -48,15 +50,14 @@ int record_file_read(const struct record_file *file, uint64_t index, void *recor
 	return 0;
 }
 
-int record_file_scan(const struct record_file *file, const struct stream_visitor *visitor,
-		     void *context)
+int record_file_scan_range(const struct record_file *file, uint64_t first, uint64_t end,
+			   const struct stream_visitor *visitor, void *context)
 {
-	uint64_t total = record_file_count(file);
 	void *block = malloc(READ_RECORDS * stream_record_size(file->kind));
 	int err = block ? 0 : fail_errno(ENOMEM, "%s", file->path);
 
-	for (uint64_t index = 0; index < total && !err; index += READ_RECORDS) {
-		size_t count = MIN(total - index, READ_RECORDS);
+	for (uint64_t index = first; index < end && !err; index += READ_RECORDS) {
+		size_t count = MIN(end - index, READ_RECORDS);
 
 		err = record_file_read(file, index, block, count);
 		if (!err)
@@ -66,11 +67,20 @@ int record_file_scan(const struct record_file *file, const struct stream_visitor
 	return err;
 }
 
+int record_file_scan(const struct record_file *file, const struct stream_visitor *visitor,
+		     void *context)
+{
+	return record_file_scan_range(file, 0, record_file_count(file), visitor, context);
+}
+
 int record_file_append(struct record_file *file, const void *data, size_t size)
 {
 	int err = write_fully(file->fd, data, size, (off_t)file->size);
+	uint64_t started = file->size - file->size % WRITEBACK_BYTES;
 
 	file->size += size;
+	if (file->durable && file->size - started >= WRITEBACK_BYTES)
+		sync_file_range(file->fd, (off_t)started, WRITEBACK_BYTES, SYNC_FILE_RANGE_WRITE);
 	return err ? fail_errno(-err, "%s", file->path) : 0;
 }
 

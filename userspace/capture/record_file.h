@@ -26,6 +26,7 @@ struct record_file {
 	int fd;
 	enum stream_kind kind;
 	bool foreign;
+	bool durable; /* for writing: it will be synced, so the disk may as well start early */
 	uint64_t size; /* when it was opened: what is added later is not read */
 	char path[PATH_MAX]; /* for messages */
 };
@@ -45,6 +46,8 @@ int record_file_read_bytes(const struct record_file *file, uint64_t offset, void
 int record_file_read(const struct record_file *file, uint64_t index, void *records, size_t count);
 int record_file_scan(const struct record_file *file, const struct stream_visitor *visitor,
 		     void *context);
+int record_file_scan_range(const struct record_file *file, uint64_t first, uint64_t end,
+			   const struct stream_visitor *visitor, void *context);
 
 /* Its context is a struct record_file, whose size says how much has been written. */
 extern const struct stream_visitor record_file_writer;

@@ -120,3 +120,23 @@ struct sanitizer_counters sanitizer_counters(const struct sanitizer *sanitizer)
 		.implausible = sanitizer->judge.implausible,
 	};
 }
+
+struct sanitizer *sanitizer_snapshot(const struct sanitizer *sanitizer)
+{
+	struct sanitizer *snapshot = malloc(sizeof(*snapshot));
+
+	if (snapshot)
+		*snapshot = *sanitizer;
+	return snapshot;
+}
+
+bool sanitizer_join(struct sanitizer *sanitizer, const struct sanitizer *from,
+		    const struct sanitizer *to)
+{
+	if (!reorder_agrees(&sanitizer->reorder, &from->reorder) ||
+	    !time_judge_agrees(&sanitizer->judge, &from->judge))
+		return false;
+	reorder_join(&sanitizer->reorder, &from->reorder, &to->reorder);
+	time_judge_join(&sanitizer->judge, &from->judge, &to->judge);
+	return true;
+}

@@ -69,6 +69,7 @@ struct sanitizer_settings {
 	bool ties_in_order;
 	bool foreign; /* records come and go in the other byte order */
 	bool scalar_only;
+	uint64_t first_index; /* of the first record fed; see sanitizer_join() */
 	/* Optional: is told of each decision. Non-zero ends the cleaning with that value. */
 	int (*observe)(void *observer, const struct sanitizer_decision *decision);
 	void *observer;
@@ -108,5 +109,15 @@ bool sanitizer_is_open(const struct sanitizer *sanitizer, uint64_t index,
 
 /* Valid at any time, and final after sanitizer_finish(). */
 struct sanitizer_counters sanitizer_counters(const struct sanitizer *sanitizer);
+
+/*
+ * For working on several parts of a stream at once. A second sanitizer starts some way before its
+ * part, a snapshot @from is taken where the part begins, and it is @to where the part ends. If
+ * @sanitizer, fed up to that beginning, is in the snapshot's state, it takes on all that happened
+ * in the part, emitting nothing. If not, it returns false and must be fed the part itself.
+ */
+struct sanitizer *sanitizer_snapshot(const struct sanitizer *sanitizer); /* never to be fed */
+bool sanitizer_join(struct sanitizer *sanitizer, const struct sanitizer *from,
+		    const struct sanitizer *to);
 
 #endif

@@ -24,14 +24,20 @@ static void extent_add_run(struct seq_extent *extent, const struct ft_record *ru
 	extent_add(extent, run[count - 1].seq);
 }
 
-uint64_t reorder_lost(const struct reorder *reorder)
+static struct seq_extent extent_of_all(const struct reorder *reorder)
 {
 	struct seq_extent extent = reorder->extent;
-	uint64_t numbers;
 
 	for (size_t i = reorder->untouched; i < reorder->end; i++)
 		extent_add(&extent, reorder->window[i].seq);
-	numbers = (uint64_t)(extent.highest - extent.lowest) + 1;
+	return extent;
+}
+
+uint64_t reorder_lost(const struct reorder *reorder)
+{
+	struct seq_extent extent = extent_of_all(reorder);
+	uint64_t numbers = (uint64_t)(extent.highest - extent.lowest) + 1;
+
 	return reorder->records && numbers > reorder->records ? numbers - reorder->records : 0;
 }
 
@@ -76,7 +82,8 @@ static bool may_pass(const struct ft_record *moving, const struct ft_record *oth
 static int observe(const struct reorder *reorder, enum decision_kind kind, size_t candidate)
 {
 	const struct sanitizer_settings *settings = reorder->settings;
-	uint64_t index = reorder->records - (reorder->end - reorder->placed);
+	uint64_t index =
+		settings->first_index + reorder->records - (reorder->end - reorder->placed);
 
 	if (!settings->observe)
 		return 0;
@@ -234,4 +241,34 @@ int reorder_feed(struct reorder *reorder, const struct ft_record *records, size_
 int reorder_finish(struct reorder *reorder)
 {
 	return place_window(reorder, true);
+}
+
+bool reorder_agrees(const struct reorder *reorder, const struct reorder *other)
+{
+	size_t held = reorder->end - reorder->placed;
+
+	return reorder->expected == other->expected && held == other->end - other->placed &&
+	       !memcmp(&reorder->window[reorder->placed], &other->window[other->placed],
+		       held * sizeof(*other->window));
+}
+
+void reorder_join(struct reorder *reorder, const struct reorder *from, const struct reorder *to)
+{
+	const struct seq_extent ours = extent_of_all(reorder);
+	const int64_t shift = ours.latest - extent_of_all(from).latest;
+
+	reorder->records += to->records - from->records;
+	reorder->holes += to->holes - from->holes;
+	reorder->reordered += to->reordered - from->reordered;
+	reorder->blocked_moves += to->blocked_moves - from->blocked_moves;
+	reorder->extent = (struct seq_extent){ to->extent.latest_seq, to->extent.latest + shift,
+					       MIN(ours.lowest, to->extent.lowest + shift),
+					       MAX(ours.highest, to->extent.highest + shift) };
+	reorder->expected = to->expected;
+	reorder->search = to->search;
+	reorder->delivered = to->delivered;
+	reorder->placed = to->placed;
+	reorder->untouched = to->untouched;
+	reorder->end = to->end;
+	memcpy(reorder->window, to->window, sizeof(reorder->window));
 }

@@ -49,6 +49,11 @@ struct reorder {
 /* The first three members are the caller's to set, and the others start as zero. */
 int reorder_feed(struct reorder *reorder, const struct ft_record *records, size_t count);
 int reorder_finish(struct reorder *reorder);
+
+/* As for sanitizer_join(). */
+bool reorder_agrees(const struct reorder *reorder, const struct reorder *other);
+void reorder_join(struct reorder *reorder, const struct reorder *from, const struct reorder *to);
+
 uint64_t reorder_lost(const struct reorder *reorder);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
 #include <sys/param.h>
 
 #include "core/byte_order.h"
@@ -13,6 +14,7 @@
 
 void time_judge_init(struct time_judge *judge)
 {
+	judge->judged = judge->run_start = judge->settings.first_index;
 	for (size_t i = 0; i < FT_MAX_CPUS; i++)
 		judge->cpus[i].previous_time = judge->cpus[i].open_time = NO_TIME;
 	while (judge->cycles_shift <= MAX_CYCLES_SHIFT &&
@@ -85,7 +87,7 @@ static int observe_implausible(const struct sanitizer_settings *settings,
 static int judge_latencies(struct time_judge *judge, const struct cpu_times *cpu)
 {
 	const struct waiting *waiting = &cpu->before_open;
-	const struct latency_verdict verdict = {
+	struct latency_verdict verdict = {
 		.first = waiting->first,
 		.last = waiting->end - 1,
 		/* Multiplying the latency instead would round differently. */
@@ -97,6 +99,8 @@ static int judge_latencies(struct time_judge *judge, const struct cpu_times *cpu
 
 	if (cpu->open_time <= cpu->lower_time || !is_implausible(&verdict, waiting->longest))
 		return 0;
+	if (!is_implausible(&verdict, waiting->second_longest))
+		verdict.first = verdict.last = waiting->longest_index;
 	err = observe_implausible(&judge->settings, &verdict);
 	if (err)
 		return err;
@@ -113,13 +117,17 @@ static void waiting_append(struct waiting *waiting, const struct waiting *later)
 		*waiting = *later;
 	} else if (later->end) {
 		waiting->end = later->end;
+		waiting->second_longest = MAX(MIN(waiting->longest, later->longest),
+					      MAX(waiting->second_longest, later->second_longest));
+		if (later->longest > waiting->longest)
+			waiting->longest_index = later->longest_index;
 		waiting->longest = MAX(waiting->longest, later->longest);
 	}
 }
 
 static void add_latency(struct cpu_times *cpu, uint64_t index, uint64_t latency)
 {
-	waiting_append(&cpu->after_open, &(struct waiting){ index, index + 1, latency });
+	waiting_append(&cpu->after_open, &(struct waiting){ index, index + 1, latency, index, 0 });
 	cpu->has_latencies = true;
 }
 
@@ -279,6 +287,39 @@ int time_judge_finish(struct time_judge *judge)
 			err = close_open_record(judge, &judge->cpus[i], false, NO_TIME);
 	judge->finished = true;
 	return err;
+}
+
+static bool waiting_agrees(const struct waiting *a, const struct waiting *b)
+{
+	return (!a->end && !b->end) || !memcmp(a, b, sizeof(*a));
+}
+
+bool time_judge_agrees(const struct time_judge *judge, const struct time_judge *other)
+{
+	for (size_t i = 0; i < FT_MAX_CPUS; i++) {
+		const struct cpu_times *a = &judge->cpus[i], *b = &other->cpus[i];
+
+		if (a->previous_time != b->previous_time || a->open_time != b->open_time ||
+		    a->open_index != b->open_index || a->open_event != b->open_event ||
+		    a->lower_time != b->lower_time || a->lower_end != b->lower_end ||
+		    !waiting_agrees(&a->before_open, &b->before_open) ||
+		    !waiting_agrees(&a->after_open, &b->after_open))
+			return false;
+	}
+	/* Every index that they agree on is one that the other has seen: older holes do not matter.
+	 */
+	return judge->judged == other->judged &&
+	       MAX(judge->run_start, other->settings.first_index) == other->run_start;
+}
+
+void time_judge_join(struct time_judge *judge, const struct time_judge *from,
+		     const struct time_judge *to)
+{
+	memcpy(judge->cpus, to->cpus, sizeof(judge->cpus));
+	judge->judged = to->judged;
+	judge->run_start = to->run_start;
+	judge->non_monotonic += to->non_monotonic - from->non_monotonic;
+	judge->implausible += to->implausible - from->implausible;
 }
 
 /* The index of the CPU's first latency that may yet be marked, or @judge->judged. */

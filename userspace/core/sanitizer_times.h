@@ -11,6 +11,8 @@ struct waiting {
 	uint64_t first;
 	uint64_t end; /* 0 if there are none */
 	uint64_t longest;
+	uint64_t longest_index;
+	uint64_t second_longest; /* while this is plausible, nothing need be read again */
 };
 
 /* A CPU's latest timed record is open: rule 1 needs the next one to judge it. */
@@ -48,6 +50,11 @@ void time_judge_init(struct time_judge *judge);
 int time_judge_feed(struct time_judge *judge, const struct ft_record *records, size_t count,
 		    bool after_hole);
 int time_judge_finish(struct time_judge *judge);
+
+/* As for sanitizer_join(). */
+bool time_judge_agrees(const struct time_judge *judge, const struct time_judge *other);
+void time_judge_join(struct time_judge *judge, const struct time_judge *from,
+		     const struct time_judge *to);
 
 uint64_t time_judge_settled(const struct time_judge *judge);
 bool time_judge_is_open(const struct time_judge *judge, uint64_t index,

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+
+#include "base/common.h"
+#include "base/message.h"
+#include "capture/clean.h"
+#include "cli/command.h"
+#include "cli/input_args.h"
+#include "cli/record_summary.h"
+#include "cli/stream_table.h"
+
+enum {
+	OPTION_CHECK = 256,
+	OPTION_JSON
+};
+
+struct arguments {
+	struct input_args inputs;
+	struct clean_options options;
+	enum table_format format;
+	bool json;
+};
+
+static const struct argp_option options[] = {
+	{ "output", 'o', "DIR", 0, "Make DIR a capture, with a copy of each raw file", 0 },
+	{ "check", OPTION_CHECK, NULL, 0, "Only count what the rules would do", 0 },
+	{ "json", OPTION_JSON, NULL, 0, "Print the streams as a manifest holds them", 0 },
+	{ 0 },
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct arguments *arguments = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &arguments->inputs;
+		state->child_inputs[1] = &arguments->format;
+		return 0;
+	case 'o':
+		arguments->options.directory = arg;
+		return 0;
+	case OPTION_CHECK:
+		arguments->options.check = true;
+		return 0;
+	case OPTION_JSON:
+		arguments->json = true;
+		return 0;
+	case ARGP_KEY_END:
+		if (arguments->options.check && arguments->options.directory)
+			argp_error(state, "--check writes nothing, so it takes no -o");
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static int print_table(struct clean_plan *plan, enum table_format format)
+{
+	for (size_t i = 0; i < plan->count; i++) {
+		struct stream_info *stream = &plan->streams[i];
+		const char *directory = plan->jobs[i].place->path;
+		char path[PATH_MAX + STREAM_NAME_SIZE];
+		size_t size = 1 + snprintf(path, sizeof(path), "%s/%s", directory, stream->name);
+
+		/* Every capture has a cpu0. Of a long path, the end says most. */
+		if (plan->place_count > 1 && strcmp(directory, ".") != 0)
+			memcpy(stream->name, path + size - MIN(size, STREAM_NAME_SIZE),
+			       MIN(size, STREAM_NAME_SIZE));
+		stream->cleaned = true; /* its counters are known, also under --check */
+	}
+	return stream_table_print(stdout, format, plan->streams, plan->count);
+}
+
+static int print_json(const struct clean_plan *plan)
+{
+	json_t *streams = manifest_streams_json(plan->streams, plan->count), *stream;
+	json_t *report = json_pack("{so}", "streams", streams);
+	size_t i;
+
+	if (!report)
+		return fail_errno(ENOMEM, "the report");
+	json_array_foreach(streams, i, stream)
+		json_object_set_new(stream, "input", json_text(plan->jobs[i].input->path));
+	json_dumpf(report, stdout, MANIFEST_JSON_STYLE);
+	putchar('\n');
+	json_decref(report);
+	return 0;
+}
+
+static void report_first_unknown_rate(const struct input *inputs, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (!inputs[i].manifest.clock.hz) {
+			report_unknown_rate(&inputs[i].manifest);
+			return;
+		}
+	}
+}
+
+static int run(int argc, char **argv)
+{
+	static const struct argp_child children[] = { { .argp = &input_argp },
+						      { .argp = &table_argp },
+						      { 0 } };
+	static const struct argp argp = {
+		.options = options,
+		.parser = parse_option,
+		.children = children,
+		.doc = "Apply the three cleaning rules to captures and overhead files, and count what "
+		       "they did. No input is changed.\v"
+		       "Without -o, X.bin gets X.clean beside it, and a capture gets new clean files and "
+		       "counters. This also finishes a capture whose recorder was killed.",
+	};
+	struct arguments arguments = { 0 };
+	struct clean_plan plan;
+	struct input *inputs;
+	int err;
+
+	argp_parse(&argp, argc, argv, 0, NULL, &arguments);
+	inputs = inputs_open(&arguments.inputs);
+	if (!inputs)
+		return STATUS_FAILURE;
+	err = clean_plan_make(&plan, inputs, arguments.inputs.count, &arguments.options);
+	if (!err) {
+		report_first_unknown_rate(inputs, arguments.inputs.count);
+		err = clean_plan_run(&plan);
+	}
+	if (!err)
+		err = arguments.json ? print_json(&plan) : print_table(&plan, arguments.format);
+	clean_plan_free(&plan);
+	inputs_close(inputs, arguments.inputs.count);
+	return status_of(err);
+}
+
+COMMAND(clean, .name = "clean", .summary = "Apply the cleaning rules to captures and files",
+	.run = run);
