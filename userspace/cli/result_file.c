@@ -104,3 +104,10 @@ int result_close(struct result_file *file, int err)
 	output_abandon(&file->output);
 	return err;
 }
+
+bool has_extension(const char *path, const char *extension)
+{
+	const char *dot = strrchr(path, '.');
+
+	return dot && !strcasecmp(dot, extension);
+}

@@ -23,4 +23,7 @@ int result_open(struct result_file *file, const char *path, const char *signatur
 /* Gives the file its name if @err is 0 and every write went well, and else removes it. */
 int result_close(struct result_file *file, int err);
 
+/* In any letter case; @extension has its dot. */
+bool has_extension(const char *path, const char *extension);
+
 #endif

@@ -42,6 +42,14 @@ void table_bool(struct table *table, bool value);
 void table_text(struct table *table, const char *text); /* any bytes; NULL is null */
 void table_bytes(struct table *table, const char *bytes, size_t length);
 
+static inline void table_int_if(struct table *table, bool known, int64_t value)
+{
+	if (known)
+		table_int(table, value);
+	else
+		table_null(table);
+}
+
 /* Non-zero once a write has failed, so that a long loop can stop. */
 int table_error(const struct table *table);
 

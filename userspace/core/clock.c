@@ -36,10 +36,10 @@ void clock_reader_init(struct clock_reader *reader, const struct trace_clock *cl
 	reader->trusted = reader->latest;
 }
 
-static uint64_t period_between(const struct clock_reader *reader, uint64_t from, uint64_t to)
+static uint64_t period_between(unsigned int bits, uint64_t from, uint64_t to)
 {
-	if (reader->bits && reader->bits <= FT_TIME_BITS)
-		return 1ULL << reader->bits;
+	if (bits && bits <= FT_TIME_BITS)
+		return 1ULL << bits;
 	return 1ULL << ((from | to) >> 32 ? FT_TIME_BITS : 32);
 }
 
@@ -51,10 +51,15 @@ static int64_t step_between(uint64_t from, uint64_t to, uint64_t period)
 	return (int64_t)((to - from + back) & (period - 1)) - (int64_t)back;
 }
 
+int64_t ticks_between(uint64_t from, uint64_t to)
+{
+	return step_between(from, to, period_between(0, from, to));
+}
+
 static int64_t unwrap(struct clock_reader *reader, uint64_t time)
 {
 	const struct clock_reading *from = &reader->trusted;
-	uint64_t period = period_between(reader, from->time, time);
+	uint64_t period = period_between(reader->bits, from->time, time);
 	int64_t step = step_between(from->time, time, period);
 	bool near = step <= (int64_t)(period / 256) && -step <= (int64_t)(period / 256);
 
@@ -63,7 +68,8 @@ static int64_t unwrap(struct clock_reader *reader, uint64_t time)
 		near = reader->started = true;
 	} else if (!near) {
 		from = &reader->latest;
-		step = step_between(from->time, time, period_between(reader, from->time, time));
+		step = step_between(from->time, time,
+				    period_between(reader->bits, from->time, time));
 	}
 	reader->latest = (struct clock_reading){ time, (int64_t)((uint64_t)from->ticks + step) };
 	if (near || ++reader->doubted > LONGEST_OUTLIER) {

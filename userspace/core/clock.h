@@ -46,6 +46,9 @@ static inline double ticks_to_ns(double ticks, double hz)
  */
 int64_t clock_place(const struct trace_clock *clock, int64_t ticks);
 
+/* From one time field to another nearby, over a wrap if need be; negative if it lies before. */
+int64_t ticks_between(uint64_t from, uint64_t to);
+
 struct clock_reading {
 	uint64_t time; /* as in the record */
 	int64_t ticks; /* unwrapped */

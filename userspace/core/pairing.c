@@ -4,6 +4,7 @@
  * pair compares those with its own when it closes. A position is an index plus 1, so 0 is "never".
  */
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/pairing.h"
 
@@ -130,6 +131,14 @@ void pairing_free(struct pairing *pairing)
 	free(pairing);
 }
 
+void pairing_reset(struct pairing *pairing)
+{
+	memset(pairing->cpus, 0, FT_MAX_CPUS * pairing->cpu_size);
+	memset(pairing->buckets, 0, pairing->settings.max_tasks * sizeof(*pairing->buckets));
+	pairing->position = pairing->last_gap = 0;
+	pairing->open_tasks = pairing->used_tasks = pairing->free_tasks = 0;
+}
+
 static struct cpu_state *cpu_state(const struct pairing *pairing, unsigned int cpu)
 {
 	return (struct cpu_state *)(pairing->cpus + cpu * pairing->cpu_size);
@@ -212,6 +221,7 @@ static struct sample finished_pair(const struct pairing *pairing, const struct f
 		return sample;
 	}
 	sample.duration = duration;
+	sample.end = ft_time(end);
 	/* No branch: task types and interrupts follow no pattern. */
 	sample.verdict = !wanted * VERDICT_NOT_RT + (wanted & interrupted) * VERDICT_INTERRUPTED;
 	return sample;
@@ -307,6 +317,7 @@ static bool task_follow(const struct pairing *pairing, struct open_task *task,
 		return false;
 	if (is_running(task) && record->event == FT_END(task->sample.event)) {
 		end_stretch(pairing, task, step);
+		task->sample.end = ft_time(record);
 		if (!task->sample.duration && !lock && !pairing->settings.ties_in_order)
 			task->sample.verdict = VERDICT_BACKWARDS;
 		else if (task->interrupted && !pairing->settings.keep_interrupted)

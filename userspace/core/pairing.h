@@ -20,12 +20,12 @@ enum verdict {
 /* Every START and every single value gives exactly one. Only VERDICT_KEPT is a measurement. */
 struct sample {
 	uint64_t duration; /* in ticks, or a single value's ns: see sample_ns() */
-	uint64_t time; /* the START's time field, not unwrapped; 0 for a single value */
+	uint64_t time, end; /* the time fields of START and END, not unwrapped; 0 for a value */
 	uint64_t first, last; /* indices in the stream */
 	uint16_t pid; /* of the first record, like cpu and event */
-	uint8_t cpu;
-	uint8_t event;
-	uint8_t verdict;
+	uint16_t event;
+	unsigned int cpu : 24;
+	unsigned int verdict : 8;
 };
 
 #define PAIRING_ALL_PIDS 65536
@@ -35,7 +35,7 @@ struct pairing_settings {
 	bool keep_interrupted;
 	bool ties_in_order; /* clock_allows_ties() */
 	/*
-	 * How many tasks can be inside a pair matched by pid at once: a power of two, at 60 bytes
+	 * How many tasks can be inside a pair matched by pid at once: a power of two, at 68 bytes
 	 * each. Further STARTs are incomplete.
 	 */
 	unsigned int max_tasks;
@@ -51,6 +51,8 @@ struct pairing *pairing_new(const struct event_table *events,
 			    const struct pairing_settings *settings, sample_sink *sink,
 			    void *context);
 void pairing_free(struct pairing *pairing);
+/* Forgets all that it was fed. */
+void pairing_reset(struct pairing *pairing);
 
 /* Neither allocates, and each has passed on all that it decided when it returns. */
 int pairing_feed(struct pairing *pairing, const struct ft_record *records, size_t count);

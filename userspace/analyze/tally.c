@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "analyze/tally.h"
+#include "base/common.h"
+#include "base/files.h"
+#include "base/message.h"
+#include "base/scratch.h"
+
+#define DIGIT_BITS 11
+#define DIGITS (1 << DIGIT_BITS)
+#define VALUE_PLACES 6
+#define ROW_PLACES 3
+#define MERGE_ENTRIES (4 * MIB / sizeof(struct tally_entry))
+
+/* What has been read of a run. */
+struct cursor {
+	struct tally_entry *next, *end, *buffer;
+	struct tally_run unread;
+};
+
+void tally_file_init(struct tally_file *file)
+{
+	*file = (struct tally_file){ .lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1 };
+}
+
+void tally_file_close(struct tally_file *file)
+{
+	if (file->fd >= 0)
+		close(file->fd);
+}
+
+int tally_init(struct tally *tally, struct tally_file *file, size_t capacity)
+{
+	*tally = (struct tally){ .file = file, .capacity = capacity };
+	tally->entries = malloc(capacity * sizeof(*tally->entries));
+	tally->scratch = malloc(capacity * sizeof(*tally->entries));
+	return tally->entries && tally->scratch ? 0 : fail_errno(ENOMEM, "counting samples");
+}
+
+void tally_free(struct tally *tally)
+{
+	free(tally->entries);
+	free(tally->scratch);
+	free(tally->runs);
+}
+
+void tally_clear(struct tally *tally)
+{
+	tally->count = tally->sorted = tally->run_count = 0;
+}
+
+/* Doubles that are not negative sort like their bits. */
+static unsigned int digit_of(const struct tally_entry *entry, unsigned int place)
+{
+	uint64_t bits;
+
+	if (place >= VALUE_PLACES)
+		return entry->row >> (place - VALUE_PLACES) * DIGIT_BITS & (DIGITS - 1);
+	memcpy(&bits, &entry->value, sizeof(bits));
+	return bits >> place * DIGIT_BITS & (DIGITS - 1);
+}
+
+static void sort_by_place(struct tally *tally, unsigned int place)
+{
+	struct tally_entry *from = tally->entries, *to = tally->scratch;
+	uint32_t starts[DIGITS] = { 0 }, total = 0;
+
+	for (size_t i = 0; i < tally->count; i++)
+		starts[digit_of(&from[i], place)]++;
+	if (starts[digit_of(from, place)] == tally->count)
+		return;
+	for (unsigned int digit = 0; digit < DIGITS; digit++) {
+		uint32_t count = starts[digit];
+
+		starts[digit] = total;
+		total += count;
+	}
+	for (size_t i = 0; i < tally->count; i++)
+		to[starts[digit_of(&from[i], place)]++] = from[i];
+	tally->entries = to;
+	tally->scratch = from;
+}
+
+static bool can_join(const struct tally_entry *a, const struct tally_entry *b)
+{
+	return a->value == b->value && a->row == b->row && a->count <= UINT32_MAX - b->count;
+}
+
+static void sort_and_join(struct tally *tally)
+{
+	struct tally_entry *last;
+
+	if (tally->sorted == tally->count)
+		return;
+	for (unsigned int place = 0; place < VALUE_PLACES + ROW_PLACES; place++)
+		sort_by_place(tally, place);
+	last = tally->entries;
+	for (size_t i = 1; i < tally->count; i++) {
+		if (can_join(last, &tally->entries[i]))
+			last->count += tally->entries[i].count;
+		else
+			*++last = tally->entries[i];
+	}
+	tally->sorted = tally->count = last + 1 - tally->entries;
+}
+
+static int add_run(struct tally *tally, struct tally_run run)
+{
+	struct tally_run *runs = realloc(tally->runs, (tally->run_count + 1) * sizeof(run));
+
+	if (!runs)
+		return fail_errno(ENOMEM, "counting samples");
+	tally->runs = runs;
+	runs[tally->run_count++] = run;
+	return 0;
+}
+
+static off_t offset_of(uint64_t entry)
+{
+	return (off_t)(entry * sizeof(struct tally_entry));
+}
+
+static int spill(struct tally *tally)
+{
+	struct tally_file *file = tally->file;
+	struct tally_run run = { .count = tally->count };
+	int fd, err;
+
+	pthread_mutex_lock(&file->lock);
+	if (file->fd < 0)
+		file->fd = scratch_open();
+	fd = file->fd;
+	run.first = file->entries;
+	file->entries += run.count;
+	pthread_mutex_unlock(&file->lock);
+	if (fd < 0)
+		return fd;
+	err = write_fully(fd, tally->entries, tally->count * sizeof(*tally->entries),
+			  offset_of(run.first));
+	tally->count = tally->sorted = 0;
+	return err ? fail_errno(-err, SCRATCH_NAME) : add_run(tally, run);
+}
+
+int tally_add(struct tally *tally, struct tally_entry entry)
+{
+	tally->entries[tally->count++] = entry;
+	if (tally->count < tally->capacity)
+		return 0;
+	sort_and_join(tally);
+	return tally->count > tally->capacity / 2 ? spill(tally) : 0;
+}
+
+int tally_absorb(struct tally *tally, struct tally *from)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < from->run_count && !err; i++)
+		err = add_run(tally, from->runs[i]);
+	for (size_t i = 0; i < from->count && !err; i++)
+		err = tally_add(tally, from->entries[i]);
+	tally_clear(from);
+	return err;
+}
+
+static int refill(struct cursor *cursor, int fd, size_t room)
+{
+	size_t count = MIN(cursor->unread.count, room), size = count * sizeof(*cursor->buffer);
+	ssize_t got = read_fully(fd, cursor->buffer, size, offset_of(cursor->unread.first));
+
+	cursor->next = cursor->buffer;
+	cursor->end = cursor->buffer + count;
+	cursor->unread.first += count;
+	cursor->unread.count -= count;
+	return got == (ssize_t)size ? 0 : fail_errno(got < 0 ? (int)-got : EIO, SCRATCH_NAME);
+}
+
+static bool comes_before(const struct cursor *a, const struct cursor *b)
+{
+	return (a->next->row < b->next->row) |
+	       ((a->next->row == b->next->row) & (a->next->value < b->next->value));
+}
+
+static void sift_down(struct cursor *heap, size_t count, size_t at)
+{
+	struct cursor sinking = heap[at];
+
+	for (size_t child; (child = 2 * at + 1) < count; at = child) {
+		child += child + 1 < count && comes_before(&heap[child + 1], &heap[child]);
+		if (!comes_before(&heap[child], &sinking))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = sinking;
+}
+
+static int merge(struct tally *tally, void (*visit)(void *, const struct tally_entry *),
+		 void *context)
+{
+	size_t count = tally->run_count, room = MERGE_ENTRIES / count + 1;
+	struct tally_entry *buffers = malloc(count * room * sizeof(*buffers));
+	struct cursor *heap = malloc(count * sizeof(*heap));
+	int err = 0;
+
+	if (!buffers || !heap) {
+		free(buffers);
+		free(heap);
+		return fail_errno(ENOMEM, "counting samples");
+	}
+	for (size_t i = count; i-- && !err;) {
+		heap[i] = (struct cursor){ .buffer = buffers + i * room, .unread = tally->runs[i] };
+		err = refill(&heap[i], tally->file->fd, room);
+		if (!err)
+			sift_down(heap, count, i);
+	}
+	while (count && !err) {
+		visit(context, heap->next++);
+		if (heap->next == heap->end && heap->unread.count)
+			err = refill(heap, tally->file->fd, room);
+		else if (heap->next == heap->end)
+			*heap = heap[--count];
+		sift_down(heap, count, 0);
+	}
+	free(buffers);
+	free(heap);
+	return err;
+}
+
+int tally_walk(struct tally *tally, void (*visit)(void *context, const struct tally_entry *entry),
+	       void *context)
+{
+	sort_and_join(tally);
+	if (tally->run_count) {
+		int err = tally->count ? spill(tally) : 0;
+
+		return err ? err : merge(tally, visit, context);
+	}
+	for (size_t i = 0; i < tally->count; i++)
+		visit(context, &tally->entries[i]);
+	return 0;
+}

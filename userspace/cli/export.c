@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/command.h"
+#include "cli/export.h"
+#include "cli/input_args.h"
+#include "cli/sample_args.h"
+
+extern const struct exporter *const exporters_start[] __asm__("__start_preen_exporters");
+extern const struct exporter *const exporters_end[] __asm__("__stop_preen_exporters");
+
+enum {
+	OPTION_TO = 0x400
+};
+
+struct export_args {
+	struct input_args inputs;
+	struct export_request request;
+	const struct exporter *exporter;
+	char names[256]; /* "csv|float32" */
+};
+
+static const struct exporter *find_exporter(const char *name)
+{
+	for (const struct exporter *const *entry = exporters_start; entry != exporters_end; entry++)
+		if (!strcasecmp((*entry)->name, name))
+			return *entry;
+	return NULL;
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct export_args *args = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &args->request.samples;
+		state->child_inputs[1] = &args->inputs;
+		return 0;
+	case OPTION_TO:
+		args->exporter = find_exporter(arg);
+		if (!args->exporter)
+			argp_error(state, "--to takes %s, not '%s'", args->names, arg);
+		return 0;
+	case 'o':
+		args->request.path = arg;
+		return 0;
+	case ARGP_KEY_END:
+		if (!args->exporter)
+			argp_error(state, "say which format: --to %s", args->names);
+		if (!args->request.path)
+			argp_error(state, "say where to write: -o PATH");
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static void parse_arguments(struct export_args *args, int argc, char **argv)
+{
+	static const struct argp_child children[] = { { .argp = &sample_argp },
+						      { .argp = &input_argp },
+						      { 0 } };
+	struct argp_option options[exporters_end - exporters_start + 4], *option = options;
+	const struct argp argp = {
+		.options = options,
+		.parser = parse_option,
+		.children = children,
+		.doc = "Write samples or the whole timeline for other tools.",
+	};
+
+	*option++ = (struct argp_option){ "to", OPTION_TO, args->names, 0, "The format", 0 };
+	*option++ = (struct argp_option){ "output", 'o', "PATH", 0, "Where to write", 0 };
+	*option++ = (struct argp_option){ .doc = "Formats:", .group = 1 };
+	for (const struct exporter *const *entry = exporters_start; entry != exporters_end;
+	     entry++) {
+		size_t used = strlen(args->names);
+
+		snprintf(args->names + used, sizeof(args->names) - used, "%s%s", used ? "|" : "",
+			 (*entry)->name);
+		*option++ = (struct argp_option){ .name = (*entry)->name,
+						  .flags = OPTION_DOC | OPTION_NO_USAGE,
+						  .doc = (*entry)->summary };
+	}
+	*option = (struct argp_option){ 0 };
+	argp_parse(&argp, argc, argv, 0, NULL, args);
+}
+
+static int run_export(int argc, char **argv)
+{
+	struct export_args args = { 0 };
+	int err;
+
+	parse_arguments(&args, argc, argv);
+	args.request.count = args.inputs.count;
+	args.request.inputs = inputs_open(&args.inputs);
+	if (!args.request.inputs)
+		return STATUS_FAILURE;
+	err = args.exporter->run(&args.request);
+	inputs_close(args.request.inputs, args.request.count);
+	return status_of(err);
+}
+
+COMMAND(export, .name = "export", .summary = "Write samples or a timeline for other tools",
+	.run = run_export);

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+
+#include "base/common.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/summary_table.h"
+
+#define MAX_COLUMNS 32
+
+struct table *summary_table_begin(FILE *out, enum table_format format,
+				  const struct summary *summary, const struct table_column *columns,
+				  size_t count)
+{
+	struct table_column all[MAX_COLUMNS] = { { .name = "overhead" } };
+	size_t used = 1;
+
+	for (size_t i = 0; i < summary->options.key_count; i++)
+		all[used++].name = summary->options.keys[i];
+	all[used++].name = "unit";
+	memcpy(all + used, columns, count * sizeof(*columns));
+	return table_begin(out, format, all, used + count);
+}
+
+/* A number, where that reads the same as the name did. */
+static void put_key_value(struct table *table, const char *value)
+{
+	uint64_t number;
+
+	if (value && !parse_count(value, UINT32_MAX, &number) && (*value != '0' || !value[1]))
+		table_uint(table, number);
+	else
+		table_text(table, value);
+}
+
+void summary_table_row(struct table *table, const struct summary *summary,
+		       const struct summary_row *row)
+{
+	table_text(table, row->overhead);
+	for (size_t i = 0; i < summary->options.key_count; i++)
+		put_key_value(table, row->group[i]);
+	table_text(table, row_unit(row));
+}
+
+struct row_title row_title(const struct summary *summary, const struct summary_row *row)
+{
+	struct row_title title;
+	char group[sizeof(title.text) / 8], whole[sizeof(title.text) / 4];
+
+	row_group_label(summary, row, group, sizeof(group));
+	snprintf(whole, sizeof(whole), "%.100s%s%s", row->overhead, *group ? " " : "", group);
+	text_printable(title.text, whole, strlen(whole));
+	return title;
+}
+
+bool is_summary_column(const char *name)
+{
+	for (int statistic = 0; statistic < STATISTICS; statistic++)
+		if (!strcmp(name, statistic_name(statistic)))
+			return true;
+	for (int verdict = VERDICT_KEPT + 1; verdict < VERDICTS; verdict++)
+		if (!strcmp(name, verdict_name(verdict)))
+			return true;
+	return !strcmp(name, "unit") || !strcmp(name, "samples") || !strcmp(name, "not_drawn");
+}
+
+/* Programs get every reason, people those that occur, and a paper none. */
+static bool shows_reason(const struct summary *summary, enum table_format format,
+			 enum verdict verdict)
+{
+	if (format == TABLE_CSV || format == TABLE_JSON)
+		return true;
+	for (size_t i = 0; i < summary->row_count && format != TABLE_LATEX; i++)
+		if (summary->rows[i]->verdicts[verdict])
+			return true;
+	return false;
+}
+
+static unsigned int decimals_for(const struct summary *summary)
+{
+	for (size_t i = 0; i < summary->row_count; i++)
+		if (!summary->rows[i]->in_cycles)
+			return TIME_DECIMALS;
+	return 1;
+}
+
+int write_statistics(FILE *out, enum table_format format, const struct summary *summary)
+{
+	struct table_column columns[2 + STATISTICS + VERDICTS] = { { .name = "samples" } };
+	bool shown[VERDICTS] = { 0 }, drawn = summary->options.equalize && format != TABLE_LATEX;
+	struct table *table;
+	size_t count = 1;
+
+	for (int statistic = 0; statistic < STATISTICS; statistic++)
+		columns[count++] =
+			(struct table_column){ statistic_name(statistic), decimals_for(summary) };
+	for (int verdict = VERDICT_KEPT + 1; verdict < VERDICTS; verdict++) {
+		shown[verdict] = shows_reason(summary, format, verdict);
+		if (shown[verdict])
+			columns[count++].name = verdict_name(verdict);
+	}
+	if (drawn)
+		columns[count++].name = "not_drawn";
+	table = summary_table_begin(out, format, summary, columns, count);
+	if (!table)
+		return -ENOMEM;
+	for (size_t i = 0; i < summary->row_count; i++) {
+		const struct summary_row *row = summary->rows[i];
+
+		summary_table_row(table, summary, row);
+		table_uint(table, row->samples);
+		for (int statistic = 0; statistic < STATISTICS; statistic++)
+			table_real(table, row->statistics[statistic]);
+		for (int verdict = 0; verdict < VERDICTS; verdict++)
+			if (shown[verdict])
+				table_uint(table, row->verdicts[verdict]);
+		if (drawn)
+			table_uint(table, row->verdicts[VERDICT_KEPT] - row->samples);
+	}
+	return table_end(table);
+}
+
+const char *verdict_meaning(enum verdict verdict)
+{
+	static const char *const meanings[VERDICTS] = {
+		[VERDICT_NOT_RT] = "no real-time task was involved; --tasks all counts those",
+		[VERDICT_INTERRUPTED] = "an interrupt came; --keep-interrupted counts those",
+		[VERDICT_INCOMPLETE] = "the END is missing; it may not have been recorded",
+		[VERDICT_GAP] = "records were lost after the START",
+		[VERDICT_MARKED] = "the sanitizer rejected a record after the START",
+		[VERDICT_BACKWARDS] =
+			"the END is no later than the START; a slow clock needs --clock-rate",
+	};
+
+	return meanings[verdict];
+}
+
+/* The reason that left out more samples of @count rows than were kept; else VERDICT_KEPT. */
+static enum verdict main_verdict(struct summary_row *const *rows, size_t count)
+{
+	uint64_t totals[VERDICTS] = { 0 }, left_out = 0;
+	enum verdict largest = VERDICT_KEPT + 1;
+
+	for (int verdict = 0; verdict < VERDICTS; verdict++) {
+		for (size_t i = 0; i < count; i++)
+			totals[verdict] += rows[i]->verdicts[verdict];
+		if (verdict == VERDICT_KEPT)
+			continue;
+		left_out += totals[verdict];
+		if (totals[verdict] > totals[largest])
+			largest = verdict;
+	}
+	return left_out > totals[VERDICT_KEPT] ? largest : VERDICT_KEPT;
+}
+
+static void explain_thin_rows(const struct summary *summary, enum verdict verdict)
+{
+	char names[1024] = "";
+
+	for (size_t i = 0, peers; i < summary->row_count; i += peers) {
+		size_t used = strlen(names);
+
+		peers = summary_peers(summary, i);
+		if (main_verdict(summary->rows + i, peers) == verdict)
+			snprintf(names + used, sizeof(names) - used, "%s%s", used ? ", " : "",
+				 text_excerpt(summary->rows[i]->overhead).text);
+	}
+	if (*names)
+		note("most of %s is left out as %s: %s", names, verdict_name(verdict),
+		     verdict_meaning(verdict));
+}
+
+void explain_summary(const struct summary *summary)
+{
+	sample_sources_warn(&summary->sources);
+	for (int verdict = VERDICT_KEPT + 1; verdict < VERDICTS; verdict++)
+		explain_thin_rows(summary, verdict);
+	if (!summary->sources.count)
+		note("the inputs hold a schedule and no overheads; `preen jobs' reads that");
+}
