@@ -17,4 +17,5 @@ $(BUILD)/bpf/probes.o: $(BUILD)/bpf/probes.full.o
 	$(BPFTOOL) gen object $@ $<
 
 $(BUILD)/bpf/probes.skel.h: $(BUILD)/bpf/probes.o
-	$(BPFTOOL) gen skeleton $< name probes >$@
+	{ echo '/* NOLINTBEGIN */' && $(BPFTOOL) gen skeleton $< name probes && \
+		echo '/* NOLINTEND */'; } >$@

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The eBPF source on the running kernel. Other work may be running too, so the exact counts are of
 # the tests' own tasks, and the buffers are large enough for a recorder that gets little CPU.
+# shellcheck disable=SC2016,SC2154 # inner shells; record_helpers sets $recorder
 load helpers
 load record_helpers
 load live
@@ -135,7 +136,6 @@ record_cyclictest() {
 	./old-timer gate 3>&- &
 	old=$!
 	wait_until grep -qx old-timer "/proc/$old/comm"
-	# shellcheck disable=SC2016 # for the inner shell
 	record --sched -- sh -c 'echo $$ >pid; echo >gate; sleep 0.01
 		printf "fifteen letters" >/proc/$$/comm; sleep 0.01; exec sleep 0.01'
 	wait "$old"

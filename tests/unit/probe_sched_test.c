@@ -23,13 +23,13 @@ static void check_types(int cpu, const uint8_t *types)
 {
 	size_t count = fake_kernel_read(cpu, STREAM_SCHED, records, sizeof(records));
 
-	for (size_t i = 0; i < count; i++) {
+	assert_int_equal(count, strlen((const char *)types));
+	for (size_t i = 0; types[i]; i++) {
 		assert_int_equal(records[i].type, types[i]);
 		assert_int_equal(records[i].cpu, cpu);
 		if (types[i] == ST_NAME)
 			assert_true(st_names(&records[i], &records[i + 1]));
 	}
-	assert_int_equal(types[count], 0);
 }
 
 /* The two tasks differ only in the pid's high bits. */
@@ -66,9 +66,7 @@ static void tasks_with_the_same_low_bits_stay_apart(void **state)
 static void end_states_are_the_kernel_s(void **state)
 {
 	static const struct {
-		bool preempted;
-		unsigned int argument, state, exit_state, flags;
-		bool blocks;
+		unsigned int preempted, argument, state, exit_state, flags, blocks;
 	} cases[] = {
 		{ false, 0, 0, 0, 0, false },
 		{ true, 1, 1, 0, 0x100, false },

@@ -23,11 +23,11 @@ static void check_events(int cpu, enum stream_kind kind, const uint8_t *events)
 {
 	size_t count = fake_kernel_read(cpu, kind, records, sizeof(records));
 
-	for (size_t i = 0; i < count; i++) {
+	assert_int_equal(count, strlen((const char *)events));
+	for (size_t i = 0; events[i]; i++) {
 		assert_int_equal(records[i].event, events[i]);
 		assert_int_equal(records[i].cpu, cpu);
 	}
-	assert_int_equal(events[count], 0);
 }
 
 static int boot(void **state)

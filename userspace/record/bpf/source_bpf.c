@@ -75,7 +75,7 @@ static int add_streams(struct source *source, const struct source_request *reque
 {
 	const struct bpf_state *state = source->state;
 	const bool *kinds = state->wanted_hooks ? state->kind_has_events : request->kinds;
-	cpu_set_t cpus;
+	cpu_set_t cpus = { 0 };
 	int result = choose_cpus(request, &cpus);
 
 	for (int kind = 0; kind < STREAM_KINDS; kind++) {
