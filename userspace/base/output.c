@@ -161,16 +161,51 @@ int output_create(int dir_fd, const char *dir_path, const char *name)
 	return fd < 0 ? fail_errno(-fd, "%s/%s", dir_path, name) : fd;
 }
 
-static int create_temporary(struct output_file *file)
+struct fd_path {
+	char text[32];
+};
+
+static struct fd_path path_of(int fd)
+{
+	struct fd_path path;
+
+	snprintf(path.text, sizeof(path.text), "/proc/self/fd/%d", fd);
+	return path;
+}
+
+/* Gives the file a hidden name, creating it if it has no descriptor yet. Returns that. */
+static int name_temporary(struct output_file *file)
 {
 	int fd = -EEXIST;
 
 	for (unsigned int attempt = 0; fd == -EEXIST; attempt++) {
 		snprintf(file->temporary, sizeof(file->temporary), ".preen-%d-%u.tmp", getpid(),
 			 attempt);
-		fd = create_new(file->dir_fd, file->temporary);
+		if (file->fd < 0)
+			fd = create_new(file->dir_fd, file->temporary);
+		else if (linkat(AT_FDCWD, path_of(file->fd).text, file->dir_fd, file->temporary,
+				AT_SYMLINK_FOLLOW))
+			fd = -errno;
+		else
+			fd = file->fd;
 	}
+	if (fd < 0)
+		*file->temporary = '\0';
 	return fd;
+}
+
+/* A file without a name leaves nothing behind if we are killed, but NFS and FAT have none. */
+static int create_temporary(struct output_file *file)
+{
+	int fd = openat(file->dir_fd, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+
+	*file->temporary = '\0';
+	if (fd >= 0 && !access(path_of(fd).text, F_OK) && !give_to_caller(fd))
+		return fd;
+	if (fd >= 0)
+		close(fd);
+	file->fd = -1;
+	return name_temporary(file);
 }
 
 int output_begin_at(struct output_file *file, int dir_fd, const char *dir_path, const char *name)
@@ -248,7 +283,8 @@ int output_commit(struct output_file *file)
 {
 	int err = 0;
 
-	if (fsync(file->fd) || renameat(file->dir_fd, file->temporary, file->dir_fd, file->name)) {
+	if (fsync(file->fd) || (!*file->temporary && name_temporary(file) < 0) ||
+	    renameat(file->dir_fd, file->temporary, file->dir_fd, file->name)) {
 		err = fail_errno(errno, "%s", file->path);
 		output_abandon(file);
 		return err;
@@ -263,7 +299,8 @@ int output_commit(struct output_file *file)
 
 void output_abandon(struct output_file *file)
 {
-	unlinkat(file->dir_fd, file->temporary, 0);
+	if (*file->temporary)
+		unlinkat(file->dir_fd, file->temporary, 0);
 	close(file->fd);
 	close(file->dir_fd);
 }
