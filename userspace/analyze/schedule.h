@@ -79,6 +79,9 @@ int schedule_read(struct schedule *schedule, struct input *inputs, size_t count,
 		  unsigned int parts);
 void schedule_free(struct schedule *schedule);
 
+/* Tells the user, and returns true, if the inputs cannot hold those @parts. */
+bool schedule_note_absence(const struct schedule *schedule, unsigned int parts);
+
 /*
  * The utid behind the 16 bits of pid in an overhead record at @time.
  * SCHEDULE_UNKNOWN if no thread has them, or if two that were alive then do.

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The records of all sched_trace streams, in time order. */
+#ifndef PREEN_ANALYZE_SCHEDULE_MERGE_H
+#define PREEN_ANALYZE_SCHEDULE_MERGE_H
+
+#include "base/array.h"
+#include "capture/reader.h"
+
+struct merged_record {
+	int64_t key; /* the time, and below it a rank that settles ties between streams */
+	const struct st_record *record;
+};
+
+#define MERGE_RANK_BITS 2
+
+struct merge_lane;
+
+struct schedule_merge {
+	size_t type_counts[ST_TYPE_END];
+	uint64_t invalid_records;
+	bool stock;
+
+	ARRAY_OF(struct merge_lane) lanes; /* one for each stream */
+	ARRAY_OF(struct merged_record) strays; /* records that are out of order in theirs */
+	size_t next_stray;
+	ARRAY_OF(struct merge_entry) tree;
+};
+
+/* Reports its failures. Close the merge either way. */
+int schedule_merge_open(struct schedule_merge *merge, struct input *inputs, size_t count);
+void schedule_merge_close(struct schedule_merge *merge);
+
+/*
+ * Fills @batch, and returns how far; 0 at the end. Records without a time come first, at 0. A NAME
+ * has one only if the record behind it in memory describes its task.
+ */
+size_t schedule_merge_next(struct schedule_merge *merge, struct merged_record *batch, size_t size);
+
+/* The time of @record, in a stream that stops at @end; 0 if it has none, -1 if it is invalid. */
+int64_t sched_record_time(const struct st_record *record, const struct st_record *end);
+
+static inline int64_t merged_time(const struct merged_record *merged)
+{
+	return merged->key >> MERGE_RANK_BITS;
+}
+
+#endif
