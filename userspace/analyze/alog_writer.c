@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analyze/alog_writer.h"
+#include "analyze/time_sort.h"
+#include "base/common.h"
+#include "base/decimal.h"
+#include "capture/alog_line.h"
+
+/* The format's readers keep a timestamp in 32 bits. */
+#define ROLLOVER_US (INT64_C(1) << 32)
+#define FLUSH_BYTES (64 * KIB)
+#define NUMBERS_SIZE ((size_t)8 * (DECIMAL_MAX_DIGITS + 2))
+
+/* The comment follows it. */
+struct extra {
+	int64_t task;
+	size_t length;
+};
+
+struct printer {
+	const struct alog_writer *writer;
+	FILE *out;
+	size_t used;
+	char buffer[FLUSH_BYTES + NUMBERS_SIZE + ALOG_MAX_LINE];
+};
+
+static int add_extra(struct alog_writer *writer, const struct alog_record *record, size_t *place)
+{
+	const struct extra extra = { record->task, MIN(record->comment_length, ALOG_MAX_LINE) };
+
+	*place = MAX(writer->extras.count, 1);
+	writer->extras.count = *place + sizeof(extra) + extra.length;
+	if (array_reserve(&writer->extras, writer->extras.count))
+		return -ENOMEM;
+	memcpy(writer->extras.items + *place, &extra, sizeof(extra));
+	if (extra.length)
+		memcpy(writer->extras.items + *place + sizeof(extra), record->comment,
+		       extra.length);
+	return 0;
+}
+
+int alog_writer_add(struct alog_writer *writer, const struct alog_record *record)
+{
+	struct alog_entry entry = { MAX(record->time_ns, 0), record->data, record->type,
+				    record->process, 0 };
+
+	if ((record->task || record->comment_length) && add_extra(writer, record, &entry.extra))
+		return -ENOMEM;
+	return alog_is_record(record->type) ? array_add(&writer->events, entry) :
+					      array_add(&writer->definitions, entry);
+}
+
+static char *put_field(char *at, int64_t value)
+{
+	*at = '-';
+	at = decimal_put(at + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
+	*at = ' ';
+	return at + 1;
+}
+
+static void flush(struct printer *printer)
+{
+	fwrite(printer->buffer, 1, printer->used, printer->out);
+	printer->used = 0;
+}
+
+static void print_entry(struct printer *printer, const struct alog_entry *entry)
+{
+	const char *extras = printer->writer->extras.items;
+	int64_t us = entry->time_ns / NS_PER_US;
+	char *at = printer->buffer + printer->used;
+	struct extra extra = { 0 };
+
+	if (entry->extra)
+		memcpy(&extra, extras + entry->extra, sizeof(extra));
+	at = put_field(put_field(at, entry->type), entry->process);
+	at = put_field(put_field(at, extra.task), entry->data);
+	at = put_field(put_field(at, us / ROLLOVER_US), us % ROLLOVER_US) - 1;
+	if (printer->writer->keeps_fractions && entry->time_ns % NS_PER_US)
+		at += sprintf(at, ".%03d", (int)(entry->time_ns % NS_PER_US));
+	if (extra.length) {
+		*at++ = ' ';
+		at = mempcpy(at, extras + entry->extra + sizeof(extra), extra.length);
+	}
+	*at++ = '\n';
+	printer->used = at - printer->buffer;
+	if (printer->used >= FLUSH_BYTES)
+		flush(printer);
+}
+
+static void print_header(struct printer *printer)
+{
+	const struct alog_writer *writer = printer->writer;
+	int64_t first = writer->events.count ? INT64_MAX : 0, last = 0, processes = 0, cycles;
+
+	array_for_each(event, &writer->events) {
+		first = MIN(first, event->time_ns);
+		last = MAX(last, event->time_ns);
+		processes = MAX(processes, event->process + INT64_C(1));
+	}
+	cycles = last / NS_PER_US / ROLLOVER_US + 1;
+	fprintf(printer->out, "%d " ALOG_SIGNATURE "\n", ALOG_CREATOR);
+	fprintf(printer->out, "%d 0 0 %zu 0 0\n", ALOG_EVENT_COUNT, writer->events.count);
+	fprintf(printer->out, "%d 0 0 %" PRId64 " 0 0\n", ALOG_PROCESS_COUNT, processes);
+	fprintf(printer->out, "%d 0 0 1 0 0\n", ALOG_TASK_COUNT);
+	fprintf(printer->out, "%d 0 0 %" PRId64 " 0 0\n", ALOG_TYPE_COUNT, writer->type_count);
+	fprintf(printer->out, "%d 0 0 %" PRId64 " 0 0\n", ALOG_CYCLE_COUNT, cycles);
+	fprintf(printer->out, "%d 0 0 0 0 %" PRId64 "\n", ALOG_ROLLOVER,
+		cycles > 1 ? ROLLOVER_US : 0);
+	print_entry(printer, &(struct alog_entry){ .time_ns = first, .type = ALOG_START_TIME });
+	print_entry(printer, &(struct alog_entry){ .time_ns = last, .type = ALOG_END_TIME });
+}
+
+int alog_writer_print(struct alog_writer *writer, FILE *out)
+{
+	struct printer printer = { .writer = writer, .out = out };
+
+	if (!writer->keeps_order &&
+	    time_sort(writer->events.items, writer->events.count, sizeof(struct alog_entry)))
+		return -ENOMEM;
+	print_header(&printer);
+	array_for_each(definition, &writer->definitions)
+		print_entry(&printer, definition);
+	array_for_each(event, &writer->events)
+		print_entry(&printer, event);
+	flush(&printer);
+	return 0;
+}
+
+void alog_writer_free(struct alog_writer *writer)
+{
+	free(writer->definitions.items);
+	free(writer->events.items);
+	free(writer->extras.items);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A log is gathered before it is written: its header counts the events, and they go by time. */
+#ifndef PREEN_ANALYZE_ALOG_WRITER_H
+#define PREEN_ANALYZE_ALOG_WRITER_H
+
+#include <stdio.h>
+
+#include "base/array.h"
+#include "capture/alog.h"
+
+/* How the first line of every export ends. */
+#define ALOG_SIGNATURE "0 0 0 0 0 preen export"
+
+struct alog_entry {
+	int64_t time_ns;
+	int64_t data;
+	int32_t type;
+	uint32_t process;
+	size_t extra; /* where its task and comment are; 0 if it has neither */
+};
+
+/* Starts zeroed. */
+struct alog_writer {
+	ARRAY_OF(struct alog_entry) definitions;
+	ARRAY_OF(struct alog_entry) events;
+	ARRAY_OF(char) extras;
+	int64_t type_count; /* no event has this type or a later one */
+	bool keeps_order; /* of the events as they were added */
+	bool keeps_fractions; /* of microseconds, which MPICH's own tools cannot read */
+};
+
+/* Takes an event, a send, a receive or a definition. These report their failures. */
+int alog_writer_add(struct alog_writer *writer, const struct alog_record *record);
+/* Failed writes are left in the error flag of @out. */
+int alog_writer_print(struct alog_writer *writer, FILE *out);
+void alog_writer_free(struct alog_writer *writer);
+
+#endif

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analyze/alog_export.h"
+#include "cli/export.h"
+#include "cli/result_file.h"
+
+static int run(const struct export_request *request)
+{
+	struct result_file file;
+	int err =
+		result_open(&file, request->path, ALOG_SIGNATURE, request->inputs, request->count);
+
+	if (err)
+		return err;
+	return result_close(&file, alog_export(file.stream, request->inputs, request->count,
+					       &request->samples));
+}
+
+EXPORTER(alog, .name = "alog", .summary = "states and messages in MPICH's text log", .run = run);
