@@ -6,9 +6,12 @@ static int64_t between(const struct ft_record *from, const struct ft_record *to)
 {
 	int64_t a = (int64_t)ft_time(from), b = (int64_t)ft_time(to);
 
-	for (int64_t wrap = 1LL << 32; wrap <= 1LL << 48; wrap <<= 16)
+	for (int bits = 32; bits <= 48; bits += 16) {
+		int64_t wrap = 1LL << bits;
+
 		if (a >= wrap / 16 * 15 && a < wrap && b < wrap / 16)
 			return b + wrap - a;
+	}
 	return b - a;
 }
 

@@ -15,14 +15,14 @@ enum role {
 	ROLE_NONE,
 	ROLE_CPU_START,
 	ROLE_CPU_END,
+	ROLE_VALUE,
+	ROLE_MARKED, /* from here on, take_slowly() */
 	ROLE_PID_START,
 	ROLE_LOCK_START,
-	ROLE_VALUE,
-	ROLE_MARKED,
 };
 
 struct record_role {
-	uint8_t role;
+	uint16_t role;
 	uint8_t slot; /* among a CPU's open pairs */
 	bool any_task;
 };
@@ -59,6 +59,7 @@ struct pairing {
 	void *context;
 	uint64_t position, last_gap;
 	uint32_t next_seq;
+	unsigned int irq_mask; /* of a record's flags; 0 if interrupts do not count */
 	struct record_role roles[FT_EVENT_IDS];
 	size_t cpu_size;
 	char *cpus;
@@ -108,6 +109,7 @@ struct pairing *pairing_new(const struct event_table *events,
 	if (!pairing)
 		return NULL;
 	pairing->settings = *settings;
+	pairing->irq_mask = !settings->keep_interrupted << FT_IRQ_FLAG_SHIFT(FT_BIG_ENDIAN);
 	pairing->sink = sink;
 	pairing->context = context;
 	pairing->cpu_size =
@@ -149,7 +151,7 @@ static bool wraps_at(unsigned int bits, uint64_t from, uint64_t to)
 	return from >> (bits - 4) == 15 && to >> (bits - 4) == 0;
 }
 
-static uint64_t elapsed(uint64_t from, uint64_t to)
+static inline uint64_t elapsed(uint64_t from, uint64_t to)
 {
 	if (__builtin_expect(to >= from, 1))
 		return to - from;
@@ -165,66 +167,65 @@ static bool is_real_time(const struct ft_record *record)
 	return ft_task_type(record) == FT_TASK_REAL_TIME;
 }
 
-static struct sample sample_starting(const struct ft_record *start, uint64_t position,
-				     enum verdict verdict)
+/* Samples are written in place and at once: copying one that was built in parts stalls the CPU. */
+static inline void put_sample(struct sample *out, const struct ft_record *start, uint64_t position,
+			      enum verdict verdict)
 {
-	return (struct sample){ .time = ft_time(start),
-				.first = position - 1,
-				.last = position - 1,
-				.pid = ft_pid(start),
-				.cpu = start->cpu,
-				.event = start->event,
-				.verdict = verdict };
+	out->duration = out->end = 0;
+	out->time = ft_time(start);
+	out->first = out->last = position - 1;
+	out->pid = ft_pid(start);
+	out->event = start->event;
+	out->cpu = start->cpu;
+	out->verdict = verdict;
 }
 
-static struct sample single_value(const struct pairing *pairing, const struct ft_record *record)
+static inline void put_value(struct sample *out, const struct ft_record *record, uint64_t position,
+			     bool any_task)
 {
-	bool wanted = pairing->roles[record->event].any_task | is_real_time(record);
-	struct sample sample =
-		sample_starting(record, pairing->position, wanted ? VERDICT_KEPT : VERDICT_NOT_RT);
-
-	sample.duration = sample.time;
-	sample.time = 0;
-	return sample;
+	put_sample(out, record, position, !(any_task | is_real_time(record)) * VERDICT_NOT_RT);
+	out->duration = out->time;
+	out->time = 0;
 }
 
-/* The sample of a pair that ends here without its END. */
-static inline struct sample unfinished_pair(const struct pairing *pairing, unsigned int cpu,
-					    unsigned int event, const struct open_pair *open)
+static inline void put_pair(struct sample *out, const struct open_pair *open, unsigned int cpu,
+			    unsigned int event, uint64_t position, enum verdict verdict)
 {
 	const struct ft_record start = { .stamp = open->stamp, .cpu = cpu, .event = event };
-	uint64_t position = open->position_and_rt >> 1;
-	struct sample sample = sample_starting(&start, position, VERDICT_INCOMPLETE);
 
-	sample.last = pairing->position - 1;
-	if (pairing->last_gap > position)
-		sample.verdict = VERDICT_GAP;
-	else if (cpu_state(pairing, cpu)->last_mark > position)
-		sample.verdict = VERDICT_MARKED;
-	return sample;
+	put_sample(out, &start, open->position_and_rt >> 1, verdict);
+	out->last = position - 1;
 }
 
-static struct sample finished_pair(const struct pairing *pairing, const struct ft_record *end,
-				   const struct open_pair *open)
+/* Why an open pair gives no sample: what has voided it, if anything has, else @otherwise. */
+static inline enum verdict failure(const struct pairing *pairing, const struct cpu_state *cpu,
+				   const struct open_pair *open, enum verdict otherwise)
 {
-	struct sample sample = unfinished_pair(pairing, end->cpu, end->event - 1, open);
-	uint64_t duration = elapsed(sample.time, ft_time(end));
+	uint64_t start = open->position_and_rt >> 1;
+
+	if (pairing->last_gap > start)
+		return VERDICT_GAP;
+	return cpu->last_mark > start ? VERDICT_MARKED : otherwise;
+}
+
+static inline void put_finished(const struct pairing *pairing, struct sample *out,
+				const struct cpu_state *cpu, const struct open_pair *open,
+				const struct ft_record *end, uint64_t position)
+{
+	const struct ft_record start = { .stamp = open->stamp };
+	uint64_t duration = elapsed(ft_time(&start), ft_time(end));
+	bool in_order = duration != BACKWARDS && duration >= !pairing->settings.ties_in_order;
 	bool wanted = pairing->roles[end->event].any_task | (open->position_and_rt & 1) |
 		      is_real_time(end);
-	bool interrupted = (cpu_state(pairing, end->cpu)->last_irq > sample.first + 1) &
-			   !pairing->settings.keep_interrupted;
-
-	if (sample.verdict != VERDICT_INCOMPLETE)
-		return sample;
-	if (duration == BACKWARDS || (!duration && !pairing->settings.ties_in_order)) {
-		sample.verdict = VERDICT_BACKWARDS;
-		return sample;
-	}
-	sample.duration = duration;
-	sample.end = ft_time(end);
+	bool interrupted = cpu->last_irq > open->position_and_rt >> 1;
 	/* No branch: task types and interrupts follow no pattern. */
-	sample.verdict = !wanted * VERDICT_NOT_RT + (wanted & interrupted) * VERDICT_INTERRUPTED;
-	return sample;
+	enum verdict verdict =
+		!wanted * VERDICT_NOT_RT + (wanted & interrupted) * VERDICT_INTERRUPTED;
+
+	verdict = failure(pairing, cpu, open, in_order ? verdict : VERDICT_BACKWARDS);
+	put_pair(out, open, end->cpu, end->event - 1, position, verdict);
+	out->duration = duration;
+	out->end = ft_time(end);
 }
 
 /* The link that leads to @pid's open pair, or the empty one where it would go. */
@@ -240,6 +241,7 @@ static uint32_t *task_link(const struct pairing *pairing, unsigned int pid)
 static bool task_open(struct pairing *pairing, const struct ft_record *start)
 {
 	uint32_t number = pairing->free_tasks;
+	struct open_task *task;
 
 	if (pairing->open_tasks == pairing->settings.max_tasks)
 		return false;
@@ -248,16 +250,14 @@ static bool task_open(struct pairing *pairing, const struct ft_record *start)
 	else
 		number = ++pairing->used_tasks;
 	*task_link(pairing, ft_pid(start)) = number;
-	pairing->tasks[number - 1] = (struct open_task){
-		.sample = sample_starting(start, pairing->position, VERDICT_INCOMPLETE),
-		.time = ft_time(start),
-		.cpu = start->cpu,
-	};
+	task = &pairing->tasks[number - 1];
+	*task = (struct open_task){ .time = ft_time(start), .cpu = start->cpu };
+	put_sample(&task->sample, start, pairing->position, VERDICT_INCOMPLETE);
 	pairing->open_tasks++;
 	return true;
 }
 
-static struct sample task_close(struct pairing *pairing, uint32_t *link)
+static void task_close(struct pairing *pairing, uint32_t *link, struct sample *out)
 {
 	uint32_t number = *link;
 	struct open_task *task = &pairing->tasks[number - 1];
@@ -266,10 +266,10 @@ static struct sample task_close(struct pairing *pairing, uint32_t *link)
 	task->next = pairing->free_tasks;
 	pairing->free_tasks = number;
 	pairing->open_tasks--;
-	task->sample.last = pairing->position - 1;
-	if (pairing->last_gap > task->sample.first + 1)
-		task->sample.verdict = VERDICT_GAP;
-	return task->sample;
+	*out = task->sample;
+	out->last = pairing->position - 1;
+	if (pairing->last_gap > out->first + 1)
+		out->verdict = VERDICT_GAP;
 }
 
 static bool is_scheduler_record(unsigned int id)
@@ -320,7 +320,7 @@ static bool task_follow(const struct pairing *pairing, struct open_task *task,
 		task->sample.end = ft_time(record);
 		if (!task->sample.duration && !lock && !pairing->settings.ties_in_order)
 			task->sample.verdict = VERDICT_BACKWARDS;
-		else if (task->interrupted && !pairing->settings.keep_interrupted)
+		else if (task->interrupted)
 			task->sample.verdict = VERDICT_INTERRUPTED;
 		else
 			task->sample.verdict = VERDICT_KEPT;
@@ -337,40 +337,58 @@ static bool task_follow(const struct pairing *pairing, struct open_task *task,
 	return true;
 }
 
-/* Adds at most two samples at @out, and returns where the next goes. */
-static inline struct sample *take_record(struct pairing *pairing, const struct ft_record *record,
-					 struct sample *out)
+/* Tasks and rare records. Like the next, it returns where the next sample goes. */
+static __attribute__((noinline)) struct sample *
+take_slowly(struct pairing *pairing, const struct ft_record *record, struct sample *out)
 {
-	struct record_role role = pairing->roles[record->event];
-	struct cpu_state *cpu = cpu_state(pairing, record->cpu);
-	struct open_pair *open = &cpu->open[role.slot];
-	uint64_t position = ++pairing->position;
+	enum role role = pairing->roles[record->event].role;
+	uint32_t *link = task_link(pairing, ft_pid(record));
 
-	if (record->seq != pairing->next_seq)
-		pairing->last_gap = position;
-	pairing->next_seq = record->seq + 1;
-	cpu->last_irq = ft_irq_flag(record) ? position : cpu->last_irq;
-	if (pairing->open_tasks) {
-		uint32_t *link = task_link(pairing, ft_pid(record));
+	if (*link && !task_follow(pairing, &pairing->tasks[*link - 1], record))
+		task_close(pairing, link, out++);
+	if (role == ROLE_MARKED)
+		cpu_state(pairing, record->cpu)->last_mark = pairing->position;
+	else if (role >= ROLE_PID_START && !task_open(pairing, record))
+		put_sample(out++, record, pairing->position, VERDICT_INCOMPLETE);
+	return out;
+}
 
-		if (*link && !task_follow(pairing, &pairing->tasks[*link - 1], record))
-			*out++ = task_close(pairing, link);
+/* Each record adds at most two samples. */
+static struct sample *take_records(struct pairing *pairing, const struct ft_record *records,
+				   size_t count, struct sample *restrict out)
+{
+	uint64_t position = pairing->position;
+	uint32_t next_seq = pairing->next_seq;
+
+	for (const struct ft_record *record = records; record < records + count; record++) {
+		const struct record_role *role = &pairing->roles[record->event];
+		struct cpu_state *cpu = cpu_state(pairing, record->cpu);
+		struct open_pair *open = &cpu->open[role->slot];
+
+		position++;
+		if (__builtin_expect(record->seq != next_seq, 0))
+			pairing->last_gap = position;
+		next_seq = record->seq + 1;
+		cpu->last_irq = record->flags & pairing->irq_mask ? position : cpu->last_irq;
+		if (pairing->open_tasks || role->role >= ROLE_MARKED) {
+			pairing->position = position;
+			out = take_slowly(pairing, record, out);
+		}
+		if (role->role == ROLE_CPU_START) {
+			if (open->position_and_rt)
+				put_pair(out++, open, record->cpu, record->event, position,
+					 failure(pairing, cpu, open, VERDICT_INCOMPLETE));
+			open->stamp = record->stamp;
+			open->position_and_rt = position << 1 | is_real_time(record);
+		} else if (role->role == ROLE_CPU_END && open->position_and_rt) {
+			put_finished(pairing, out++, cpu, open, record, position);
+			open->position_and_rt = 0;
+		} else if (role->role == ROLE_VALUE) {
+			put_value(out++, record, position, role->any_task);
+		}
 	}
-	if (role.role == ROLE_CPU_START) {
-		if (open->position_and_rt)
-			*out++ = unfinished_pair(pairing, record->cpu, record->event, open);
-		*open = (struct open_pair){ record->stamp, position << 1 | is_real_time(record) };
-	} else if (role.role == ROLE_CPU_END) {
-		if (open->position_and_rt)
-			*out++ = finished_pair(pairing, record, open);
-		open->position_and_rt = 0;
-	} else if (role.role == ROLE_VALUE) {
-		*out++ = single_value(pairing, record);
-	} else if (role.role == ROLE_MARKED) {
-		cpu->last_mark = position;
-	} else if (role.role != ROLE_NONE && !task_open(pairing, record)) {
-		*out++ = sample_starting(record, position, VERDICT_INCOMPLETE);
-	}
+	pairing->position = position;
+	pairing->next_seq = next_seq;
 	return out;
 }
 
@@ -379,14 +397,12 @@ int pairing_feed(struct pairing *pairing, const struct ft_record *records, size_
 	struct sample batch[2 * BATCH];
 	int err = 0;
 
-	for (size_t done = 0; done < count && !err;) {
-		size_t end = count - done < BATCH ? count : done + BATCH;
-		struct sample *out = batch;
+	for (size_t done = 0; done < count && !err; done += BATCH) {
+		size_t part = count - done < BATCH ? count - done : BATCH;
+		struct sample *end = take_records(pairing, records + done, part, batch);
 
-		for (; done < end; done++)
-			out = take_record(pairing, &records[done], out);
-		if (out != batch)
-			err = pairing->sink(pairing->context, batch, out - batch);
+		if (end != batch)
+			err = pairing->sink(pairing->context, batch, end - batch);
 	}
 	return err;
 }
@@ -401,7 +417,8 @@ static int finish_event(struct pairing *pairing, unsigned int id)
 
 		if (!open->position_and_rt)
 			continue;
-		sample = unfinished_pair(pairing, cpu, id, open);
+		put_pair(&sample, open, cpu, id, pairing->position,
+			 failure(pairing, cpu_state(pairing, cpu), open, VERDICT_INCOMPLETE));
 		open->position_and_rt = 0;
 		err = pairing->sink(pairing->context, &sample, 1);
 	}
@@ -420,7 +437,7 @@ int pairing_finish(struct pairing *pairing)
 
 		while (!*link)
 			link++;
-		sample = task_close(pairing, link);
+		task_close(pairing, link, &sample);
 		err = pairing->sink(pairing->context, &sample, 1);
 	}
 	return err;
