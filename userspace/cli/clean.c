@@ -101,7 +101,7 @@ static void report_first_unknown_rate(const struct input *inputs, size_t count)
 static int run(int argc, char **argv)
 {
 	static const struct argp_child children[] = { { .argp = &input_argp },
-						      { .argp = &table_argp },
+						      { .argp = &table_format_argp },
 						      { 0 } };
 	static const struct argp argp = {
 		.options = options,

@@ -20,6 +20,8 @@ enum table_format {
 extern const struct argp table_argp;
 /* The same, with latex and schedcat. */
 extern const struct argp table_paper_argp;
+/* --format alone, for a command with a --json of its own. */
+extern const struct argp table_format_argp;
 
 struct table_column {
 	const char *name;

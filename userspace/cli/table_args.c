@@ -40,8 +40,8 @@ static error_t parse_paper_option(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp_option options[] = {
-	{ "format", OPTION_FORMAT, "FORMAT", 0, "table (the default), csv or json", 0 },
 	JSON_OPTION,
+	{ "format", OPTION_FORMAT, "FORMAT", 0, "table (the default), csv or json", 0 },
 	{ 0 },
 };
 
@@ -53,4 +53,5 @@ static const struct argp_option paper_options[] = {
 };
 
 const struct argp table_argp = { .options = options, .parser = parse_option };
+const struct argp table_format_argp = { .options = options + 1, .parser = parse_option };
 const struct argp table_paper_argp = { .options = paper_options, .parser = parse_paper_option };
