@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # ftcat on files and pipes. What takes a device is in tests/vm.
+# shellcheck disable=SC2030,SC2031 # each test has its own $recorder
 load helpers
 load record_helpers
 
@@ -20,6 +21,8 @@ start_ftcat() {
 	assert_equal "$(tail -n 2 log)" $'Disabling 3 events.\nt.bin: 5242880 bytes read.'
 	ftcat <(cat "$CASES/sanitizer/partial-tail.raw") 2>log | cmp - "$CASES/sanitizer/partial-tail.raw"
 	ftcat t.bin >>out 2>log
+	cmp <(cat t.bin t.bin) out
+	{ ftcat t.bin && ftcat t.bin; } >out 2>log
 	cmp <(cat t.bin t.bin) out
 }
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # Recording, with replays as the source.
+# shellcheck disable=SC2154 # record_helpers and bats set them
 load helpers
 load record_helpers
 

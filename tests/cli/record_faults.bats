@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # Whatever ends a recording, its raw files are true prefixes and the cause is named.
+# shellcheck disable=SC2154 # record_helpers and bats set them
 load helpers
 load record_helpers
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # What cleaning while recording allows: --stop-on, --keep-last, --fraction and the live view.
+# shellcheck disable=SC2154 # record_helpers and bats set them
 load helpers
 load record_helpers
 

@@ -154,12 +154,27 @@ static int open_source(struct ftcat *ftcat)
 			     &ftcat->request);
 }
 
+/*
+ * After `>file`, a description of our own can write it directly, at a fraction of the cost. Not
+ * if the messages go there too: they would land on the first records. Returns -1 otherwise.
+ */
+static int reopen_fresh_stdout(void)
+{
+	struct stat out;
+
+	if (fstat(STDOUT_FILENO, &out) || !S_ISREG(out.st_mode) || out.st_size ||
+	    (fcntl(STDOUT_FILENO, F_GETFL) & (O_ACCMODE | O_APPEND)) != O_WRONLY ||
+	    is_same_file("/proc/self/fd/2", &out))
+		return -1;
+	return open("/proc/self/fd/1", O_WRONLY | O_CLOEXEC);
+}
+
 static int open_outputs(struct ftcat *ftcat)
 {
 	static char stdout_name[] = "standard output";
-	int err;
+	int fd = reopen_fresh_stdout(), err;
 
-	ftcat->files.raw = (struct stream_file){ STDOUT_FILENO, stdout_name, true };
+	ftcat->files.raw = (struct stream_file){ fd < 0 ? STDOUT_FILENO : fd, stdout_name, fd < 0 };
 	ftcat->recorder.files = &ftcat->files;
 	if (ftcat->pid_path) {
 		ftcat->pid_fd = output_append(ftcat->pid_path);
@@ -198,6 +213,9 @@ static int copy(struct ftcat *ftcat)
 	if (ftcat->pid_path && dprintf(ftcat->pid_fd, "%d\n", getpid()) < 0)
 		drain_fail(recorder, fail_errno(errno, "%s", ftcat->pid_path));
 	err = recorder_run(recorder);
+	/* Whatever the shell writes there next belongs after the records. */
+	if (!ftcat->files.raw.is_stdout)
+		lseek(STDOUT_FILENO, 0, SEEK_END);
 	fprintf(stderr, "%s: %" PRIu64 " bytes read.\n", ftcat->request.paths[0], recorder->bytes);
 	report_loss(recorder);
 	if (ftcat->manifest.streams->cleaned) {

@@ -53,8 +53,8 @@ int watch_init(struct watch *watch, const struct watch_settings *settings,
 	       const struct manifest *manifest, struct sink *sinks);
 void watch_free(struct watch *watch);
 
-/* After every read of @stream. */
-int watch_advance(struct watch *watch, size_t stream, int64_t now);
+/* After every read of the stream with this @index. */
+int watch_advance(struct watch *watch, size_t index, int64_t now);
 /* A few times a second: also looks at records that have waited since the last call. */
 int watch_tick(struct watch *watch, int64_t now);
 /* After sink_finish(). */
