@@ -226,6 +226,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		break;
 	case OPTION_IO:
 		options->settings.io = choose(state, "--io", arg, engines, "auto, uring or read");
+		options->request.only_uring = !strcmp(options->settings.io, "uring");
 		break;
 	case OPTION_TASKS:
 		options->settings.watch.all_tasks =

@@ -17,6 +17,7 @@ struct source_request {
 	size_t path_count;
 	struct input_options input; /* what the user says of the clock and the format */
 	bool any_content; /* replay: copy the bytes, whatever they are */
+	bool only_uring; /* devices: read through the engine even where that takes a worker */
 	const char *sched_prefix; /* devices: the path before the CPU number; NULL to search */
 	const unsigned int *ids; /* with a path to a device: exactly what to enable */
 	size_t id_count;

@@ -21,13 +21,20 @@
 /* Records a second that a CPU may suddenly produce, from real-time tasks alone. */
 #define LITMUS_SCHED_BURST 100000
 
+/* What a read of an empty device does under O_NONBLOCK. */
+enum when_empty {
+	EMPTY_UNTRIED,
+	EMPTY_RETURNS,
+	EMPTY_SLEEPS,
+};
+
 struct devices {
 	const struct source_request *request;
 	int fds[MAX_STREAMS];
 	size_t enabled[MAX_STREAMS]; /* how many of the device's ids are on */
 	size_t open_count;
 	bool is_module;
-	bool sleeps; /* despite O_NONBLOCK */
+	enum when_empty when_empty;
 	bool stopped;
 };
 
@@ -181,6 +188,26 @@ static void describe_events(struct source *source, const struct devices *devices
 	}
 }
 
+/* A device with no event enabled would read as ended. If all are such, the caller says why. */
+static void leave_out_eventless(struct source *source, struct devices *devices)
+{
+	struct manifest *manifest = source->manifest;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < devices->open_count; i++) {
+		struct id_list list;
+
+		list_ids(&list, source, i);
+		if (!list.count && (kept || i + 1 < devices->open_count)) {
+			close(devices->fds[i]);
+			continue;
+		}
+		manifest->streams[kept] = manifest->streams[i];
+		devices->fds[kept++] = devices->fds[i];
+	}
+	manifest->stream_count = devices->open_count = kept;
+}
+
 static int devices_open(struct source *source, const struct source_request *request)
 {
 	struct devices *devices = calloc(1, sizeof(*devices));
@@ -198,9 +225,11 @@ static int devices_open(struct source *source, const struct source_request *requ
 	if (err)
 		return err;
 	devices->is_module = device_status(devices->fds[0], &status);
+	devices->when_empty = devices->is_module ? EMPTY_RETURNS : EMPTY_UNTRIED;
+	describe_events(source, devices, &status);
+	leave_out_eventless(source, devices);
 	for (size_t i = 0; i < manifest->stream_count; i++)
 		describe_stream(source, devices, i);
-	describe_events(source, devices, &status);
 	manifest->clock.bits = cycle_clock_bits();
 	manifest->clock.hz = request->input.clock_hz ?: (double)status.clock_hz;
 	if (!manifest->clock.hz)
@@ -227,16 +256,20 @@ static int claim(int fd, const struct stream_info *info)
 {
 	struct st_record stale[LITMUS_SCHED_RECORDS];
 	ssize_t got;
+	size_t bytes = 0;
 
 	if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
 		return fail(EBUSY, "%s: another recording is reading it", info->origin);
 	if (info->kind != STREAM_SCHED)
 		return 0;
-	/* These buffers outlive a close. */
-	got = device_read_guarded(fd, stale, sizeof(stale));
-	if (got > 0)
+	/* These buffers outlive a close, and a kernel may be built with larger ones. */
+	do {
+		got = device_read_guarded(fd, stale, sizeof(stale));
+		bytes += MAX(got, 0);
+	} while (got == sizeof(stale));
+	if (bytes)
 		note("%s: left out %zu records from before this recording", info->origin,
-		     got / sizeof(*stale));
+		     bytes / sizeof(*stale));
 	return 0;
 }
 
@@ -291,36 +324,49 @@ static int devices_start(struct source *source)
 	return err;
 }
 
-/* One driver serves all the devices, so what one of them does, all do. */
+/*
+ * One driver serves all the devices, so what one of them does, all do. io_uring hands each empty
+ * read of LITMUS^RT's to a worker, so the engine gets them only if the user insists.
+ */
 static void learn_from_empty_read(struct source *source, struct devices *devices, size_t stream,
 				  ssize_t result)
 {
-	if (devices->stopped || devices->sleeps)
-		return;
 	if (result == -EAGAIN) {
-		for (size_t i = 0; i < devices->open_count; i++)
+		devices->when_empty = EMPTY_RETURNS;
+		for (size_t i = 0; i < devices->open_count && devices->request->only_uring; i++)
 			source->streams[i].fd = devices->fds[i];
 	} else if (result == -EINTR) {
-		devices->sleeps = true;
+		devices->when_empty = EMPTY_SLEEPS;
 		note("%s ignores O_NONBLOCK, as LITMUS^RT does before 2016.1: each empty read is cut short by a timer, which adds context switches",
 		     source->manifest->streams[stream].origin);
 	}
 }
 
-/* The engine gets the devices only once they are known not to block. */
-static ssize_t devices_read(struct source *source, size_t stream, void *data, size_t size)
+static ssize_t read_untried(struct source *source, size_t stream, char *data, size_t size)
 {
 	struct devices *devices = source->state;
 	ssize_t got = device_read_guarded(devices->fds[stream], data, size), last = got;
 
 	/* A busy device is empty only just after a read. */
-	if (got > 0 && (size_t)got < size && !devices->sleeps && !devices->stopped)
-		last = device_read_guarded(devices->fds[stream], (char *)data + got, size - got);
-	else if (got > 0)
-		return got;
+	if (got > 0 && (size_t)got < size)
+		last = device_read_guarded(devices->fds[stream], data + got, size - got);
 	learn_from_empty_read(source, devices, stream, last);
-	if (got > 0)
-		return got + MAX(last, 0);
+	return got > 0 && (size_t)got < size ? got + MAX(last, 0) : got;
+}
+
+static ssize_t devices_read(struct source *source, size_t stream, void *data, size_t size)
+{
+	const struct devices *devices = source->state;
+	ssize_t got;
+
+	if (devices->when_empty == EMPTY_RETURNS) {
+		got = read(devices->fds[stream], data, size);
+		got = got < 0 ? -errno : got;
+	} else if (devices->when_empty == EMPTY_UNTRIED && !devices->stopped) {
+		got = read_untried(source, stream, data, size);
+	} else {
+		got = device_read_guarded(devices->fds[stream], data, size);
+	}
 	if (got != -EAGAIN && got != -EINTR)
 		return got;
 	/* Another reader's events can keep a device from ever giving 0. */
