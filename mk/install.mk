@@ -6,6 +6,7 @@ COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
 
 PAGE_NAMES := $(patsubst docs/man/%.scd,%,$(wildcard docs/man/*.1.scd))
 PAGES := $(if $(shell command -v scdoc),$(PAGE_NAMES:%=$(BUILD)/man/%))
+PAGE_LINKS := $(patsubst %,'$(DESTDIR)$(MANDIR)/man1/%.1',st-trace-schedule st_trace)
 
 all: $(PAGES)
 
@@ -31,7 +32,7 @@ ifeq ($(PAGES),)
 else
 	install -d '$(DESTDIR)$(MANDIR)/man1'
 	install -m 644 $(PAGES) '$(DESTDIR)$(MANDIR)/man1'
-	ln -sf st-trace-schedule.1 '$(DESTDIR)$(MANDIR)/man1/st_trace.1'
+	for link in $(PAGE_LINKS); do ln -sf ft-trace-overheads.1 "$$link" || exit; done
 endif
 
 uninstall:
@@ -39,7 +40,7 @@ uninstall:
 		if $(call is_our_link,$$link); then rm "$$link" || exit; fi; \
 	done
 	rm -f '$(DESTDIR)$(BINDIR)/preen' '$(DESTDIR)$(COMPLETIONDIR)/preen' \
-		$(PAGE_NAMES:%='$(DESTDIR)$(MANDIR)/man1/%') '$(DESTDIR)$(MANDIR)/man1/st_trace.1'
+		$(PAGE_NAMES:%='$(DESTDIR)$(MANDIR)/man1/%') $(PAGE_LINKS)
 
 # debhelper cleans and litters the tree that it builds in, so it gets a copy.
 deb:

@@ -2,7 +2,9 @@
 # For scripts/lint: $(LINT)/FILE.ok is made once FILE has passed, so only changes are checked again.
 LINT := $(BUILD)/lint
 FORMAT := clang-format --dry-run --Werror
-TIDY := clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
+# The analyzer follows fewer paths through each function than by default, which would take minutes.
+TIDY := clang-tidy --quiet $(addprefix --extra-arg=,-fno-caret-diagnostics \
+	-Xclang -analyzer-config -Xclang max-nodes=20000)
 
 define passed
 @mkdir -p $(@D) && touch $@
@@ -25,14 +27,14 @@ $(LINT)/bpf/%.c.ok: bpf/%.c .clang-format .clang-tidy $(wildcard bpf/*.h include
 	$(TIDY) $< -- $(BPF_CFLAGS)
 	$(passed)
 
-# Kernel code is compiled with W=1 -Werror and checked by sparse, a module at a time.
+# Kernel code is checked a module at a time.
 define check_module
-$(LINT)/$(1)/%.c.ok: $(1)/%.c .clang-format $(LINT)/$(1).sparse
+$(LINT)/$(1)/%.c.ok: $(1)/%.c .clang-format $(LINT)/$(1).module
 	$$(FORMAT) $$<
 	$$(passed)
 
-$(LINT)/$(1).sparse: $(wildcard $(1)/*.[ch] include/preen/*.h)
-	tests/vm/build-module 6.1 $(1) C=2 CF=-Wsparse-error >/dev/null
+$(LINT)/$(1).module: .clang-tidy $(wildcard $(1)/*.[ch] include/preen/*.h)
+	scripts/lint-module $(1) $(TIDY)
 	$$(passed)
 endef
 $(foreach module,kmod tests/vm/driver,$(eval $(call check_module,$(module))))

@@ -28,7 +28,7 @@ undocumented() {
 			undocumented "preen-$name" preen "$name"
 			grep -qF "*preen-$name*(1)" "$ROOT/docs/man/preen.1.scd" || echo "preen(1) lacks $name"
 		done
-		for name in ftcat ftsort ft-trace-overheads st-trace-schedule; do
+		for name in ftcat ftsort ft-trace-overheads; do
 			undocumented "$name" "$name"
 		done
 	)
