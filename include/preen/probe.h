@@ -18,46 +18,6 @@ PROBE_INLINE void probe_stamp_current(__u32 event)
 		probe_stamp(state, probe_note(cpu, event, probe_current()), 0);
 }
 
-/* The scheduler. A START describes the task that leaves, and an END the one that comes. */
-
-PROBE_INLINE void probe_on_schedule(void)
-{
-	probe_stamp_current(FT_SCHED);
-}
-
-/* Of rcu_utilization's texts, only "Start context switch" has these two letters. */
-#define PROBE_RCU_TEXT_SIZE 7
-
-PROBE_INLINE void probe_on_rcu_utilization(const char *text)
-{
-	if (text[0] == 'S' && text[PROBE_RCU_TEXT_SIZE - 1] == 'c')
-		probe_on_schedule();
-}
-
-/* The sched records are written between the two pairs, so that neither includes their cost. */
-PROBE_INLINE void probe_on_switch(bool preempted, struct task_struct *prev,
-				  struct task_struct *next, __u32 prev_state)
-{
-	__u32 cpu = probe_this_cpu();
-	struct probe_cpu *state = probe_cpu(cpu);
-
-	if (!state)
-		return;
-	probe_stamp(state, probe_note(cpu, FT_END(FT_SCHED), next), 0);
-	probe_sched_switch(state, cpu, preempted, prev, next, prev_state);
-	probe_stamp(state, probe_note(cpu, FT_CXS, prev), 0);
-}
-
-PROBE_INLINE void probe_on_switched(void)
-{
-	probe_stamp_current(FT_END(FT_CXS));
-}
-
-PROBE_INLINE void probe_on_no_switch(void)
-{
-	probe_stamp_current(FT_END(FT_SCHED));
-}
-
 /* Timers. Only when one wakes a real-time task does it turn out to have been a release. */
 
 PROBE_INLINE struct probe_timer *probe_timer_state(struct probe_cpu *state, struct hrtimer *timer)
@@ -91,6 +51,7 @@ PROBE_INLINE void probe_on_timer_entry(struct hrtimer *timer)
 	running->runner = task->pid;
 	running->runner_switches = task->nvcsw + task->nivcsw;
 	running->released = 0;
+	running->releasing = false;
 	running->is_tick = probe_timer_is_tick(timer);
 	running->claim = PROBE_READ(state->rings[PROBE_CPU].claim);
 	if (running->is_tick)
@@ -121,29 +82,37 @@ PROBE_INLINE void probe_on_waking(struct task_struct *task)
 	if (running->claim != PROBE_READ(ring->claim))
 		return;
 	running->released = task->pid;
+	running->releasing = true;
 	if (probe_wants(FT_RELEASE))
 		probe_try_at(ring, running->claim, 0, probe_note(cpu, FT_RELEASE, task),
 			     running->entered);
 }
 
-/*
- * The latencies follow the pair. The sanitizer rejects a RELEASE_LATENCY that is longer than the
- * time between the STARTs around it, and a rejected record would void the pair.
- */
-PROBE_INLINE void probe_end_timer(struct probe_cpu *state, __u32 cpu,
-				  const struct probe_timer *running)
+PROBE_INLINE void probe_end_release(struct probe_cpu *state, __u32 cpu, struct probe_timer *running)
 {
 	struct probe_note end = { cpu, FT_END(FT_RELEASE), running->released, FT_TASK_REAL_TIME };
-	struct probe_note release = { cpu, FT_RELEASE_LATENCY, 0, FT_TASK_REAL_TIME };
-	struct probe_note timer = { cpu, FT_TIMER_LATENCY, 0, FT_TASK_BEST_EFFORT };
 
-	if (running->released) {
-		if (probe_timer_kept_cpu(running))
-			probe_stamp(state, end, 0);
-		if (probe_wants(FT_RELEASE_LATENCY))
-			probe_put(state, release, running->latency_ns);
-		timer.type = FT_TASK_REAL_TIME;
-	}
+	if (!running->releasing)
+		return;
+	running->releasing = false;
+	if (probe_timer_kept_cpu(running))
+		probe_stamp(state, end, 0);
+}
+
+/*
+ * The sanitizer rejects a RELEASE_LATENCY that is longer than the time between the STARTs around
+ * it. So it follows the pair, where that time is longest and a rejection voids nothing. A soft
+ * timer has none: on PREEMPT_RT its latency spans the switch to the timer thread.
+ */
+PROBE_INLINE void probe_put_latencies(struct probe_cpu *state, __u32 cpu,
+				      const struct probe_timer *running)
+{
+	enum ft_task_type type = running->released ? FT_TASK_REAL_TIME : FT_TASK_BEST_EFFORT;
+	struct probe_note release = { cpu, FT_RELEASE_LATENCY, 0, type };
+	struct probe_note timer = { cpu, FT_TIMER_LATENCY, 0, type };
+
+	if (running->released && running == &state->hard_timer && probe_wants(FT_RELEASE_LATENCY))
+		probe_put(state, release, running->latency_ns);
 	if (probe_wants(FT_TIMER_LATENCY))
 		probe_put(state, timer, running->latency_ns);
 }
@@ -163,8 +132,56 @@ PROBE_INLINE void probe_on_timer_exit(struct hrtimer *timer)
 		return;
 	if (running->is_tick)
 		probe_stamp_current(FT_END(FT_TICK));
-	probe_end_timer(state, cpu, running);
+	probe_end_release(state, cpu, running);
+	probe_put_latencies(state, cpu, running);
 	running->address = 0;
+}
+
+/* The scheduler. A START describes the task that leaves, and an END the one that comes. */
+
+PROBE_INLINE void probe_on_schedule(void)
+{
+	__u32 cpu = probe_this_cpu();
+	struct probe_cpu *state = probe_cpu(cpu);
+
+	if (!state)
+		return;
+	/* What is left of a preempted timer does not delay the job that it released. */
+	probe_end_release(state, cpu, &state->soft_timer);
+	probe_stamp(state, probe_note(cpu, FT_SCHED, probe_current()), 0);
+}
+
+/* Of rcu_utilization's texts, only "Start context switch" has these two letters. */
+#define PROBE_RCU_TEXT_SIZE 7
+
+PROBE_INLINE void probe_on_rcu_utilization(const char *text)
+{
+	if (text[0] == 'S' && text[PROBE_RCU_TEXT_SIZE - 1] == 'c')
+		probe_on_schedule();
+}
+
+/* The sched records are written between the two pairs, so that neither includes their cost. */
+PROBE_INLINE void probe_on_switch(bool preempted, struct task_struct *prev,
+				  struct task_struct *next, __u32 prev_state)
+{
+	__u32 cpu = probe_this_cpu();
+	struct probe_cpu *state = probe_cpu(cpu);
+
+	if (!state)
+		return;
+	probe_stamp(state, probe_note(cpu, FT_END(FT_SCHED), next), 0);
+	probe_sched_switch(state, cpu, preempted, prev, next, prev_state);
+	probe_stamp(state, probe_note(cpu, FT_CXS, prev), 0);
+}
+
+PROBE_INLINE void probe_on_switched(void)
+{
+	probe_stamp_current(FT_END(FT_CXS));
+}
+
+PROBE_INLINE void probe_on_no_switch(void)
+{
+	probe_stamp_current(FT_END(FT_SCHED));
 }
 
 /* Cross-CPU calls. @csd is NULL where a CPU calls the function for itself. */

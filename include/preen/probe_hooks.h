@@ -64,6 +64,8 @@ static inline unsigned int probe_hooks_for(unsigned int event)
 	case FT_TICK:
 		return PROBE_HOOK_TIMER | PROBE_HOOK_INTERRUPT;
 	case FT_RELEASE:
+		return PROBE_HOOK_TIMER | PROBE_HOOK_WAKING | PROBE_HOOK_SCHEDULE |
+		       PROBE_HOOK_INTERRUPT;
 	case FT_RELEASE_LATENCY:
 	case FT_TIMER_LATENCY:
 		return PROBE_HOOK_TIMER | PROBE_HOOK_WAKING | PROBE_HOOK_INTERRUPT;

@@ -14,6 +14,7 @@ struct probe_timer {
 	__u64 runner_switches;
 	__u32 runner; /* the pid that it runs on top of */
 	__u32 released; /* the real-time pid that it woke, or 0 */
+	__u8 releasing; /* RELEASE has begun and not ended */
 	__u8 is_tick;
 };
 

@@ -71,10 +71,14 @@ bpf_record_cost() {
 			untraced=$(pingpong_ns nothing $rounds)
 			traced=$(pingpong_ns "$tracer" $rounds)
 			echo $(((traced - untraced) / $(cat records))) >>"$tracer.record"
+			echo $(((traced - untraced) / (2 * rounds))) >>"$tracer.switch"
 		done
 	done
 	print_line name=bpf-record-cost unit=ns must=2.2 aim=3 preen="$(median <preen.record)" \
 		reference="$(median <ftrace.record)"
+	# A switch is four records to preen, which times two overheads, and one to ftrace.
+	print_line name=bpf-switch-cost unit=ns preen="$(median <preen.switch)" \
+		reference="$(median <ftrace.switch)"
 }
 
 # latencies TRACER: adds cyclictest's, in ns, to TRACER.latency.

@@ -16,8 +16,9 @@ record() {
 	preen record --source bpf --buffer-size 12M -o run "$@"
 }
 
-kernel_switches() {
-	awk '$1 == "ctxt" { print $2 }' /proc/stat
+# kernel_count ROW: the total in that row of /proc/stat.
+kernel_count() {
+	awk -v row="$1" '$1 == row { print $2 }' /proc/stat
 }
 
 # interrupts ROW: the total of that row of /proc/interrupts.
@@ -39,10 +40,10 @@ record_cyclictest() {
 @test "every context switch of perf bench is recorded" {
 	local before after inside
 
-	before=$(kernel_switches)
+	before=$(kernel_count ctxt)
 	record --sched -- sh -c 'grep ctxt /proc/stat >first
 		taskset -c 0 perf bench sched pipe -l 30000 && grep ctxt /proc/stat >last'
-	after=$(kernel_switches)
+	after=$(kernel_count ctxt)
 	inside=$(($(cut -d ' ' -f 2 last) - $(cut -d ' ' -f 2 first)))
 	((inside > 30000))
 	assert_json "$(tally all run/cpu*.raw run/sched*.raw)" \
@@ -102,6 +103,15 @@ record_cyclictest() {
 	assert_nothing_lost_or_rejected run
 }
 
+@test "TIMER_LATENCY is the first part of what cyclictest measures" {
+	local least
+
+	record_cyclictest -p 80 --nsecs
+	least=$(sed -n 's/.* Min: *\([0-9]*\).*/\1/p' out)
+	assert_json "$(preen stats run --format json | jq -c 'INDEX(.overhead).TIMER_LATENCY')" \
+		".median > 0 and .min * 1000 < $least"
+}
+
 @test "the timers of an ordinary thread release nothing" {
 	record_cyclictest --policy=other
 	assert_json "$(tally "$thread" run/cpu*.raw)" '.CXS_END > 200 and .real_time == {}'
@@ -126,6 +136,17 @@ record_cyclictest() {
 	assert_json "$(preen stats run --tasks all --format json | jq -c 'INDEX(.overhead)')" \
 		'[.TICK, .XCALL] | all(.samples > 10 * .interrupted)'
 	assert_nothing_lost_or_rejected run
+}
+
+@test "the records count the interrupts that the kernel counted" {
+	local before inside
+
+	before=$(kernel_count intr)
+	record -- sh -c 'grep intr /proc/stat >first; yield_storm 300ms; grep intr /proc/stat >last'
+	inside=$(($(cut -d ' ' -f 2 last) - $(cut -d ' ' -f 2 first)))
+	# A few kinds have no tracepoint, and a count wraps at 32.
+	assert_json "$(tally all run/cpu*.raw)" \
+		".interrupts > $inside / 2 and .interrupts <= $(kernel_count intr) - $before"
 }
 
 @test "tasks are named, whether they ran before, execute a program or rename themselves" {
@@ -154,7 +175,7 @@ record_cyclictest() {
 	finish_recording 0
 	assert_equal "$(echo run/*.raw)" run/cpu0.raw
 	assert_json "$(tally all run/cpu0.raw)" \
-		'del(.broken) | with_entries(select(.value | numbers)) | keys == ["TICK_END", "TICK_START"]'
+		'del(.broken, .interrupts) | with_entries(select(.value | numbers)) | keys == ["TICK_END", "TICK_START"]'
 }
 
 @test "an event that a stock kernel lacks is refused, with the reason" {

@@ -7,6 +7,7 @@
  *   real_time                   the same for overhead records of type real-time
  *   names, states, priorities   for each value, the records that have it
  *   last_name, tgid             from the latest record
+ *   interrupts                  the sum of their counts in overhead records
  *   broken                      schedule records, of any task, that contradict those before them
  */
 #include <err.h>
@@ -23,6 +24,7 @@ struct tally {
 	uint64_t pid;
 	uint64_t records[FT_EVENT_IDS];
 	uint64_t real_time[FT_EVENT_IDS];
+	uint64_t interrupts;
 	uint64_t broken;
 	uint64_t named_at;
 	json_t *json;
@@ -43,6 +45,7 @@ static void read_overheads(struct tally *tally, FILE *file)
 		if (tally->pid != ANY_PID && ft_pid(&record) != (uint16_t)tally->pid)
 			continue;
 		tally->records[record.event]++;
+		tally->interrupts += ft_irq_count(&record);
 		tally->real_time[record.event] += ft_task_type(&record) == FT_TASK_REAL_TIME;
 	}
 }
@@ -153,6 +156,7 @@ int main(int argc, char **argv)
 	}
 	add_overheads(tally.json, tally.records);
 	add_overheads(json_object_get(tally.json, "real_time"), tally.real_time);
+	json_object_set_new(tally.json, "interrupts", json_integer((json_int_t)tally.interrupts));
 	json_object_set_new(tally.json, "broken", json_integer((json_int_t)tally.broken));
 	json_dumpf(tally.json, stdout, JSON_SORT_KEYS);
 	putchar('\n');

@@ -228,9 +228,11 @@ static void a_release_does_not_include_the_job_that_preempts_it(void **state)
 	current = &timer_thread;
 	probe_on_timer_entry(&soft);
 	probe_on_waking(&control);
+	probe_on_schedule();
 	timer_thread.nivcsw++;
 	probe_on_timer_exit(&soft);
-	expect_events(0, STREAM_CPU, 106, 208, 209);
+	expect_events(0, STREAM_CPU, 106, 107, 100, 209);
+	assert_int_equal(ft_task_type(&records[3]), FT_TASK_REAL_TIME);
 }
 
 static void coalesced_ipis_pair_from_the_first(void **state)

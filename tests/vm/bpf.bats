@@ -39,6 +39,14 @@ check_kernel() {
 	check_kernel rt
 }
 
+@test "on PREEMPT_RT a timer that runs in a thread is a release, and the sanitizer keeps it" {
+	enter_guest rt
+	step_exited posix 0
+	assert_json "$(preen stats posix --format json | jq -c 'map({ (.overhead): .samples }) | add')" \
+		'.RELEASE > 10 and .TIMER_LATENCY > 10'
+	assert_json "$(jq -c .streams posix/manifest.json)" 'map(.implausible) | add < 5'
+}
+
 @test "eBPF on 6.1 says that it has no IPIs, and makes no streams for them" {
 	enter_guest 6.1
 	assert_contains "$(cat all.err)" SEND_RESCHED
