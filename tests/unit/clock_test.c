@@ -60,14 +60,20 @@ static void a_long_silence_runs_forward(void **state)
 	}
 }
 
-static void a_latency_takes_the_next_time_of_its_cpu(void **state)
+static void a_latency_takes_the_time_of_its_handler(void **state)
 {
 	const struct ft_record records[] = {
-		record_at(FT_SCHED, 1000, 0),	record_at(FT_TIMER_LATENCY, 7, 0),
-		record_at(FT_SCHED, 4000, 1),	record_at(FT_MARKED, 1ULL << 40, 0),
-		record_at(FT_RELEASE, 5000, 0), record_at(FT_TIMER_LATENCY, 1ULL << 31, 0),
+		record_at(FT_SCHED, 1000, 0),
+		record_at(FT_TIMER_LATENCY, 7, 0),
+		record_at(FT_SCHED, 4000, 1),
+		record_at(FT_MARKED, 1ULL << 40, 0),
+		record_at(FT_RELEASE, 5000, 0),
+		record_at(FT_END(FT_RELEASE), 5100, 0),
+		record_at(FT_RELEASE_LATENCY, 9, 0),
+		record_at(FT_SCHED, 9000, 0),
+		record_at(FT_TIMER_LATENCY, 1ULL << 31, 0),
 	};
-	static const int64_t expected[] = { 1000, 5000, 4000, 5000, 5000, 5000 };
+	static const int64_t expected[] = { 1000, 5000, 4000, 5000, 5000, 5100, 5100, 9000, 9000 };
 	struct clock_reader reader;
 
 	clock_reader_init(&reader, &(struct trace_clock){ .bits = 48 }, &events);
@@ -98,7 +104,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(outliers_leave_later_times_alone),
 		cmocka_unit_test(a_long_silence_runs_forward),
-		cmocka_unit_test(a_latency_takes_the_next_time_of_its_cpu),
+		cmocka_unit_test(a_latency_takes_the_time_of_its_handler),
 		cmocka_unit_test(anchors_place_ticks_on_the_monotonic_clock),
 	};
 

@@ -124,6 +124,15 @@ bool inputs_share_run(const struct input *a, const struct input *b)
 	return x && y ? !strcmp(x, y) : x == y;
 }
 
+size_t inputs_in_run(const struct input *inputs, size_t count)
+{
+	size_t run = 1;
+
+	while (run < count && inputs_share_run(inputs, &inputs[run]))
+		run++;
+	return run;
+}
+
 int compare_key_values(const char *a, const char *b)
 {
 	bool a_is_number, b_is_number;

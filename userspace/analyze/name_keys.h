@@ -30,6 +30,9 @@ bool input_key(const struct input *input, const struct stream_info *stream, cons
 /* Whether both are one capture, or files that one run of the wrappers could have left. */
 bool inputs_share_run(const struct input *a, const struct input *b);
 
+/* How many of @count inputs, from the first on, share its run. */
+size_t inputs_in_run(const struct input *inputs, size_t count);
+
 /* Numbers by their value, then text with the numbers in it in order. NULL comes last. */
 int compare_key_values(const char *a, const char *b);
 

@@ -95,12 +95,28 @@ static void take_nearby(struct outlier *outlier, const struct ft_record *record,
 	around->records[around->count++] = (struct nearby_record){ *record, index };
 	if (index > outlier->sample.last)
 		around->after++;
-	/* A single value has no pid: its task is the one that was running. */
-	if (index >= outlier->sample.first && outlier->pid < 0 && record->event != FT_MARKED &&
-	    outlier->source->input->manifest.events.events[record->event].kind != EVENT_VALUE) {
-		outlier->pid = ft_pid(record);
-		around->origin = ft_time(record);
+}
+
+/* The START, or the record that a single value takes its time from. */
+static const struct ft_record *origin_of(const struct outlier *outlier)
+{
+	const struct event_table *events = &outlier->source->input->manifest.events;
+	const struct ft_record *earlier = NULL;
+
+	for (unsigned int i = 0; i < outlier->around->count; i++) {
+		const struct nearby_record *nearby = &outlier->around->records[i];
+
+		if (!record_has_time(events, &nearby->record))
+			continue;
+		if (nearby->index < outlier->sample.first)
+			earlier = &nearby->record;
+		else if (nearby->index > outlier->sample.first && earlier &&
+			 latency_follows(earlier->event, nearby->record.event))
+			break;
+		else
+			return &nearby->record;
 	}
+	return earlier;
 }
 
 static int search_block(void *context, const void *block, size_t count)
@@ -139,6 +155,12 @@ static int search_stream(struct outlier **outliers, size_t count)
 			return fail_errno(ENOMEM, "outliers");
 	}
 	err = stream_scan(source->input, &stream, VIEW_CLEAN, &visitor, &search);
+	for (size_t i = 0; i < count; i++) {
+		const struct ft_record *origin = origin_of(outliers[i]);
+
+		outliers[i]->around->origin = origin;
+		outliers[i]->pid = origin ? ft_pid(origin) : -1;
+	}
 	return err == ALL_FOUND ? 0 : err;
 }
 

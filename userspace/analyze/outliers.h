@@ -17,7 +17,7 @@ struct nearby_record {
 struct surroundings {
 	struct nearby_record records[2 * RECORDS_AROUND + RECORDS_INSIDE + 2];
 	unsigned int count, after;
-	uint64_t origin; /* the time field of the first record from the sample on that has one */
+	const struct ft_record *origin; /* which gives the sample its time and task; may be NULL */
 	uint64_t skipped; /* inside, right before the last record */
 };
 

@@ -34,13 +34,16 @@ static bool is_value(const struct outlier *outlier, const struct ft_record *reco
 	return manifest_of(outlier)->events.events[record->event].kind == EVENT_VALUE;
 }
 
-/* From the sample's START, or the record that lent a single value its time; NAN without a time. */
+/* From the sample's start; NAN for a record without a time. */
 static double offset_of(const struct outlier *outlier, const struct ft_record *record)
 {
-	if (is_value(outlier, record) || record->event == FT_MARKED || outlier->pid < 0)
+	const struct manifest *manifest = manifest_of(outlier);
+
+	if (!record_has_time(&manifest->events, record))
 		return NAN;
-	return ticks_in_unit((double)ticks_between(outlier->around->origin, ft_time(record)),
-			     manifest_of(outlier)->clock.hz);
+	return ticks_in_unit(
+		(double)ticks_between(ft_time(outlier->around->origin), ft_time(record)),
+		manifest->clock.hz);
 }
 
 static void put_record(struct table *table, const struct outlier *outlier,

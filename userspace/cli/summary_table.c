@@ -8,6 +8,8 @@
 #include "cli/summary_table.h"
 
 #define MAX_COLUMNS 32
+/* Other tasks often far outnumber the real-time ones, which is no news beside this many samples. */
+#define PLENTY 100
 
 struct table *summary_table_begin(FILE *out, enum table_format format,
 				  const struct summary *summary, const struct table_column *columns,
@@ -65,16 +67,20 @@ bool is_summary_column(const char *name)
 	return !strcmp(name, "unit") || !strcmp(name, "samples") || !strcmp(name, "not_drawn");
 }
 
+bool summary_has_verdict(const struct summary *summary, enum verdict verdict)
+{
+	for (size_t i = 0; i < summary->row_count; i++)
+		if (summary->rows[i]->verdicts[verdict])
+			return true;
+	return false;
+}
+
 /* Programs get every reason, people those that occur, and a paper none. */
 static bool shows_reason(const struct summary *summary, enum table_format format,
 			 enum verdict verdict)
 {
-	if (format == TABLE_CSV || format == TABLE_JSON)
-		return true;
-	for (size_t i = 0; i < summary->row_count && format != TABLE_LATEX; i++)
-		if (summary->rows[i]->verdicts[verdict])
-			return true;
-	return false;
+	return format == TABLE_CSV || format == TABLE_JSON ||
+	       (format != TABLE_LATEX && summary_has_verdict(summary, verdict));
 }
 
 static unsigned int decimals_for(const struct summary *summary)
@@ -151,6 +157,8 @@ static enum verdict main_verdict(struct summary_row *const *rows, size_t count)
 		if (totals[verdict] > totals[largest])
 			largest = verdict;
 	}
+	if (largest == VERDICT_NOT_RT && totals[VERDICT_KEPT] >= PLENTY)
+		return VERDICT_KEPT;
 	return left_out > totals[VERDICT_KEPT] ? largest : VERDICT_KEPT;
 }
 
@@ -167,7 +175,7 @@ static void explain_thin_rows(const struct summary *summary, enum verdict verdic
 				 text_excerpt(summary->rows[i]->overhead).text);
 	}
 	if (*names)
-		note("most of %s is left out as %s: %s", names, verdict_name(verdict),
+		note("most samples of %s are left out as %s: %s", names, verdict_name(verdict),
 		     verdict_meaning(verdict));
 }
 

@@ -30,6 +30,7 @@ int write_statistics(FILE *out, enum table_format format, const struct summary *
 
 /* On stderr: what was lost, and why rows are empty or thin. */
 void explain_summary(const struct summary *summary);
+bool summary_has_verdict(const struct summary *summary, enum verdict verdict);
 const char *verdict_meaning(enum verdict verdict);
 
 /* The aligned format draws them; the others list the bins. */

@@ -31,6 +31,7 @@ static const struct style styles[] = {
 	[TABLE_CSV] = { false, ",", "\n", "", "0", "1" },
 	[TABLE_JSON] = { false, ", ", "}", "null", "false", "true" },
 	[TABLE_LATEX] = { true, " & ", " \\\\\n", "--", "no", "yes" },
+	[TABLE_HTML] = { true, "<th>", "\n", "&ndash;", "no", "yes" },
 };
 
 enum alignment {
@@ -132,6 +133,9 @@ static void end_row(struct table *table)
 		table->columns[0].lead[0] = ',';
 	if (!table->has_rows && table->format == TABLE_LATEX)
 		put_string(table, "\\hline\n");
+	if (!table->has_rows && table->format == TABLE_HTML)
+		for (struct column *column = table->columns; column <= table->last; column++)
+			*strrchr(column->lead, 'h') = 'd';
 	table->has_rows = true;
 	table->column = table->columns;
 	make_room(table);
@@ -209,6 +213,8 @@ static void release_held(struct table *table)
 			column->alignment = ALIGN_RIGHT;
 	if (table->format == TABLE_LATEX)
 		begin_tabular(table);
+	if (table->format == TABLE_HTML)
+		put_string(table, "<table>\n");
 	for (size_t at = 0; at < table->held_size;) {
 		const char *cell = table->held_cells + at;
 		size_t length = strlen(cell + 1);
@@ -350,7 +356,10 @@ static int set_lead(struct table *table, struct column *column, const char *name
 	bool json = table->format == TABLE_JSON;
 	char *key = json ? table_quote(TABLE_JSON, name, strlen(name)) : strdup("");
 	/* After the first row, the bracket becomes a comma. */
-	const char *before = column != table->columns ? table->style.between : json ? "[\n{" : "";
+	const char *before = column != table->columns	 ? table->style.between :
+			     json			 ? "[\n{" :
+			     table->format == TABLE_HTML ? "<tr><th>" :
+							   "";
 	int length = key ? asprintf(&column->lead, "%s%s%s%*s", before, key, json ? ": " : "",
 				    STRIDE, "") :
 			   -1;
@@ -423,6 +432,8 @@ int table_end(struct table *table)
 		put_string(table, table->has_rows ? "\n]\n" : "[]\n");
 	if (table->format == TABLE_LATEX)
 		put_string(table, "\\hline\n\\end{tabular}\n");
+	if (table->format == TABLE_HTML)
+		put_string(table, "</table>\n");
 	flush(table);
 	if (fflush(table->out))
 		set_error(table, errno);

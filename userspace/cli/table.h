@@ -14,6 +14,7 @@ enum table_format {
 	TABLE_JSON,
 	TABLE_LATEX,
 	TABLE_SCHEDCAT, /* written as CSV; the caller chooses schedcat's columns */
+	TABLE_HTML,
 };
 
 /* An argp child for --format table|csv|json and --json. Its input is an enum table_format. */

@@ -27,7 +27,8 @@ bool table_is_plain(enum table_format format, const char *bytes, size_t length)
 		if (byte < ' ' || byte > '~' || byte == '"' || byte == '\\' || byte == ',')
 			return false;
 	}
-	return length && format != TABLE_LATEX && !looks_like_formula(bytes, length);
+	return length && format != TABLE_LATEX && format != TABLE_HTML &&
+	       !looks_like_formula(bytes, length);
 }
 
 static void put_csv(FILE *out, const char *text)
@@ -75,6 +76,16 @@ static void put_latex(FILE *out, const char *text)
 	}
 }
 
+static void put_html(FILE *out, const char *text)
+{
+	for (; *text; text++) {
+		if (strchr("<>&\"'", *text))
+			fprintf(out, "&#%d;", *text);
+		else
+			fputc(*text, out);
+	}
+}
+
 static char *spell(void (*put)(FILE *, const char *), const char *text)
 {
 	char *spelled = NULL;
@@ -109,7 +120,10 @@ char *table_quote(enum table_format format, const char *bytes, size_t length)
 		text_printable(text, bytes, length);
 		if (format == TABLE_ALIGNED)
 			return text;
-		quoted = spell(format == TABLE_LATEX ? put_latex : put_csv, text);
+		quoted = spell(format == TABLE_LATEX ? put_latex :
+			       format == TABLE_HTML  ? put_html :
+						       put_csv,
+			       text);
 	}
 	free(text);
 	return quoted;

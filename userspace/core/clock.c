@@ -79,21 +79,22 @@ static int64_t unwrap(struct clock_reader *reader, uint64_t time)
 	return reader->latest.ticks;
 }
 
-static bool has_time(const struct clock_reader *reader, const struct ft_record *record)
-{
-	return record->event != FT_MARKED &&
-	       reader->events->events[record->event].kind != EVENT_VALUE;
-}
-
 int64_t clock_reader_next(struct clock_reader *reader, const struct ft_record *record,
 			  size_t following)
 {
-	if (has_time(reader, record))
+	unsigned int earlier = reader->latest_cpu == record->cpu ? reader->latest_event : FT_MARKED;
+
+	if (record_has_time(reader->events, record)) {
+		reader->latest_event = record->event;
+		reader->latest_cpu = record->cpu;
 		return unwrap(reader, ft_time(record));
+	}
 	for (size_t i = 1; i <= following && i <= CLOCK_LOOKAHEAD; i++) {
-		if (record[i].cpu == record->cpu && has_time(reader, &record[i])) {
+		if (record[i].cpu == record->cpu && record_has_time(reader->events, &record[i])) {
 			struct clock_reader ahead = *reader;
 
+			if (latency_follows(earlier, record[i].event))
+				break;
 			return unwrap(&ahead, ft_time(&record[i]));
 		}
 	}

@@ -61,7 +61,22 @@ struct clock_reader {
 	bool started;
 	unsigned int doubted; /* records since a jump that may yet prove to be an outlier */
 	struct clock_reading trusted, latest;
+	uint8_t latest_event, latest_cpu;
 };
+
+static inline bool record_has_time(const struct event_table *events, const struct ft_record *record)
+{
+	return record->event != FT_MARKED && events->events[record->event].kind != EVENT_VALUE;
+}
+
+/*
+ * Whether a latency between records with these ids was taken at the earlier one. LITMUS^RT writes
+ * latencies as their handler starts, and the probes on stock kernels after its RELEASE pair.
+ */
+static inline bool latency_follows(unsigned int earlier, unsigned int later)
+{
+	return earlier == FT_END(FT_RELEASE) && later != FT_RELEASE;
+}
 
 /* How far clock_reader_next() looks ahead. */
 #define CLOCK_LOOKAHEAD 16
@@ -72,7 +87,7 @@ void clock_reader_init(struct clock_reader *reader, const struct trace_clock *cl
 /*
  * The unwrapped ticks of the stream's next record; @following more can be read behind it. Single
  * values and marked records have no time of their own. They take that of their CPU's next record,
- * since a latency is taken as its handler starts, or failing that the latest.
+ * or the latest if there is none or latency_follows().
  */
 int64_t clock_reader_next(struct clock_reader *reader, const struct ft_record *record,
 			  size_t following);

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analyze/plot/distribution.h"
+#include "analyze/plot/gantt.h"
+#include "base/common.h"
+#include "base/message.h"
+#include "base/units.h"
+#include "cli/command.h"
+#include "cli/input_args.h"
+#include "cli/result_file.h"
+#include "cli/sample_args.h"
+#include "cli/summary_table.h"
+
+#define MAX_INCHES 60
+
+enum {
+	OPTION_KIND = 0x400,
+	OPTION_SIZE,
+	OPTION_FROM,
+	OPTION_AROUND,
+	OPTION_LENGTH
+};
+enum plot_kind {
+	PLOT_HIST,
+	PLOT_CCDF,
+	PLOT_SCHEDULE
+};
+
+struct plot_args {
+	struct input_args inputs;
+	struct summary_options summary;
+	struct gantt_window window;
+	struct figure figure;
+	enum plot_kind kind;
+	const char *path;
+};
+
+static const struct {
+	const char *extension, *signature;
+} formats[] = {
+	[FIGURE_SVG] = { ".svg", "Produced by GNUPLOT" },
+	[FIGURE_PDF] = { ".pdf", "%PDF" },
+	[FIGURE_PNG] = { ".png", "\x89PNG" },
+};
+
+static const struct argp_option options[] = {
+	{ "kind", OPTION_KIND, "hist|ccdf|schedule", 0, "What to draw (default ccdf)", 0 },
+	{ "output", 'o', "FILE", 0, "Where to write: FILE.svg, FILE.pdf or FILE.png", 0 },
+	{ "size", OPTION_SIZE, "WxH", 0, "The whole figure's size in inches, such as 3.4x2.2", 0 },
+	{ NULL, 0, NULL, 0, "The window of a schedule:", 1 },
+	{ "from", OPTION_FROM, "TIME", 0, "Start this long after the schedule does, such as 1.5s",
+	  0 },
+	{ "around", OPTION_AROUND, "TS", 0, "Centre on this ts from `preen stats --worst' or SQL",
+	  0 },
+	{ "length", OPTION_LENGTH, "TIME", 0, "Show this much, such as 20ms", 0 },
+	{ 0 },
+};
+
+static enum plot_kind parse_kind(const char *arg, struct argp_state *state)
+{
+	static const char *const names[] = { "hist", "ccdf", "schedule" };
+
+	for (size_t kind = 0; kind < ARRAY_SIZE(names); kind++)
+		if (!strcasecmp(arg, names[kind]))
+			return kind;
+	argp_error(state, "--kind takes hist, ccdf or schedule, not '%s'", arg);
+	return PLOT_CCDF;
+}
+
+static enum figure_format format_of(const char *path, struct argp_state *state)
+{
+	for (size_t format = 0; path && format < ARRAY_SIZE(formats); format++)
+		if (has_extension(path, formats[format].extension))
+			return format;
+	argp_error(state, "say where to write: -o FILE.svg, FILE.pdf or FILE.png");
+	return FIGURE_SVG;
+}
+
+static bool parse_inches(const char *text, double *inches)
+{
+	return text && !parse_number(text, inches) && *inches >= 1 && *inches <= MAX_INCHES;
+}
+
+static void parse_figure_size(char *arg, struct figure *figure, struct argp_state *state)
+{
+	if (!parse_inches(strsep(&arg, "xX"), &figure->width) ||
+	    !parse_inches(arg, &figure->height))
+		argp_error(state,
+			   "--size takes a width and a height from 1 to %d inches, such as 3.4x2.2",
+			   MAX_INCHES);
+}
+
+static void parse_window(int key, const char *arg, struct gantt_window *window,
+			 struct argp_state *state)
+{
+	bool is_zero = *arg == '0' && !arg[strspn(arg, "0.mnus")];
+	uint64_t ts;
+
+	if (key != OPTION_LENGTH && window->kind != WINDOW_AUTO)
+		argp_error(state, "a window has one --from or --around");
+	if (key == OPTION_AROUND) {
+		if (parse_count(arg, INT64_MAX / 2, &ts))
+			argp_error(state, "--around takes a ts in whole ns, not '%s'", arg);
+		window->kind = WINDOW_AROUND;
+		window->time = (int64_t)ts;
+		return;
+	}
+	if (key == OPTION_FROM)
+		window->kind = WINDOW_FROM;
+	if (key == OPTION_FROM ? !is_zero && parse_duration(arg, &window->time) :
+				 parse_duration(arg, &window->length))
+		argp_error(state, "a time needs its unit, as in 20ms or 1.5s, not '%s'", arg);
+}
+
+static void check_arguments(struct plot_args *args, struct argp_state *state)
+{
+	const struct summary_options *summary = &args->summary;
+
+	args->figure.format = format_of(args->path, state);
+	if (args->kind != PLOT_SCHEDULE &&
+	    (args->window.kind != WINDOW_AUTO || args->window.length))
+		argp_error(state, "--from, --around and --length are for --kind schedule");
+	if (args->kind == PLOT_SCHEDULE &&
+	    (summary->key_count || summary->equalize || summary->samples.events))
+		argp_error(state, "--by, --equalize and --events are for --kind hist and ccdf");
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct plot_args *args = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &args->summary;
+		state->child_inputs[1] = &args->inputs;
+		return 0;
+	case OPTION_KIND:
+		args->kind = parse_kind(arg, state);
+		return 0;
+	case 'o':
+		args->path = arg;
+		return 0;
+	case OPTION_SIZE:
+		parse_figure_size(arg, &args->figure, state);
+		return 0;
+	case OPTION_FROM:
+	case OPTION_AROUND:
+	case OPTION_LENGTH:
+		parse_window(key, arg, &args->window, state);
+		return 0;
+	case ARGP_KEY_END:
+		check_arguments(args, state);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static int draw_distributions(struct plot_args *args, struct summary *summary)
+{
+	struct distributions all;
+	struct plotted_rows chosen;
+	int err = distributions_build(&all, summary);
+
+	if (err)
+		goto out;
+	if (!plotted_rows_choose(&chosen, &all, 0, summary->row_count))
+		err = fail(
+			E2BIG,
+			"one figure holds at most %d rows; group by fewer keys, or choose --events",
+			MAX_PLOTTED_ROWS);
+	else if (!chosen.count)
+		err = fail(ENODATA, "there are no samples to plot");
+	else if (args->kind == PLOT_HIST)
+		plot_histograms(&args->figure, &chosen);
+	else
+		plot_ccdfs(&args->figure, &chosen);
+out:
+	distributions_free(&all);
+	return err;
+}
+
+static int draw(struct plot_args *args, struct input *inputs)
+{
+	struct summary summary;
+	int err;
+
+	if (args->kind == PLOT_SCHEDULE)
+		return plot_schedules(&args->figure, inputs, args->inputs.count, &args->window);
+	group_by_input(&args->summary, inputs, args->inputs.count);
+	err = summary_build(&summary, inputs, args->inputs.count, &args->summary);
+	if (!err) {
+		explain_summary(&summary);
+		err = draw_distributions(args, &summary);
+	}
+	summary_free(&summary);
+	return err;
+}
+
+static int write_plot(struct plot_args *args, struct input *inputs)
+{
+	struct result_file file;
+	int err = result_open(&file, args->path, formats[args->figure.format].signature, inputs,
+			      args->inputs.count);
+
+	if (err)
+		return err;
+	err = figure_begin(&args->figure);
+	if (!err)
+		err = figure_end(&args->figure, file.stream, draw(args, inputs));
+	return result_close(&file, err);
+}
+
+static int run_plot(int argc, char **argv)
+{
+	static const struct argp_child children[] = { { .argp = &summary_argp },
+						      { .argp = &input_argp },
+						      { 0 } };
+	static const struct argp argp = {
+		.options = options,
+		.parser = parse_option,
+		.children = children,
+		.doc = "Draw histograms, CCDFs or the schedule with gnuplot.\v"
+		       "Without --by, the inputs of different runs are drawn side by side.",
+	};
+	struct plot_args args = { .kind = PLOT_CCDF };
+	struct input *inputs;
+	int err;
+
+	argp_parse(&argp, argc, argv, 0, NULL, &args);
+	inputs = inputs_open(&args.inputs);
+	if (!inputs)
+		return STATUS_FAILURE;
+	err = write_plot(&args, inputs);
+	inputs_close(inputs, args.inputs.count);
+	return status_of(err);
+}
+
+COMMAND(plot, .name = "plot", .summary = "Draw histograms, CCDFs or the schedule", .run = run_plot);
