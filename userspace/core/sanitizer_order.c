@@ -79,7 +79,7 @@ static bool may_pass(const struct ft_record *moving, const struct ft_record *oth
 	       other->event == FT_SEND_RESCHED;
 }
 
-static int observe(const struct reorder *reorder, enum decision_kind kind, size_t candidate)
+static inline int observe(const struct reorder *reorder, enum decision_kind kind, size_t candidate)
 {
 	const struct sanitizer_settings *settings = reorder->settings;
 	uint64_t index =

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "core/sanitizer_runs.h"
 
-static size_t in_sequence(const struct ft_record *records, size_t count, uint32_t seq)
+size_t portable_in_sequence(const struct ft_record *records, size_t count, uint32_t seq)
 {
 	size_t i = 0;
 
@@ -10,7 +10,8 @@ static size_t in_sequence(const struct ft_record *records, size_t count, uint32_
 	return i;
 }
 
-static size_t in_range(const struct ft_record *records, size_t count, uint32_t seq, uint32_t width)
+size_t portable_in_range(const struct ft_record *records, size_t count, uint32_t seq,
+			 uint32_t width)
 {
 	size_t i = 0;
 
@@ -19,13 +20,11 @@ static size_t in_range(const struct ft_record *records, size_t count, uint32_t s
 	return i;
 }
 
-const struct run_finder portable_runs = { .in_sequence = in_sequence, .in_range = in_range };
+const struct run_finder portable_runs = { portable_in_sequence, portable_in_range, NULL };
 
+#if !HAS_AVX2_RUNS && !HAS_NEON_RUNS
 const struct run_finder *vector_runs(void)
 {
-#if defined(__x86_64__)
-	if (__builtin_cpu_supports("avx2"))
-		return &avx2_runs;
-#endif
 	return &portable_runs;
 }
+#endif

@@ -42,7 +42,16 @@ struct run_finder {
 	size_t (*quiet)(const struct ft_record *records, size_t count, struct quiet_run *run);
 };
 
-extern const struct run_finder portable_runs, avx2_runs;
+size_t portable_in_sequence(const struct ft_record *records, size_t count, uint32_t seq);
+size_t portable_in_range(const struct ft_record *records, size_t count, uint32_t seq,
+			 uint32_t width);
+extern const struct run_finder portable_runs;
+
+#if defined(__x86_64__)
+#define HAS_AVX2_RUNS 1
+#elif defined(__AARCH64EL__) || (defined(__ARMEL__) && __ARM_ARCH >= 7 && __ARM_FP && __GNUC__ >= 8)
+#define HAS_NEON_RUNS 1
+#endif
 
 /* The fastest that this processor has. */
 const struct run_finder *vector_runs(void);

@@ -91,13 +91,13 @@ static int judge_latencies(struct time_judge *judge, const struct cpu_times *cpu
 		.first = waiting->first,
 		.last = waiting->end - 1,
 		/* Multiplying the latency instead would round differently. */
-		.limit_ns = (double)(int64_t)(cpu->open_time - cpu->lower_time) /
+		.limit_ns = (double)(int64_t)(cpu->open_time - cpu->kept[LOWER].time) /
 			    judge->settings.cycles_per_ns,
 		.cpu = (uint8_t)(cpu - judge->cpus),
 	};
 	int err;
 
-	if (cpu->open_time <= cpu->lower_time || !is_implausible(&verdict, waiting->longest))
+	if (cpu->open_time <= cpu->kept[LOWER].time || !is_implausible(&verdict, waiting->longest))
 		return 0;
 	if (!is_implausible(&verdict, waiting->second_longest))
 		verdict.first = verdict.last = waiting->longest_index;
@@ -133,11 +133,9 @@ static void add_latency(struct cpu_times *cpu, uint64_t index, uint64_t latency)
 
 static inline void keep_open_record(struct cpu_times *cpu)
 {
-	/* All ones or zero: a branch here would be mispredicted on every SCHED_START. */
-	uint64_t is_lower = -(uint64_t)(cpu->open_event == FT_SCHED);
-
-	cpu->lower_time ^= (cpu->lower_time ^ cpu->open_time) & is_lower;
-	cpu->lower_end ^= (cpu->lower_end ^ (cpu->open_index + 1)) & is_lower;
+	/* The other slot is never read, and saves a branch that no processor could predict. */
+	cpu->kept[cpu->open_event == FT_SCHED ? LOWER : !LOWER] =
+		(struct bound){ cpu->open_time, cpu->open_index + 1 };
 	cpu->previous_time = cpu->open_time;
 }
 
@@ -172,7 +170,7 @@ static int close_open_record(struct time_judge *judge, struct cpu_times *cpu, bo
 	waiting_append(&cpu->before_open, &cpu->after_open);
 	cpu->after_open.end = 0;
 	/* Any upper bound is still to come, so a hole since the lower one saves them all. */
-	if (cpu->lower_end <= judge->run_start)
+	if (cpu->kept[LOWER].end <= judge->run_start)
 		cpu->before_open.end = 0;
 	cpu->has_latencies = cpu->before_open.end != 0;
 	return err;
@@ -186,9 +184,8 @@ static inline bool is_outlier(const struct cpu_times *cpu, uint64_t next_time, b
 }
 
 static inline int judge_record(struct time_judge *judge, const struct ft_record *record,
-			       uint64_t index)
+			       struct cpu_times *cpu, uint64_t index, bool ties)
 {
-	struct cpu_times *cpu = &judge->cpus[record->cpu];
 	uint64_t time = ft_time(record);
 	uint8_t event = record->event;
 	bool outlier;
@@ -199,7 +196,7 @@ static inline int judge_record(struct time_judge *judge, const struct ft_record 
 			add_latency(cpu, index, time);
 		return 0;
 	}
-	outlier = is_outlier(cpu, time, judge->settings.ties_in_order);
+	outlier = is_outlier(cpu, time, ties);
 	if (__builtin_expect(outlier || cpu->has_latencies, 0))
 		err = close_open_record(judge, cpu, outlier, time);
 	else
@@ -212,11 +209,13 @@ static inline int judge_record(struct time_judge *judge, const struct ft_record 
 
 static int judge_records(struct time_judge *judge, const struct ft_record *records, size_t count)
 {
+	struct cpu_times *cpus = judge->cpus;
+	bool ties = judge->settings.ties_in_order;
 	uint64_t index = judge->judged;
 	int err = 0;
 
 	for (size_t i = 0; i < count && !err; i++)
-		err = judge_record(judge, &records[i], index + i);
+		err = judge_record(judge, &records[i], cpus + records[i].cpu, index + i, ties);
 	judge->judged += count;
 	return err;
 }
@@ -225,7 +224,7 @@ static int judge_records(struct time_judge *judge, const struct ft_record *recor
 static bool is_calm(const struct cpu_times *cpu)
 {
 	return !cpu->has_latencies && cpu->previous_time < cpu->open_time &&
-	       cpu->lower_time <= cpu->open_time;
+	       cpu->kept[LOWER].time <= cpu->open_time;
 }
 
 /*
@@ -301,7 +300,8 @@ bool time_judge_agrees(const struct time_judge *judge, const struct time_judge *
 
 		if (a->previous_time != b->previous_time || a->open_time != b->open_time ||
 		    a->open_index != b->open_index || a->open_event != b->open_event ||
-		    a->lower_time != b->lower_time || a->lower_end != b->lower_end ||
+		    a->kept[LOWER].time != b->kept[LOWER].time ||
+		    a->kept[LOWER].end != b->kept[LOWER].end ||
 		    !waiting_agrees(&a->before_open, &b->before_open) ||
 		    !waiting_agrees(&a->after_open, &b->after_open))
 			return false;

@@ -15,13 +15,19 @@ struct waiting {
 	uint64_t second_longest; /* while this is plausible, nothing need be read again */
 };
 
+#define LOWER 1
+
+struct bound {
+	uint64_t time;
+	uint64_t end; /* its index plus 1; 0 if there is none */
+};
+
 /* A CPU's latest timed record is open: rule 1 needs the next one to judge it. */
 struct cpu_times {
 	uint64_t previous_time;
 	uint64_t open_time;
 	uint64_t open_index;
-	uint64_t lower_time; /* of the latest SCHED_START that rule 1 has kept */
-	uint64_t lower_end; /* its index plus 1; 0 if there is none */
+	struct bound kept[2]; /* [LOWER] is the latest SCHED_START that rule 1 kept */
 	uint8_t open_event;
 	bool has_latencies;
 	struct waiting before_open;
