@@ -3,6 +3,7 @@
 #ifndef PREEN_BASE_FILES_H
 #define PREEN_BASE_FILES_H
 
+#include <stdint.h>
 #include <sys/types.h>
 
 /* As an offset: wherever the descriptor stands, which suits pipes. */
@@ -14,5 +15,8 @@ int write_fully(int fd, const void *data, size_t size, off_t offset);
 
 /* The first line of a small file, as in /proc and /sys, without its newline. */
 int read_first_line(const char *path, char *line, size_t size);
+
+/* Raises the limit on open descriptors as far as it goes, and returns it. */
+uint64_t allow_many_files(void);
 
 #endif

@@ -55,6 +55,18 @@ size_t text_printable(char *out, const char *bytes, size_t length)
 	return escape(out, bytes, length, true);
 }
 
+void text_put(FILE *out, const char *string)
+{
+	for (size_t left = strlen(string); left;) {
+		size_t size = character_length((const unsigned char *)string, left) ?: 1;
+		char text[TEXT_ESCAPED_SIZE(4)];
+
+		fwrite(text, 1, text_printable(text, string, size), out);
+		string += size;
+		left -= size;
+	}
+}
+
 size_t text_mark_length(const char *bytes, size_t length)
 {
 	return length >= 3 && !memcmp(bytes, "\xef\xbb\xbf", 3) ? 3 : 0;

@@ -4,6 +4,7 @@
 #define PREEN_BASE_TEXT_H
 
 #include <stddef.h>
+#include <stdio.h>
 
 /* Room for what @length bytes can become, with the final NUL. */
 #define TEXT_ESCAPED_SIZE(length) (4 * (length) + 1)
@@ -13,6 +14,9 @@ size_t text_valid(char *out, const char *bytes, size_t length);
 
 /* The same for control characters too, so that the result cannot drive a terminal. */
 size_t text_printable(char *out, const char *bytes, size_t length);
+
+/* Prints what text_printable() makes of @string. */
+void text_put(FILE *out, const char *string);
 
 /* The length of the byte-order mark that some editors put at the start of a file, or 0. */
 size_t text_mark_length(const char *bytes, size_t length);

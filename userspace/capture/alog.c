@@ -51,6 +51,8 @@ static struct alog_label *make_label(struct alog *log, int64_t key)
 static void free_label(void *label)
 {
 	free(((struct alog_label *)label)->name);
+	free(((struct alog_label *)label)->format);
+	free(((struct alog_label *)label)->role);
 	free(label);
 }
 
@@ -66,6 +68,13 @@ const char *alog_event_name(const struct alog *log, int32_t event)
 	return label ? label->name : NULL;
 }
 
+const char *alog_event_format(const struct alog *log, int32_t event)
+{
+	const struct alog_label *label = alog_event_label(log, event);
+
+	return label ? label->format : NULL;
+}
+
 const char *alog_process_name(const struct alog *log, uint32_t process)
 {
 	const struct alog_label *label = find_label(log, PROCESS_KEY(process));
@@ -73,11 +82,15 @@ const char *alog_process_name(const struct alog *log, uint32_t process)
 	return label ? label->name : NULL;
 }
 
-const struct alog_state *alog_state_of(const struct alog *log, int32_t event)
+const char *alog_record_name(const struct alog *log, int32_t type)
 {
-	const struct alog_label *label = alog_event_label(log, event);
+	const struct alog_label *label = alog_event_label(log, type);
 
-	return label && label->state_count ? &log->states[label->states[0]] : NULL;
+	if (type < 0)
+		return type == ALOG_SEND ? "send" : "receive";
+	if (!label)
+		return NULL;
+	return label->name ? label->name : label->role;
 }
 
 static int no_memory(const struct alog *log)
@@ -98,7 +111,10 @@ static int name_label(struct alog *log, int64_t key, const struct alog_record *r
 {
 	struct alog_label *label = make_label(log, key);
 
-	return label ? set_name(log, &label->name, record) : no_memory(log);
+	if (!label)
+		return no_memory(log);
+	return set_name(log, record->type == ALOG_EVENT_FORMAT ? &label->format : &label->name,
+			record);
 }
 
 static bool is_event(int64_t number)
@@ -125,6 +141,14 @@ static int describe_state(struct alog_state *state, const struct alog_record *re
 	text[color_length] = '\0';
 	state->color = text;
 	return state->name ? 0 : -ENOMEM;
+}
+
+static int give_role(struct alog_label *label, const struct alog_state *state, const char *ending)
+{
+	if (label->role || asprintf(&label->role, "%s%s", state->name, ending) >= 0)
+		return 0;
+	label->role = NULL;
+	return -ENOMEM;
 }
 
 static struct alog_state *append_state(struct alog *log)
@@ -170,7 +194,10 @@ static int define_state(struct alog *log, const struct alog_record *record)
 	if (!state)
 		return no_memory(log);
 	*state = (struct alog_state){ (int32_t)record->task, (int32_t)record->data, NULL, NULL };
-	return describe_state(state, record) ? no_memory(log) : 0;
+	if (describe_state(state, record) || give_role(start, state, "_START") ||
+	    give_role(end, state, "_END"))
+		return no_memory(log);
+	return 0;
 }
 
 static int count_record(void *context, struct alog_line *line)
@@ -203,6 +230,7 @@ static int read_line(void *context, struct alog_line *line)
 		log->rollover_ns = record->time_ns;
 		return 0;
 	case ALOG_EVENT_NAME:
+	case ALOG_EVENT_FORMAT:
 		return is_event(record->data) ? name_label(log, record->data, record) : 0;
 	case ALOG_PROCESS_NAME:
 		return name_label(log, PROCESS_KEY(record->process), record);

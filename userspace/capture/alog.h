@@ -101,10 +101,11 @@ void alog_close(struct alog *log);
 
 /* NULL where the log gives none. */
 const char *alog_event_name(const struct alog *log, int32_t event);
+const char *alog_event_format(const struct alog *log, int32_t event);
 const char *alog_process_name(const struct alog *log, uint32_t process);
 
-/* A state that @event starts or ends; NULL if there is none. */
-const struct alog_state *alog_state_of(const struct alog *log, int32_t event);
+/* Its event's name, else STATE_START or STATE_END, or "send" or "receive"; may be NULL. */
+const char *alog_record_name(const struct alog *log, int32_t type);
 
 /* Whether a file that starts with these bytes is meant as a log. */
 bool alog_is_likely(const char *data, size_t size);

@@ -16,7 +16,8 @@ struct alog_line {
 /* What the header says about one event or process. */
 struct alog_label {
 	int64_t key;
-	char *name;
+	char *name, *format;
+	char *role; /* "STATE_START" or "STATE_END", for its first state */
 	unsigned int state_count;
 	uint16_t states[ALOG_MAX_SHARING];
 };

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -59,8 +58,7 @@ static int check_stream(struct input *input, struct stream_info *stream)
 	size = MAX(size, 0);
 	records = input_count_records(raw.path, size, stream_record_size(stream->kind));
 	if (records != promised && input->manifest.complete) {
-		note("%s: has %" PRIu64 " records, but the manifest says %" PRIu64, raw.path,
-		     records, promised);
+		input_report_size(raw.path, stream, size);
 		input->size_differs = true;
 	}
 	if (stream->kind != STREAM_SCHED && stream->cleaned &&
@@ -77,6 +75,7 @@ static int open_capture(struct input *input)
 	int err = manifest_read(manifest, input->fd, input->path);
 
 	input->kind = INPUT_CAPTURE;
+	input->has_manifest = true;
 	for (size_t i = 0; !err && i < manifest->stream_count; i++)
 		err = check_stream(input, &manifest->streams[i]);
 	return err;

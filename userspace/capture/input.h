@@ -32,6 +32,7 @@ struct input {
 	struct manifest manifest;
 	int fd; /* the directory, or a file that can seek: a pipe has been spooled */
 	bool spooled;
+	bool has_manifest; /* one was read: a capture, or a file that lies beside its own */
 	bool size_differs; /* some file of a complete capture is not as long as it was */
 	uint64_t size; /* of the file, or of all raw files */
 	struct alog alog; /* INPUT_ALOG */

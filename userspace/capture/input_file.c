@@ -21,6 +21,12 @@ uint64_t input_count_records(const char *path, uint64_t size, size_t record_size
 	return size / record_size;
 }
 
+void input_report_size(const char *path, const struct stream_info *stream, uint64_t size)
+{
+	note("%s: has %" PRIu64 " records, but its manifest says %" PRIu64, path,
+	     size / stream_record_size(stream->kind), stream->counters.records);
+}
+
 static int refuse(const struct input *input, const struct data_type *type)
 {
 	return fail(EINVAL, "%s: not a trace that preen reads: it looks like %s%s", input->path,
@@ -73,48 +79,80 @@ static bool is_clean_file(const char *path)
 	return !fnmatch("*.clean", path, FNM_CASEFOLD);
 }
 
-/* The stream of the capture in @dir_path that @name is a file of, if there is one. */
-static const struct stream_info *find_own_stream(struct manifest *manifest, const char *dir_path,
-						 const char *name)
+/* A capture's files have manifest.json beside them, and the wrappers' X_cpu=N.bin has X.json. */
+static bool name_manifest(char out[NAME_MAX + 1], const char *name, bool is_loose)
 {
-	int dir_fd = open(dir_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	char stem[NAME_MAX + 1];
+	const char *tail = strrchr(name, '_');
 
-	if (dir_fd < 0)
-		return NULL;
-	if (!faccessat(dir_fd, MANIFEST_NAME, F_OK, 0) && manifest_read(manifest, dir_fd, dir_path))
-		note("reading %s/%s without its manifest", dir_path, name);
-	close(dir_fd);
-	snprintf(stem, sizeof(stem), "%.*s", (int)(strrchr(name, '.') - name), name);
-	return stream_by_name(manifest->streams, manifest->stream_count, stem);
+	if (!is_loose) {
+		snprintf(out, NAME_MAX + 1, MANIFEST_NAME);
+		return !fnmatch("*.raw", name, 0) || !fnmatch("*.clean", name, 0);
+	}
+	if (!tail || fnmatch("_@(cpu|msg)=+([0-9]).@(bin|clean)", tail, FNM_EXTMATCH))
+		return false;
+	snprintf(out, NAME_MAX + 1, "%.*s.json", (int)(tail - name), name);
+	return true;
 }
 
-/* Returns 1 if the file is part of a capture, whose manifest the input then has. */
+/* The stream that @name is a file of; NULL, with nothing to free, if this manifest has none. */
+static const struct stream_info *find_own_stream(struct manifest *manifest, const char *dir_path,
+						 const char *name, bool is_loose)
+{
+	char manifest_name[NAME_MAX + 1], stem[NAME_MAX + 1];
+	const struct stream_info *own;
+	int dir_fd;
+
+	if (!name_manifest(manifest_name, name, is_loose))
+		return NULL;
+	dir_fd = open(dir_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (dir_fd < 0)
+		return NULL;
+	if (!faccessat(dir_fd, manifest_name, F_OK, 0) &&
+	    manifest_read_as(manifest, dir_fd, dir_path, manifest_name))
+		note("reading %s without its manifest", name);
+	close(dir_fd);
+	snprintf(stem, sizeof(stem), "%.*s", (int)(strrchr(name, '.') - name), name);
+	own = stream_by_name(manifest->streams, manifest->stream_count, stem);
+	if (!own)
+		manifest_free(manifest);
+	return own;
+}
+
+static bool has_size(const struct stream_info *stream, uint64_t size)
+{
+	return size / stream_record_size(stream->kind) == stream->counters.records;
+}
+
+/* Gives the input the manifest that describes its file, if there is one. */
 static int adopt_manifest(struct input *input)
 {
 	struct manifest *manifest = &input->manifest;
-	const struct stream_info *own = NULL;
+	const struct stream_info *own;
 	char path[PATH_MAX], *name;
 
-	if (input->spooled || !realpath(input->path, path) ||
-	    (fnmatch("*.raw", path, 0) && fnmatch("*.clean", path, 0)))
+	if (input->spooled || !realpath(input->path, path))
 		return 0;
 	name = strrchr(path, '/');
 	*name++ = '\0';
-	own = find_own_stream(manifest, *path ? path : "/", name);
-	if (!own) {
-		manifest_free(manifest);
+	own = find_own_stream(manifest, *path ? path : "/", name, false);
+	if (!own)
+		own = find_own_stream(manifest, *path ? path : "/", name, true);
+	if (!own)
 		return 0;
-	}
+	input->has_manifest = true;
+	input->size_differs = manifest->complete && !has_size(own, input->size);
 	manifest->streams[0] = *own;
 	manifest->stream_count = 1;
+	if (is_clean_file(name) && !manifest->streams->cleaned)
+		return fail(
+			EINVAL,
+			"%s: was never finished; `preen clean' rebuilds it from the raw records",
+			input->path);
 	if (!is_clean_file(name))
 		stream_forget_cleaning(manifest->streams);
-	else if (!manifest->streams[0].cleaned)
-		return fail(EINVAL,
-			    "%s: was never finished; `preen clean' on its directory does that",
-			    input->path);
-	return 1;
+	if (input->size_differs)
+		input_report_size(input->path, manifest->streams, input->size);
+	return 0;
 }
 
 /* The reference's names end in _cpu=3.bin or _msg=3.bin, and a capture's are cpu3 and msg3. */
@@ -206,11 +244,11 @@ int input_open_file(struct input *input, const struct stat *status,
 		err = spool(input, options->forced.format == DATA_UNKNOWN);
 	if (!err)
 		err = adopt_manifest(input);
-	if (!err)
+	if (!err && !input->has_manifest)
 		err = open_bare(input, options);
 	stream = input->manifest.streams;
-	if (err >= 0 && stream)
+	if (!err && stream)
 		stream->counters.records = input_count_records(input->path, input->size,
 							       stream_record_size(stream->kind));
-	return MIN(err, 0);
+	return err;
 }

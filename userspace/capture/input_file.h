@@ -14,4 +14,7 @@ int input_open_file(struct input *input, const struct stat *status,
 /* Reports any bytes after the last whole record. */
 uint64_t input_count_records(const char *path, uint64_t size, size_t record_size);
 
+/* Says that a file of @size bytes is not as long as @stream was. */
+void input_report_size(const char *path, const struct stream_info *stream, uint64_t size);
+
 #endif

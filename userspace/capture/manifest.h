@@ -53,11 +53,15 @@ int manifest_set_missing(struct manifest *manifest, unsigned int id, const char 
  * These report their failures. The readers initialise the manifest, and leave nothing to free
  * if they fail. The writer replaces the old file by rename.
  */
-int manifest_parse(struct manifest *manifest, const char *text, size_t size, const char *dir_path);
+int manifest_parse(struct manifest *manifest, const char *text, size_t size, const char *path);
+int manifest_read_as(struct manifest *manifest, int dir_fd, const char *dir_path, const char *name);
 int manifest_read(struct manifest *manifest, int dir_fd, const char *dir_path);
 int manifest_write(const struct manifest *manifest, int dir_fd, const char *dir_path);
 int manifest_write_as(const struct manifest *manifest, int dir_fd, const char *dir_path,
 		      const char *name);
+
+/* That of the streams: "little", "big" or "mixed". */
+const char *manifest_byte_order(const struct manifest *manifest);
 
 /* What manifest_write() writes; NULL if memory is short. */
 json_t *manifest_json(const struct manifest *manifest);

@@ -143,8 +143,8 @@ static int parse_streams(struct manifest *manifest, json_t *streams, json_error_
 
 static int parse_root(struct manifest *manifest, json_t *root, json_error_t *error)
 {
-	static const char *const own_keys[] = { "format", "complete", "byte_order",
-						"clock",  "streams",  "events" };
+	static const char *const own_keys[] = { "format",  "complete", "byte_order", "clock",
+						"streams", "events",   "directory" };
 	json_t *clock, *streams, *events;
 	int complete;
 
@@ -164,17 +164,16 @@ static int parse_root(struct manifest *manifest, json_t *root, json_error_t *err
 	return 0;
 }
 
-static int report_damage(const char *dir_path, const json_error_t *error)
+static int report_damage(const char *path, const json_error_t *error)
 {
 	char cause[TEXT_ESCAPED_SIZE(sizeof(error->text))];
 
 	text_printable(cause, error->text, strlen(error->text));
-	return fail(EINVAL,
-		    "%s/" MANIFEST_NAME " is damaged: %s. The .raw files can still be read by name",
-		    dir_path, cause);
+	return fail(EINVAL, "%s is damaged: %s. The raw files can still be read by name", path,
+		    cause);
 }
 
-int manifest_parse(struct manifest *manifest, const char *text, size_t size, const char *dir_path)
+int manifest_parse(struct manifest *manifest, const char *text, size_t size, const char *path)
 {
 	size_t mark = text_mark_length(text, size);
 	json_error_t error, syntax;
@@ -187,18 +186,17 @@ int manifest_parse(struct manifest *manifest, const char *text, size_t size, con
 	if (!err && format > MANIFEST_FORMAT)
 		err = fail(
 			ENOTSUP,
-			"%s/" MANIFEST_NAME
-			" has format %lld, which needs a newer preen than this one (format %d). The .raw files can still be read by name",
-			dir_path, (long long)format, MANIFEST_FORMAT);
+			"%s has format %lld, which needs a newer preen than this one (format %d). The raw files can still be read by name",
+			path, (long long)format, MANIFEST_FORMAT);
 	else if (!err && (!root || parse_root(manifest, root, &error)))
-		err = report_damage(dir_path, &error);
+		err = report_damage(path, &error);
 	json_decref(root);
 	if (err)
 		manifest_free(manifest);
 	return err;
 }
 
-static int read_file(struct manifest *manifest, int fd, const char *dir_path)
+static int read_file(struct manifest *manifest, int fd, const char *path)
 {
 	struct stat status;
 	ssize_t size;
@@ -207,28 +205,35 @@ static int read_file(struct manifest *manifest, int fd, const char *dir_path)
 
 	if (fstat(fd, &status) || !S_ISREG(status.st_mode) ||
 	    status.st_size > (off_t)MAX_MANIFEST_SIZE)
-		return fail(EINVAL, "%s/" MANIFEST_NAME " is not a regular file of at most %zu MiB",
-			    dir_path, MAX_MANIFEST_SIZE / MIB);
+		return fail(EINVAL, "%s is not a regular file of at most %zu MiB", path,
+			    MAX_MANIFEST_SIZE / MIB);
 	text = malloc(status.st_size + 1);
 	size = text ? read_fully(fd, text, status.st_size, 0) : -ENOMEM;
-	err = size < 0 ? fail_errno((int)-size, "%s/" MANIFEST_NAME, dir_path) :
-			 manifest_parse(manifest, text, size, dir_path);
+	err = size < 0 ? fail_errno((int)-size, "%s", path) :
+			 manifest_parse(manifest, text, size, path);
 	free(text);
+	return err;
+}
+
+int manifest_read_as(struct manifest *manifest, int dir_fd, const char *dir_path, const char *name)
+{
+	int fd = openat(dir_fd, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC), err = errno;
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%s", dir_path, name);
+	if (fd < 0 && err == ENOENT)
+		return fail(
+			ENOENT,
+			"%s: a directory without a %s is not a capture; name the trace files in it",
+			dir_path, name);
+	if (fd < 0)
+		return fail_errno(err, "%s", path);
+	err = read_file(manifest, fd, path);
+	close(fd);
 	return err;
 }
 
 int manifest_read(struct manifest *manifest, int dir_fd, const char *dir_path)
 {
-	int fd = openat(dir_fd, MANIFEST_NAME, O_RDONLY | O_NONBLOCK | O_CLOEXEC), err;
-
-	if (fd < 0 && errno == ENOENT)
-		return fail(ENOENT,
-			    "%s: a directory without a " MANIFEST_NAME
-			    " is not a capture; name the trace files in it",
-			    dir_path);
-	if (fd < 0)
-		return fail_errno(errno, "%s/" MANIFEST_NAME, dir_path);
-	err = read_file(manifest, fd, dir_path);
-	close(fd);
-	return err;
+	return manifest_read_as(manifest, dir_fd, dir_path, MANIFEST_NAME);
 }

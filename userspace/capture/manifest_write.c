@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/message.h"
 #include "base/output.h"
+#include "capture/directory.h"
 #include "capture/manifest_events.h"
 
 static json_t *stream_json(const struct stream_info *stream)
@@ -76,7 +77,7 @@ static json_t *clock_json(const struct trace_clock *clock)
 }
 
 /* Streams that were replayed or cleaned together may come from different machines. */
-static const char *shared_byte_order(const struct manifest *manifest)
+const char *manifest_byte_order(const struct manifest *manifest)
 {
 	for (size_t i = 1; i < manifest->stream_count; i++)
 		if (manifest->streams[i].big_endian != manifest->streams[0].big_endian)
@@ -89,10 +90,11 @@ json_t *manifest_json(const struct manifest *manifest)
 {
 	json_t *json =
 		json_pack("{si sb}", "format", MANIFEST_FORMAT, "complete", manifest->complete);
-	json_t *rest = json_pack("{ss so so so}", "byte_order", shared_byte_order(manifest),
+	json_t *rest = json_pack("{ss so so so so}", "byte_order", manifest_byte_order(manifest),
 				 "clock", clock_json(&manifest->clock), "streams",
 				 manifest_streams_json(manifest->streams, manifest->stream_count),
-				 "events", manifest_events_json(manifest));
+				 "events", manifest_events_json(manifest), "directory",
+				 directory_json(manifest));
 	int err =
 		json_object_update_missing(json, manifest->about) || json_object_update(json, rest);
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #include "base/common.h"
+#include "base/files.h"
 #include "base/message.h"
 #include "base/units.h"
 #include "cli/input_args.h"
@@ -16,39 +16,6 @@ enum {
 /* Outside these, the number was meant for another unit: 2600GHz, or 2.6Hz. */
 #define SLOWEST_HZ 1e3
 #define FASTEST_HZ 100e9
-
-static error_t parse_trace_option(int key, char *arg, struct argp_state *state)
-{
-	struct input_options *options = state->input;
-
-	switch (key) {
-	case OPTION_CLOCK_RATE:
-		if (parse_rate(arg, &options->clock_hz) || options->clock_hz < SLOWEST_HZ ||
-		    options->clock_hz > FASTEST_HZ)
-			argp_error(
-				state,
-				"--clock-rate takes a rate from 1kHz to 100GHz with its unit, such as 2.6GHz or 24MHz, not '%s'",
-				arg);
-		return 0;
-	case OPTION_EVENT_TABLE:
-		if (options->event_table)
-			argp_error(state,
-				   "--event-table can be given once; put all events in one file");
-		options->event_table = arg;
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
-
-static const struct argp_option trace_options[] = {
-	{ "clock-rate", OPTION_CLOCK_RATE, "RATE", 0,
-	  "The rate of the timestamps, such as 2.6GHz, where nothing else gives it", 0 },
-	{ "event-table", OPTION_EVENT_TABLE, "FILE", 0, "Add a kernel fork's events from FILE", 0 },
-	{ 0 },
-};
-
-const struct argp trace_options_argp = { .options = trace_options, .parser = parse_trace_option };
 
 static bool parse_format(const char *text, struct input_options *options)
 {
@@ -78,6 +45,49 @@ static bool parse_format(const char *text, struct input_options *options)
 	return false;
 }
 
+static error_t parse_trace_option(int key, char *arg, struct argp_state *state)
+{
+	struct input_options *options = state->input;
+
+	switch (key) {
+	case OPTION_CLOCK_RATE:
+		if (parse_rate(arg, &options->clock_hz) || options->clock_hz < SLOWEST_HZ ||
+		    options->clock_hz > FASTEST_HZ)
+			argp_error(
+				state,
+				"--clock-rate takes a rate from 1kHz to 100GHz with its unit, such as 2.6GHz or 24MHz, not '%s'",
+				arg);
+		return 0;
+	case OPTION_INPUT_FORMAT:
+		if (!parse_format(arg, options))
+			argp_error(
+				state,
+				"--input-format takes overheads or sched (either with -le or -be), float32 or alog, not '%s'",
+				arg);
+		return 0;
+	case OPTION_EVENT_TABLE:
+		if (options->event_table)
+			argp_error(state,
+				   "--event-table can be given once; put all events in one file");
+		options->event_table = arg;
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp_option trace_options[] = {
+	{ "clock-rate", OPTION_CLOCK_RATE, "RATE", 0,
+	  "The rate of the timestamps, such as 2.6GHz, where nothing else gives it", 0 },
+	{ "input-format", OPTION_INPUT_FORMAT, "FORMAT", 0,
+	  "Say what an ambiguous file is: overheads or sched (either with -le or -be), float32 or alog",
+	  0 },
+	{ "event-table", OPTION_EVENT_TABLE, "FILE", 0, "Add a kernel fork's events from FILE", 0 },
+	{ 0 },
+};
+
+const struct argp trace_options_argp = { .options = trace_options, .parser = parse_trace_option };
+
 static error_t parse_input_option(int key, char *arg, struct argp_state *state)
 {
 	struct input_args *args = state->input;
@@ -85,13 +95,6 @@ static error_t parse_input_option(int key, char *arg, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &args->options;
-		return 0;
-	case OPTION_INPUT_FORMAT:
-		if (!parse_format(arg, &args->options))
-			argp_error(
-				state,
-				"--input-format takes overheads or sched (either with -le or -be), float32 or alog, not '%s'",
-				arg);
 		return 0;
 	case ARGP_KEY_ARGS:
 		args->paths = state->argv + state->next;
@@ -105,32 +108,13 @@ static error_t parse_input_option(int key, char *arg, struct argp_state *state)
 	}
 }
 
-static const struct argp_option input_options[] = {
-	{ "input-format", OPTION_INPUT_FORMAT, "FORMAT", 0,
-	  "Say what an ambiguous file is: overheads or sched (either with -le or -be), float32 or alog",
-	  0 },
-	{ 0 },
-};
-
 static const struct argp_child input_children[] = { { .argp = &trace_options_argp }, { 0 } };
 
 const struct argp input_argp = {
-	.options = input_options,
 	.parser = parse_input_option,
 	.args_doc = "INPUT...",
 	.children = input_children,
 };
-
-/* A campaign has thousands of files. */
-static void allow_many_files(void)
-{
-	struct rlimit limit;
-
-	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
 
 struct input *inputs_open(const struct input_args *args)
 {
@@ -140,6 +124,7 @@ struct input *inputs_open(const struct input_args *args)
 		fail_errno(ENOMEM, "opening the inputs");
 		return NULL;
 	}
+	/* A campaign has thousands of files. */
 	allow_many_files();
 	for (size_t i = 0; i < args->count; i++) {
 		if (input_open(&inputs[i], args->paths[i], &args->options)) {

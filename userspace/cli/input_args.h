@@ -15,7 +15,7 @@ struct input_args {
 
 /* An argp child for INPUT..., --clock-rate, --input-format and --event-table. */
 extern const struct argp input_argp;
-/* --clock-rate and --event-table alone; its input is a struct input_options. */
+/* The options alone; its input is a struct input_options. */
 extern const struct argp trace_options_argp;
 
 /* Opens all or none, and returns an array of args->count; NULL, reported, on failure. */

@@ -7,7 +7,7 @@
 
 static int64_t count_of(const struct stream_info *stream, size_t counter)
 {
-	bool is_known = counter == 0 || (stream->cleaned && stream->kind != STREAM_SCHED);
+	bool is_known = counter == 0 || stream_is_counted(stream);
 
 	if (counter == DROPPED)
 		return stream->dropped;
@@ -33,37 +33,54 @@ static void put_counts(struct table *table, const struct stream_info *streams, s
 	for (size_t counter = 0; counter < counters; counter++) {
 		int64_t total = total_of(streams, count, counter);
 
-		if (total == UNKNOWN)
-			table_null(table);
-		else
-			table_int(table, total);
+		table_int_if(table, total != UNKNOWN, total);
 	}
+}
+
+static struct table *begin(FILE *out, enum table_format format, bool has_input, size_t counters)
+{
+	struct table_column columns[3 + STREAM_COUNTERS + 1] = { { "input", 0 },
+								 { "stream", 0 },
+								 { "kind", 0 } };
+
+	for (size_t i = 0; i < STREAM_COUNTERS; i++)
+		columns[3 + i].name = stream_counters[i].name;
+	columns[3 + DROPPED].name = "dropped";
+	return table_begin(out, format, columns + !has_input, has_input + 2 + counters);
+}
+
+static void put_stream(struct table *table, const struct stream_info *stream, size_t counters)
+{
+	table_text(table, stream->name);
+	table_text(table, stream_kind_name(stream->kind));
+	put_counts(table, stream, 1, counters);
 }
 
 int stream_table_print(FILE *out, enum table_format format, const struct stream_info *streams,
 		       size_t count)
 {
-	struct table_column columns[2 + STREAM_COUNTERS + 1] = { { "name", 0 }, { "kind", 0 } };
-	bool for_people = format == TABLE_ALIGNED;
-	size_t counters =
-		STREAM_COUNTERS + (!for_people || total_of(streams, count, DROPPED) != UNKNOWN);
-	struct table *table;
+	size_t counters = STREAM_COUNTERS + (total_of(streams, count, DROPPED) != UNKNOWN);
+	struct table *table = begin(out, format, false, counters);
 
-	for (size_t i = 0; i < STREAM_COUNTERS; i++)
-		columns[2 + i].name = stream_counters[i].name;
-	columns[2 + DROPPED].name = "dropped";
-	table = table_begin(out, format, columns, 2 + counters);
 	if (!table)
 		return -ENOMEM;
-	for (size_t i = 0; i < count; i++) {
-		table_text(table, streams[i].name);
-		table_text(table, stream_kind_name(streams[i].kind));
-		put_counts(table, &streams[i], 1, counters);
-	}
-	if (for_people && count > 1) {
+	for (size_t i = 0; i < count; i++)
+		put_stream(table, &streams[i], counters);
+	if (count > 1) {
 		table_text(table, "total");
-		table_text(table, "");
+		table_blank(table);
 		put_counts(table, streams, count, counters);
 	}
 	return table_end(table);
+}
+
+struct table *stream_table_begin(FILE *out, enum table_format format)
+{
+	return begin(out, format, true, STREAM_COUNTERS + 1);
+}
+
+void stream_table_add(struct table *table, const char *input, const struct stream_info *stream)
+{
+	table_text(table, input);
+	put_stream(table, stream, STREAM_COUNTERS + 1);
 }

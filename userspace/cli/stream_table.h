@@ -1,16 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The table of streams that info, clean and record print. */
+/* The table of streams that info, clean and record print. These report their failures. */
 #ifndef PREEN_CLI_STREAM_TABLE_H
 #define PREEN_CLI_STREAM_TABLE_H
 
 #include "capture/manifest.h"
 #include "cli/table.h"
 
-/*
- * A row for each stream, and for people a total. The rules' counters are null in a stream that
- * is not "cleaned". Reports its failures.
- */
+/* Whether the rules' counters of @stream mean anything. */
+static inline bool stream_is_counted(const struct stream_info *stream)
+{
+	return stream->cleaned && stream->kind != STREAM_SCHED;
+}
+
+/* For people: a row for each stream, and a total. */
 int stream_table_print(FILE *out, enum table_format format, const struct stream_info *streams,
 		       size_t count);
+
+/* For the streams of several inputs, which a first column names. table_end() ends it. */
+struct table *stream_table_begin(FILE *out, enum table_format format);
+void stream_table_add(struct table *table, const char *input, const struct stream_info *stream);
 
 #endif

@@ -51,6 +51,8 @@ struct column {
 struct table {
 	char *cursor;
 	struct column *column, *last;
+	uint32_t layout; /* changes with any width or lead; never 0 */
+	const char *memo_start; /* NULL if what followed cannot be remembered */
 	FILE *held; /* per cell, its alignment and a string; NULL once the widths are known */
 	char *held_cells;
 	size_t held_size;
@@ -76,6 +78,13 @@ static void flush(struct table *table)
 	if (!table->err && fwrite(table->buffer, 1, size, table->out) != size)
 		set_error(table, errno);
 	table->cursor = table->buffer;
+	table->memo_start = NULL;
+}
+
+static void change_layout(struct table *table)
+{
+	table->layout++;
+	table->memo_start = NULL;
 }
 
 static inline void make_room(struct table *table)
@@ -122,6 +131,16 @@ static inline void pad(char *at, size_t count)
 		memset(at, ' ', count);
 }
 
+static void end_first_row(struct table *table)
+{
+	if (table->format == TABLE_JSON)
+		table->columns[0].lead[0] = ',';
+	if (table->format == TABLE_LATEX)
+		put_string(table, "\\hline\n");
+	table->has_rows = true;
+	change_layout(table);
+}
+
 static void end_row(struct table *table)
 {
 	while (table->format == TABLE_ALIGNED && table->cursor > table->buffer &&
@@ -129,14 +148,8 @@ static void end_row(struct table *table)
 		table->cursor--;
 	for (const char *end = table->style.row_end; *end; end++)
 		*table->cursor++ = *end;
-	if (!table->has_rows && table->format == TABLE_JSON)
-		table->columns[0].lead[0] = ',';
-	if (!table->has_rows && table->format == TABLE_LATEX)
-		put_string(table, "\\hline\n");
-	if (!table->has_rows && table->format == TABLE_HTML)
-		for (struct column *column = table->columns; column <= table->last; column++)
-			*strrchr(column->lead, 'h') = 'd';
-	table->has_rows = true;
+	if (!table->has_rows)
+		end_first_row(table);
 	table->column = table->columns;
 	make_room(table);
 }
@@ -152,10 +165,12 @@ static inline void end_cell(struct table *table, char *end)
 	}
 }
 
-static inline size_t widen(const struct table *table, struct column *column, size_t width)
+static inline size_t widen(struct table *table, struct column *column, size_t width)
 {
-	if (width > column->width && table->style.padded && width <= MAX_WIDTH)
+	if (width > column->width && table->style.padded && width <= MAX_WIDTH) {
 		column->width = width;
+		change_layout(table);
+	}
 	return MAX(width, column->width);
 }
 
@@ -276,6 +291,14 @@ void table_null(struct table *table)
 	add_ascii(table, table->style.null, strlen(table->style.null), ALIGN_AS_COLUMN);
 }
 
+void table_blank(struct table *table)
+{
+	if (table->style.padded)
+		add_ascii(table, "", 0, ALIGN_AS_COLUMN);
+	else
+		table_null(table);
+}
+
 void table_bool(struct table *table, bool value)
 {
 	const char *text = value ? table->style.yes : table->style.no;
@@ -351,6 +374,33 @@ void table_text(struct table *table, const char *text)
 		table_null(table);
 }
 
+bool table_recall(struct table *table, const struct table_memo *memo)
+{
+	if (memo->layout != table->layout) {
+		table->memo_start = table->held ? NULL : table->cursor;
+		return false;
+	}
+	memcpy(table->cursor, memo->bytes, STRIDE);
+	if (memo->length > STRIDE)
+		memcpy(table->cursor, memo->bytes, sizeof(memo->bytes));
+	table->cursor += memo->length;
+	table->column = table->columns + memo->next_column;
+	make_room(table);
+	return true;
+}
+
+void table_remember(struct table *table, struct table_memo *memo)
+{
+	/* Blank cells at the end of a row take the padding before them away too. */
+	if (!table->memo_start || table->cursor <= table->memo_start + 1 ||
+	    table->cursor > table->memo_start + sizeof(memo->bytes))
+		return;
+	memo->length = table->cursor - table->memo_start;
+	memcpy(memo->bytes, table->memo_start, memo->length);
+	memo->next_column = table->column - table->columns;
+	memo->layout = table->layout;
+}
+
 static int set_lead(struct table *table, struct column *column, const char *name)
 {
 	bool json = table->format == TABLE_JSON;
@@ -383,6 +433,7 @@ static void free_table(struct table *table)
 static int set_up(struct table *table, const struct table_column *columns, size_t count)
 {
 	table->style = styles[table->format];
+	table->layout = 1;
 	table->cursor = table->buffer;
 	table->column = table->columns;
 	table->last = table->columns + count - 1;

@@ -38,6 +38,7 @@ struct table *table_begin(FILE *out, enum table_format format, const struct tabl
 
 /* Each fills the next cell. A row ends with its last column. */
 void table_null(struct table *table);
+void table_blank(struct table *table); /* null, but people see nothing rather than a dash */
 void table_uint(struct table *table, uint64_t value);
 void table_int(struct table *table, int64_t value);
 void table_real(struct table *table, double value); /* null unless finite */
@@ -52,6 +53,21 @@ static inline void table_int_if(struct table *table, bool known, int64_t value)
 	else
 		table_null(table);
 }
+
+/*
+ * For cells that recur in millions of rows. table_recall() repeats the cells that were filled
+ * between its last failure and table_remember(), or fails. A memo starts zeroed, serves one place
+ * in the rows of one table, and ends with its row at the latest.
+ */
+struct table_memo {
+	char bytes[84];
+	uint32_t length;
+	uint32_t next_column;
+	uint32_t layout;
+};
+
+bool table_recall(struct table *table, const struct table_memo *memo);
+void table_remember(struct table *table, struct table_memo *memo);
 
 /* Non-zero once a write has failed, so that a long loop can stop. */
 int table_error(const struct table *table);

@@ -41,13 +41,13 @@ static error_t parse_paper_option(int key, char *arg, struct argp_state *state)
 
 static const struct argp_option options[] = {
 	JSON_OPTION,
-	{ "format", OPTION_FORMAT, "FORMAT", 0, "table (the default), csv or json", 0 },
+	{ "format", OPTION_FORMAT, "table|csv|json", 0, "How to print; the default is table", 0 },
 	{ 0 },
 };
 
 static const struct argp_option paper_options[] = {
-	{ "format", OPTION_FORMAT, "FORMAT", 0, "table (the default), csv, json, latex or schedcat",
-	  0 },
+	{ "format", OPTION_FORMAT, "table|csv|json|latex|schedcat", 0,
+	  "How to print; the default is table", 0 },
 	JSON_OPTION,
 	{ 0 },
 };

@@ -59,6 +59,43 @@ const struct event *event_by_name(const struct event_table *table, const char *n
 	return NULL;
 }
 
+const char *event_record_name(const struct event_table *table, unsigned int id,
+			      char name[EVENT_RECORD_NAME_SIZE])
+{
+	const struct event *event = event_by_id(table, id);
+
+	if (event && event_is_pair(event))
+		snprintf(name, EVENT_RECORD_NAME_SIZE, "%s_%s", event->name,
+			 id == event->id ? "START" : "END");
+	else if (event || id == FT_MARKED)
+		snprintf(name, EVENT_RECORD_NAME_SIZE, "%s", event ? event->name : "MARKED");
+	else
+		snprintf(name, EVENT_RECORD_NAME_SIZE, "EVENT_%u", id);
+	return name;
+}
+
+const char *st_type_name(unsigned int type)
+{
+	static const char *const names[ST_TYPE_END] = {
+		NULL,	     "NAME",	    "PARAM",	  "RELEASE", "ASSIGNED",
+		"SWITCH_TO", "SWITCH_AWAY", "COMPLETION", "BLOCK",   "RESUME",
+		"ACTION",    "SYS_RELEASE", "NP_ENTER",	  "NP_EXIT",
+	};
+
+	return type < ST_TYPE_END ? names[type] : NULL;
+}
+
+const char *st_event_name(unsigned int id)
+{
+	static const unsigned char types[ST_EVENT_END - ST_EVENT_NAME] = {
+		ST_NAME,  ST_PARAM,  ST_RELEASE, ST_SWITCH_TO,	 ST_SWITCH_AWAY, ST_COMPLETION,
+		ST_BLOCK, ST_RESUME, ST_ACTION,	 ST_SYS_RELEASE, ST_COMPLETION,
+	};
+
+	return id >= ST_EVENT_NAME && id < ST_EVENT_END ? st_type_name(types[id - ST_EVENT_NAME]) :
+							  NULL;
+}
+
 int event_record_id(const struct event_table *table, const char *name)
 {
 	for (int id = 0; id < FT_EVENT_IDS; id++) {

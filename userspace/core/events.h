@@ -71,6 +71,16 @@ const struct event *event_by_id(const struct event_table *table, unsigned int id
 /* Names match in any letter case, and with - for _. */
 const struct event *event_by_name(const struct event_table *table, const char *name);
 
+#define EVENT_RECORD_NAME_SIZE (EVENT_NAME_SIZE + sizeof("_START"))
+
+/* The full name of a record with @id: CXS_START, TIMER_LATENCY, MARKED, or else EVENT_116. */
+const char *event_record_name(const struct event_table *table, unsigned int id,
+			      char name[EVENT_RECORD_NAME_SIZE]);
+
+/* Of a sched_trace record's type, and of an id that enables some; NULL for other numbers. */
+const char *st_type_name(unsigned int type);
+const char *st_event_name(unsigned int id);
+
 /* The id for a record's full name (CXS_START, TIMER_LATENCY), or -ENOENT. */
 int event_record_id(const struct event_table *table, const char *name);
 

@@ -4,9 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "base/message.h"
+#include "base/units.h"
 #include "record/device_files.h"
 #include "record/source.h"
+
+#define ONLINE_CPUS "/sys/devices/system/cpu/online"
 
 const struct source_ops *source_choose(const char *name)
 {
@@ -70,4 +74,17 @@ int source_add_stream(struct source *source, enum stream_kind kind, int cpu)
 	source->streams[index].fd = -1;
 	source->manifest->stream_count++;
 	return (int)index;
+}
+
+int source_online_cpus(cpu_set_t *cpus, const cpu_set_t *wanted)
+{
+	char list[4096];
+	int err = read_first_line(ONLINE_CPUS, list, sizeof(list)) ?: parse_cpu_list(list, cpus);
+
+	if (err)
+		return fail_errno(-err, "%s", ONLINE_CPUS);
+	CPU_AND(cpus, cpus, wanted);
+	if (!CPU_COUNT(cpus))
+		return fail(ENODEV, "none of the CPUs to record is online (those are %s)", list);
+	return 0;
 }

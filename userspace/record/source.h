@@ -80,4 +80,7 @@ void source_close(struct source *source);
 /* For open(): adds a stream named after its kind and @cpu, with no fd. Returns its index. */
 int source_add_stream(struct source *source, enum stream_kind kind, int cpu);
 
+/* Those of the @wanted CPUs that are online; a reported failure if none is. */
+int source_online_cpus(cpu_set_t *cpus, const cpu_set_t *wanted);
+
 #endif

@@ -6,14 +6,10 @@
 #include <preen/probe_hooks.h>
 
 #include "base/common.h"
-#include "base/files.h"
 #include "base/message.h"
-#include "base/units.h"
 #include "record/bpf/programs.h"
 #include "record/bpf/rings.h"
 #include "record/source.h"
-
-#define ONLINE_CPUS "/sys/devices/system/cpu/online"
 
 struct bpf_state {
 	struct programs programs;
@@ -56,19 +52,6 @@ static void choose_events(struct source *source, const struct source_request *re
 			want(state, id, STREAM_SCHED);
 }
 
-static int choose_cpus(const struct source_request *request, cpu_set_t *cpus)
-{
-	char list[4096];
-	int err = read_first_line(ONLINE_CPUS, list, sizeof(list)) ?: parse_cpu_list(list, cpus);
-
-	if (err)
-		return fail_errno(-err, "%s", ONLINE_CPUS);
-	CPU_AND(cpus, cpus, &request->cpus);
-	if (!CPU_COUNT(cpus))
-		return fail(ENODEV, "none of the CPUs to record is online (those are %s)", list);
-	return 0;
-}
-
 /* With nothing to record there are still streams, and the caller says what it missed. */
 static int add_streams(struct source *source, const struct source_request *request,
 		       size_t counts[STREAM_KINDS])
@@ -76,7 +59,7 @@ static int add_streams(struct source *source, const struct source_request *reque
 	const struct bpf_state *state = source->state;
 	const bool *kinds = state->wanted_hooks ? state->kind_has_events : request->kinds;
 	cpu_set_t cpus = { 0 };
-	int result = choose_cpus(request, &cpus);
+	int result = source_online_cpus(&cpus, &request->cpus);
 
 	for (int kind = 0; kind < STREAM_KINDS; kind++) {
 		for (int cpu = 0; kinds[kind] && cpu < CPU_SETSIZE && result >= 0; cpu++) {

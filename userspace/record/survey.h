@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PREEN_RECORD_SURVEY_H
+#define PREEN_RECORD_SURVEY_H
+
+#include <sched.h>
+
+#include "capture/manifest.h"
+
+/*
+ * Fills in what `--source @name` could record from @cpus, and traces nothing. Where the source
+ * cannot be had or asked, it says why and fills in what can be told without it.
+ */
+int survey_machine(struct manifest *manifest, const char *name, const cpu_set_t *cpus);
+
+#endif
