@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck disable=SC2154 # bats sets $stderr
 load helpers
 
 RATE=(--clock-rate 2.6GHz)
@@ -214,7 +215,8 @@ snapshot() {
 	gen_trace 1M >a.bin
 	slowly="strace -o /dev/null -e inject=pread64:delay_enter=70000 preen clean --check a.bin"
 	run -0 script -qec "$slowly" /dev/null
-	[[ $output =~ $'\r'"preen: "[0-9]+"% of 1".*$'\r'\ +$'\r'name ]]
+	drawn_and_erased=$'\rpreen: [0-9]+% of 1.*\r +\rname'
+	[[ $output =~ $drawn_and_erased ]]
 	run -0 sh -c "$slowly"
 	refute_contains "$output" "% of"
 }

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck disable=SC2154 # bats sets $stderr
 load helpers
 
 copy_case() {

@@ -94,11 +94,36 @@ static void hostile_order(uint64_t *random, struct ft_record *records, size_t co
 	}
 }
 
+/* One CPU in perfect sequence, where a vector path runs long between faults that are subtle. */
+static void nearly_quiet(uint64_t *random, struct ft_record *records, size_t count)
+{
+	uint64_t now = (1ULL << 32) - 100000;
+
+	for (size_t i = 0; i < count; i++) {
+		uint32_t event = strikes(random, 25) ? PICK(random, 100, 100, 106) : 104;
+		uint64_t time = now += 80 + trace_random(random, 40);
+
+		if (strikes(random, 60))
+			now -= trace_random(random, 4000);
+		if (strikes(random, 25)) {
+			event = 208;
+			time = PICK(random, 5, 40, 40, 40, 40, 40, 150, 3000, 1U << 30, 1U << 31);
+		}
+		records[i] = (struct ft_record){ .stamp = ft_make_stamp(time, 1),
+						 .seq = i,
+						 .event = event };
+	}
+}
+
 size_t hostile_trace(uint64_t seed, struct ft_record *records, double *cycles_per_ns)
 {
 	size_t count = 1 + trace_random(&seed, PICK(&seed, 20, 300, HOSTILE_RECORDS));
 
 	*cycles_per_ns = PICK(&seed, 0, 24, 1000, 1100, 2000, 2600, 4000) / 1000.0;
+	if (strikes(&seed, 5)) {
+		nearly_quiet(&seed, records, HOSTILE_RECORDS);
+		return HOSTILE_RECORDS;
+	}
 	hostile_events(&seed, records, count);
 	hostile_times(&seed, records, count);
 	hostile_order(&seed, records, count);

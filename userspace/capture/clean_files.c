@@ -82,7 +82,7 @@ static int begin_alike(const struct record_file *a, const struct record_file *b,
 
 int clean_file_may_replace(const char *path, const struct record_file *raw)
 {
-	struct record_file old;
+	struct record_file old = { 0 };
 	int alike, exists = open_existing(&old, path);
 
 	if (exists <= 0)
@@ -116,7 +116,7 @@ static int write_copy(const char *path, const struct record_file *raw)
 
 int raw_file_copy(const char *path, const struct record_file *raw)
 {
-	struct record_file old;
+	struct record_file old = { 0 };
 	int alike, exists = open_existing(&old, path);
 
 	if (exists <= 0)

@@ -74,24 +74,24 @@ static bool is_same_directory(const char *a, const char *b)
 }
 
 /* Names the latest stream unlike the others that go to its directory: X, X-2, X-3. */
-static int name_uniquely(struct clean_plan *plan)
+static int name_uniquely(struct clean_plan *plan, const char *path)
 {
-	const struct clean_job *job = &plan->jobs[plan->count - 1];
+	const struct clean_place *place = &plan->places[plan->place_count - 1];
 	struct stream_info *stream = &plan->streams[plan->count - 1];
 	struct stream_info *rivals = calloc(plan->count, sizeof(*rivals));
 	size_t count = 0;
 
 	if (!rivals)
-		return fail_errno(ENOMEM, "%s", job->input->path);
-	stream_name_after(stream, job->input->path, NULL, 0);
+		return fail_errno(ENOMEM, "%s", path);
+	stream_name_after(stream, path, NULL, 0);
 	for (size_t i = 0; i + 1 < plan->count; i++) {
 		const struct clean_place *other = plan->jobs[i].place;
 
 		if (!strncmp(plan->streams[i].name, stream->name, strlen(stream->name)) &&
-		    (other == job->place || is_same_directory(other->path, job->place->path)))
+		    (other == place || is_same_directory(other->path, place->path)))
 			rivals[count++] = plan->streams[i];
 	}
-	stream_name_after(stream, job->input->path, rivals, count);
+	stream_name_after(stream, path, rivals, count);
 	free(rivals);
 	return 0;
 }
@@ -106,7 +106,7 @@ static int plan_beside(struct clean_plan *plan, const struct input *input)
 	}
 	snprintf(path, sizeof(path), "%s", input->path);
 	add_streams(plan, add_place(plan, dirname(path), NULL, false), input);
-	return name_uniquely(plan);
+	return name_uniquely(plan, input->path);
 }
 
 /* All bare files become one capture. */
@@ -130,7 +130,7 @@ static int plan_bare_files(struct clean_plan *plan)
 				    "%s and %s have different clock rates, and a capture has one",
 				    place->model->path, input->path);
 		add_streams(plan, place, input);
-		err = name_uniquely(plan);
+		err = name_uniquely(plan, input->path);
 	}
 	return err;
 }
