@@ -36,6 +36,9 @@ _device_ may also be a file or a FIFO, which is copied to its end.
 *--clock-rate* _rate_
 	The timestamps' rate for *--clean*, with a unit, where it cannot be found.
 
+*--input-format* _format_
+	Say what an ambiguous file is, for *--clean*.
+
 *--event-table* _file_
 	Add a kernel fork's event names.
 

@@ -49,6 +49,9 @@ and SIGKILL five seconds later. After a replay's end it is waited for.
 	The timestamps' rate, with a unit, as in 2.6GHz. It is needed only where
 	preen says so.
 
+*--input-format* _format_
+	Say what an ambiguous replay is, as in *preen*(1).
+
 *--event-table* _file_
 	Add a kernel fork's events.
 

@@ -4,6 +4,7 @@
 
 #include "base/message.h"
 #include "base/units.h"
+#include "cli/dump_rows.h"
 #include "cli/record_summary.h"
 #include "cli/record_view.h"
 #include "cli/stream_table.h"
@@ -46,12 +47,13 @@ void report_start(const struct recorder *recorder, const char *path)
 static void report_hit(const struct recorder *recorder)
 {
 	const struct suspect *hit = &recorder->watch.hit;
-	const struct manifest *manifest = recorder->manifest;
 
-	fprintf(stderr, "\n%s took %.3f us on CPU %u (pid %u), above the bound of %g us:\n",
+	fprintf(stderr,
+		"\n%s took %.3f us on CPU %u (pid %u), above %g us. It ends at seq %" PRIu32 ":\n",
 		hit->bound->event->name, hit->ns / 1e3, hit->sample.cpu, hit->sample.pid,
-		(double)hit->bound->ns / 1e3);
-	(void)manifest;
+		(double)hit->bound->ns / 1e3,
+		hit->context[hit->sample.last - hit->context_index].seq);
+	dump_excerpt(stderr, &recorder->manifest->events, hit->context, hit->context_count);
 }
 
 static void report_cost(const struct recorder *recorder)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 #include <linux/mman.h>
 
@@ -74,14 +73,4 @@ bool housekeeping_lock_memory(void)
 {
 	/* As it is touched: --keep-last reserves far more than it usually needs. */
 	return !mlockall(MCL_CURRENT | MCL_ONFAULT);
-}
-
-uint64_t housekeeping_raise_descriptor_limit(void)
-{
-	struct rlimit limit = { 0 };
-
-	getrlimit(RLIMIT_NOFILE, &limit);
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-	return limit.rlim_max;
 }

@@ -19,7 +19,4 @@ int housekeeping_prioritize(int priority);
 /* False where this user may not. */
 bool housekeeping_lock_memory(void);
 
-/* Takes all the descriptors that the hard limit allows, and returns how many that is. */
-uint64_t housekeeping_raise_descriptor_limit(void);
-
 #endif

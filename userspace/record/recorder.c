@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/message.h"
 #include "base/units.h"
 #include "record/drain.h"
@@ -135,7 +136,7 @@ int recorder_open(struct recorder *recorder, const struct source_ops *source,
 {
 	struct recorder_settings *settings = &recorder->settings;
 	int err = settings->command ? workload_prepare(&recorder->workload, settings->command) : 0;
-	uint64_t descriptors = housekeeping_raise_descriptor_limit();
+	uint64_t descriptors = allow_many_files();
 	size_t needed;
 
 	signals_catch(settings->second_interrupt_kills);
