@@ -121,6 +121,14 @@ snapshot() {
 	assert_equal "$(preen dump run | cksum)" "$right"
 }
 
+@test "a clean file that outlasts its raw file is kept" {
+	record_cases run "${RATE[@]}"
+	truncate -s 4096 run/mix-dense.raw
+	run -1 preen clean run
+	assert_contains "$output" "mix-dense.clean: has records that"
+	assert_is_clean mix-dense run/mix-dense.clean
+}
+
 @test "a capture that is being recorded is only checked" {
 	record_cases run "${RATE[@]}"
 	run -1 flock run preen clean run

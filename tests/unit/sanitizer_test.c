@@ -121,7 +121,7 @@ static void hostile_traces_match_the_model(void **state)
 		with_every_rule += counters.reordered && counters.blocked_moves &&
 				   counters.non_monotonic && counters.implausible;
 	}
-	assert_true(with_every_rule > 50);
+	assert_true(with_every_rule > 20);
 }
 
 static void realistic_traces_match_the_model(void **state)

@@ -108,7 +108,8 @@ static int prepare_job(void *context, size_t index)
 	const struct clean_plan *plan = context;
 	const struct clean_job *job = &plan->jobs[index];
 	const struct file_path clean = path_of(plan, index, ".clean");
-	bool owns_name = job->place->model && !job->place->is_copy;
+	/* Where a raw file was cut short, its clean file may be all that is left of the rest. */
+	bool owns_name = job->place->model && !job->place->is_copy && !job->input->size_differs;
 	struct record_file raw;
 	int err = stream_open_raw(&raw, job->input, job->source);
 

@@ -88,13 +88,14 @@ int clean_file_may_replace(const char *path, const struct record_file *raw)
 	if (exists <= 0)
 		return exists;
 	/* No rule touches the first record, whose time and number tell traces apart. */
-	alike = old.size <= raw->size ?
-			begin_alike(&old, raw, MIN(old.size, sizeof(struct ft_record))) :
-			0;
+	alike = begin_alike(&old, raw, MIN(old.size, sizeof(struct ft_record)));
 	close(old.fd);
 	if (!alike)
 		return fail(EEXIST,
 			    "%s: exists and was not cleaned from %s; move it away, or use -o", path,
+			    raw->path);
+	if (alike > 0 && old.size > raw->size)
+		return fail(EEXIST, "%s: has records that %s lacks; move it away, or use -o", path,
 			    raw->path);
 	return MIN(alike, 0);
 }
