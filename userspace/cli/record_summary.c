@@ -7,7 +7,6 @@
 #include "cli/dump_rows.h"
 #include "cli/record_summary.h"
 #include "cli/record_view.h"
-#include "cli/stream_table.h"
 
 void report_missing_events(const struct manifest *manifest, const struct event_set *wanted)
 {
@@ -95,11 +94,35 @@ static void report_outcome(const struct recorder *recorder, const char *path)
 		note("wrote %s", path);
 }
 
+/* Narrower than `preen info`'s table, to fit a terminal. */
+static void report_streams(const struct manifest *manifest)
+{
+	static const struct table_column columns[] = {
+		{ "stream", 0 },    { "records", 0 },  { "lost", 0 },
+		{ "reordered", 0 }, { "rejected", 0 },
+	};
+	struct table *table = table_begin(stderr, TABLE_ALIGNED, columns, ARRAY_SIZE(columns));
+
+	if (!table)
+		return;
+	for (size_t i = 0; i < manifest->stream_count; i++) {
+		const struct stream_info *info = &manifest->streams[i];
+		const struct sanitizer_counters *counters = &info->counters;
+		bool has_rules = info->kind != STREAM_SCHED;
+
+		table_text(table, info->name);
+		table_uint(table, counters->records);
+		table_int_if(table, has_rules || info->dropped >= 0, (int64_t)stream_loss(info));
+		table_int_if(table, has_rules, (int64_t)counters->reordered);
+		table_int_if(table, has_rules,
+			     (int64_t)(counters->non_monotonic + counters->implausible));
+	}
+	table_end(table);
+}
+
 void report_end(const struct recorder *recorder, const char *path)
 {
-	const struct manifest *manifest = recorder->manifest;
-
-	stream_table_print(stderr, TABLE_ALIGNED, manifest->streams, manifest->stream_count);
+	report_streams(recorder->manifest);
 	if (recorder->settings.watch.tallies) {
 		fputc('\n', stderr);
 		print_tallies(stderr, recorder, 80);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The table of streams that info, clean and record print. These report their failures. */
+/* The table of streams that info and clean print. These report their failures. */
 #ifndef PREEN_CLI_STREAM_TABLE_H
 #define PREEN_CLI_STREAM_TABLE_H
 
