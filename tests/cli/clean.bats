@@ -112,13 +112,13 @@ snapshot() {
 
 @test "a capture learns its clock rate, and is never read from stale clean files" {
 	record_cases run
-	right=$(preen dump "${RATE[@]}" run | cksum)
-	[[ $right != "$(preen dump run | cksum)" ]]
+	right=$(preen dump --clean "${RATE[@]}" run | cksum)
+	[[ $right != "$(preen dump --clean run | cksum)" ]]
 	preen clean "${RATE[@]}" run
 	assert_is_clean mix-dense run/mix-dense.clean
 	assert_equal "$(jq .clock.hz run/manifest.json)" 2600000000
 	truncate -s 4096 run/mix-dense.clean
-	assert_equal "$(preen dump run | cksum)" "$right"
+	assert_equal "$(preen dump --clean run | cksum)" "$right"
 }
 
 @test "a clean file that outlasts its raw file is kept" {
@@ -175,6 +175,15 @@ snapshot() {
 	assert_is_clean mix-per-cpu all/loose.clean
 }
 
+@test "-o does not mix files of different clocks" {
+	record_cases fast "${RATE[@]}"
+	record_cases slow --clock-rate 1GHz
+	run -1 preen clean -o out fast/mix-dense.raw slow/mix-dense.raw
+	assert_contains "$output" "different clocks"
+	preen clean -o out fast/mix-dense.raw fast/mix-16-cpus.raw
+	assert_is_clean mix-dense out/mix-dense.clean
+}
+
 @test "no output replaces an input, an unrelated file or another capture" {
 	copy_case mix-dense a.bin
 	copy_case mix-per-cpu b.bin
@@ -223,7 +232,7 @@ snapshot() {
 	gen_trace 1M >a.bin
 	slowly="strace -o /dev/null -e inject=pread64:delay_enter=70000 preen clean --check a.bin"
 	run -0 script -qec "$slowly" /dev/null
-	drawn_and_erased=$'\rpreen: [0-9]+% of 1.*\r +\rname'
+	drawn_and_erased=$'\rpreen: [0-9]+% of 1.*\r +\rstream'
 	[[ $output =~ $drawn_and_erased ]]
 	run -0 sh -c "$slowly"
 	refute_contains "$output" "% of"

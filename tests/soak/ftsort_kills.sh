@@ -37,7 +37,6 @@ for ((i = 0; i < kills; i++)); do
 	kind=${kinds[i % 3]}
 	cp "$kind.bin" trace.bin
 	kill_ftsort "$i" "${options[$kind]}" trace.bin 2>/dev/null || caught[$kind]=$((${caught[$kind]} + 1))
-	rm -f .preen-*
 	if cmp -s trace.bin "$kind.bin" || cmp -s trace.bin "$kind.done"; then
 		continue
 	elif [[ $kind != patched || $(records_of trace.bin) != "$records" ]]; then

@@ -109,6 +109,13 @@ static int plan_beside(struct clean_plan *plan, const struct input *input)
 	return name_uniquely(plan, input->path);
 }
 
+/* Files that were recorded with a manifest bring its clock along. */
+static bool is_same_clock(const struct trace_clock *a, const struct trace_clock *b)
+{
+	return a->hz == b->hz && a->bits == b->bits && a->anchor_count == b->anchor_count &&
+	       !memcmp(a->anchors, b->anchors, a->anchor_count * sizeof(*a->anchors));
+}
+
 /* All bare files become one capture. */
 static int plan_bare_files(struct clean_plan *plan)
 {
@@ -125,10 +132,11 @@ static int plan_bare_files(struct clean_plan *plan)
 		if (place->count == MAX_STREAMS)
 			return fail(E2BIG, "%s: a capture holds at most %zu streams", place->path,
 				    MAX_STREAMS);
-		if (input->manifest.clock.hz != place->model->manifest.clock.hz)
-			return fail(EINVAL,
-				    "%s and %s have different clock rates, and a capture has one",
-				    place->model->path, input->path);
+		if (!is_same_clock(&input->manifest.clock, &place->model->manifest.clock))
+			return fail(
+				EINVAL,
+				"%s and %s have different clocks, and a capture has one; clean them apart",
+				place->model->path, input->path);
 		add_streams(plan, place, input);
 		err = name_uniquely(plan, input->path);
 	}
