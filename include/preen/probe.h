@@ -18,6 +18,26 @@ PROBE_INLINE void probe_stamp_current(__u32 event)
 		probe_stamp(state, probe_note(cpu, event, probe_current()), 0);
 }
 
+/*
+ * Some kernels run no probe while certain tasks do. That shows when the task on the CPU is not the
+ * one last switched to. Whatever was under way then must not pair with a later END.
+ */
+PROBE_INLINE void probe_check_running(struct probe_cpu *state, struct task_struct *task)
+{
+	__u64 *word = &state->rings[PROBE_MSG].claim;
+
+	if (!state->running || state->running == (unsigned long)task)
+		return;
+	state->running = 0;
+	state->unseen_switches++;
+	for (int tries = 0; tries < PROBE_TRIES; tries++) {
+		__u64 claim = PROBE_READ(*word);
+
+		if (probe_swap(PROBE_MSG, word, claim, claim & ~PROBE_IN_FLIGHT))
+			return;
+	}
+}
+
 /* Timers. Only when one wakes a real-time task does it turn out to have been a release. */
 
 PROBE_INLINE struct probe_timer *probe_timer_state(struct probe_cpu *state, struct hrtimer *timer)
@@ -170,13 +190,23 @@ PROBE_INLINE void probe_on_switch(bool preempted, struct task_struct *prev,
 	if (!state)
 		return;
 	probe_stamp(state, probe_note(cpu, FT_END(FT_SCHED), next), 0);
+	probe_check_running(state, prev);
+	state->running = (unsigned long)next;
 	probe_sched_switch(state, cpu, preempted, prev, next, prev_state);
 	probe_stamp(state, probe_note(cpu, FT_CXS, prev), 0);
 }
 
 PROBE_INLINE void probe_on_switched(void)
 {
-	probe_stamp_current(FT_END(FT_CXS));
+	__u32 cpu = probe_this_cpu();
+	struct probe_cpu *state = probe_cpu(cpu);
+	struct task_struct *task = probe_current();
+
+	if (!state)
+		return;
+	probe_check_running(state, task);
+	if (state->running)
+		probe_stamp(state, probe_note(cpu, FT_END(FT_CXS), task), 0);
 }
 
 PROBE_INLINE void probe_on_no_switch(void)
@@ -231,9 +261,11 @@ PROBE_INLINE void probe_on_interrupt(__u32 ipi)
 
 	if (!state)
 		return;
-	if (ipi)
+	if (ipi) {
+		probe_check_running(state, probe_current());
 		probe_stamp(state, probe_note(cpu, FT_END(ipi), probe_current()),
 			    probe_flight_bit(ipi));
+	}
 	if (PROBE_READ(state->rings[PROBE_MSG].claim) & PROBE_IN_FLIGHT)
 		probe_count_interrupt(state, PROBE_MSG);
 	probe_count_interrupt(state, PROBE_CPU);

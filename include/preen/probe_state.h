@@ -29,6 +29,8 @@ struct probe_name {
 
 struct probe_cpu {
 	struct probe_ring rings[PROBE_STREAMS];
+	__u64 running; /* the address of the task last switched to; 0 if unknown */
+	__u64 unseen_switches;
 	struct probe_timer hard_timer;
 	struct probe_timer soft_timer; /* which a hard one can interrupt */
 	struct probe_name names[PROBE_NAMES]; /* zero these when the sched ring opens */

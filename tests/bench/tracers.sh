@@ -36,9 +36,13 @@ under_ftrace() {
 	' - "$@"
 }
 
+# It leaves its instance behind when it fails.
 under_trace-cmd() {
-	with_tracefs trace-cmd record -q -o trace.dat -B "preen-bench-$$" "${peer_events[@]}" "$@" \
-		>log 2>&1 || fail_with log
+	# shellcheck disable=SC2016 # for the inner shell
+	with_tracefs sh -c 'instance=/sys/kernel/tracing/instances/preen-bench-$$
+		trap "[ ! -d $instance ] || rmdir $instance" EXIT
+		trace-cmd record -q -o trace.dat -B preen-bench-$$ "$@"
+	' - "${peer_events[@]}" "$@" >log 2>&1 || fail_with log
 }
 
 under_perf() {
@@ -101,11 +105,18 @@ summary() {
 
 # The floor is the same workload with no tracer.
 disturbance() {
-	local rounds=100000 tracer measure unit
+	local rounds=100000 tracer measure unit peers=() why
 
 	can_trace disturbance || return 0
+	for tracer in trace-cmd perf; do
+		if why=$("under_$tracer" true 2>&1); then
+			peers+=("$tracer")
+		else
+			echo "disturbance: $tracer is left out, as it fails here: ${why//$'\n'/}"
+		fi
+	done
 	for _ in 1 2 3; do
-		for tracer in nothing preen trace-cmd perf; do
+		for tracer in nothing preen "${peers[@]}"; do
 			echo $(($(pingpong_ns "$tracer" $rounds) / rounds)) >>"$tracer.pingpong"
 			latencies "$tracer"
 		done
@@ -113,9 +124,9 @@ disturbance() {
 	for measure in pingpong latency-p50 latency-p99; do
 		unit=us
 		[[ $measure != pingpong ]] || unit=ns/round
-		for tracer in trace-cmd perf; do
+		for tracer in "${peers[@]}"; do
 			print_line name="$measure-$tracer" unit=$unit preen="$(summary $measure preen)" \
-				reference="$(summary $measure $tracer)" floor="$(summary $measure nothing)"
+				reference="$(summary $measure "$tracer")" floor="$(summary $measure nothing)"
 		done
 	done
 }
@@ -127,7 +138,7 @@ timer_latency() {
 
 	can_trace timer-latency || return 0
 	latencies preen
-	preen stats capture --format json | jq '.[] | select(.overhead == "TIMER_LATENCY")' >row
+	preen stats capture --format json 2>log | jq '.[] | select(.overhead == "TIMER_LATENCY")' >row
 	for statistic in median p99 max; do
 		print_line name="timer-latency-$statistic" unit=us preen="$(jq ".$statistic" row)" \
 			reference="$(percentile_us preen.latency "${shares[$statistic]}")"

@@ -12,20 +12,28 @@ assert_nothing_lost_or_rejected() {
 		[.lost, .dropped, .holes, .reordered, .blocked_moves, .non_monotonic] | all(. == 0 or . == null))'
 }
 
+# How often the kernel ran a task without running the probes. Few kernels ever do.
+unseen_switches() {
+	jq '.unseen_switches // 0' "$1/manifest.json"
+}
+
 # assert_switches_agree CAPTURE FILE: the capture, made with --sched, holds exactly the switches
 # that the kernel counted for the two tasks. FILE is what pingpong printed.
 assert_switches_agree() {
-	local pid voluntary involuntary all counts names=(ping pong) task=0
+	local pid voluntary involuntary all counts names=(ping pong) task=0 unseen
 
+	unseen=$(unseen_switches "$1")
 	while read -r pid voluntary involuntary; do
 		all=$((voluntary + involuntary))
 		counts=$(tally "$pid" "$1"/cpu*.raw "$1"/sched*.raw)
-		assert_json "$counts" "[.SWITCH_TO, .SWITCH_AWAY, .CXS_START, .CXS_END] | all(. == $all)"
-		assert_json "$counts" ".SCHED_START >= $all and .SCHED_END >= $all"
+		assert_json "$counts" ".SWITCH_AWAY == $all and .CXS_START == $all and .SCHED_START >= $all"
+		assert_json "$counts" ".SWITCH_TO <= $all and .SWITCH_TO >= $all - $unseen"
+		assert_json "$counts" ".CXS_END == .SWITCH_TO and .SCHED_END >= .SWITCH_TO"
 		# The last switch is voluntary, but no block. The first wake-up ends none.
-		assert_json "$counts" "(.BLOCK // 0) == $voluntary - 1 and .RESUME >= $voluntary"
-		assert_json "$counts" ".RESUME <= $all and .states.Z == 1"
-		assert_json "$counts" ".tgid == $pid and .last_name == \"${names[task++]}\" and .broken == 0"
+		assert_json "$counts" "(.BLOCK // 0) == $voluntary - 1 and .states.Z == 1"
+		assert_json "$counts" ".RESUME >= $voluntary - $unseen and .RESUME <= $all"
+		assert_json "$counts" ".tgid == $pid and .last_name == \"${names[task++]}\""
+		assert_json "$counts" ".broken <= 2 * $unseen"
 	done <"$2"
 	assert_equal "$task" 2
 }

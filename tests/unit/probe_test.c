@@ -268,6 +268,20 @@ static void what_a_cpu_does_for_itself_is_no_cross_call(void **state)
 	assert_int_equal(fake_kernel_read(0, STREAM_CPU, records, sizeof(records)), 0);
 }
 
+static void nothing_pairs_across_a_task_that_hides_its_events(void **state)
+{
+	probe_on_switch(false, &idle, &control, 0);
+	probe_on_ipi_send(0, NULL);
+	current = &editor;
+	probe_on_interrupt(FT_SEND_RESCHED);
+	probe_on_switched();
+	expect_events(0, STREAM_CPU, 101, 104);
+	probe_on_ipi_send(0, NULL);
+	probe_on_interrupt(FT_SEND_RESCHED);
+	expect_events(0, STREAM_MSG, 190, 190, 191);
+	assert_int_equal(kernel.cpus[0].unseen_switches, 1);
+}
+
 static bool race_is_over;
 
 static void *play_cpu(void *cpu)
@@ -355,6 +369,7 @@ int main(void)
 		TEST(coalesced_ipis_pair_from_the_first),
 		TEST(only_other_interrupts_disturb_an_ipi),
 		TEST(what_a_cpu_does_for_itself_is_no_cross_call),
+		TEST(nothing_pairs_across_a_task_that_hides_its_events),
 		TEST(racing_senders_keep_order_and_pairs),
 		TEST(default_rings_fit_their_budget),
 	};

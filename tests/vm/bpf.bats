@@ -16,6 +16,7 @@ check_kernel() {
 
 	enter_guest "$1"
 	step_exited all 0
+	assert_equal "$(unseen_switches all)" 0
 	assert_switches_agree all counts
 	assert_nothing_lost_or_rejected all
 	(($(cut -d ' ' -f 1 counts | head -n 1) > 4000000))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The source for stock kernels that needs no module. */
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include <preen/probe_hooks.h>
@@ -13,6 +14,7 @@
 
 struct bpf_state {
 	struct programs programs;
+	cpu_set_t cpus;
 	unsigned int wanted_hooks;
 	bool kind_has_events[STREAM_KINDS];
 	uint32_t capacities[STREAM_KINDS];
@@ -56,14 +58,13 @@ static void choose_events(struct source *source, const struct source_request *re
 static int add_streams(struct source *source, const struct source_request *request,
 		       size_t counts[STREAM_KINDS])
 {
-	const struct bpf_state *state = source->state;
+	struct bpf_state *state = source->state;
 	const bool *kinds = state->wanted_hooks ? state->kind_has_events : request->kinds;
-	cpu_set_t cpus = { 0 };
-	int result = source_online_cpus(&cpus, &request->cpus);
+	int result = source_online_cpus(&state->cpus, &request->cpus);
 
 	for (int kind = 0; kind < STREAM_KINDS; kind++) {
 		for (int cpu = 0; kinds[kind] && cpu < CPU_SETSIZE && result >= 0; cpu++) {
-			if (!CPU_ISSET(cpu, &cpus))
+			if (!CPU_ISSET(cpu, &state->cpus))
 				continue;
 			result = source_add_stream(source, kind, cpu);
 			counts[kind]++;
@@ -175,12 +176,30 @@ static ssize_t bpf_read(struct source *source, size_t stream, void *data, size_t
 	return state->stopped && !probe_ring_used(ring, ring->claim) ? 0 : -EAGAIN;
 }
 
+static void report_unseen_switches(struct source *source)
+{
+	const struct bpf_state *state = source->state;
+	const struct probe_cpu *cpus = state->programs.arrays[SHARED_CPUS];
+	uint64_t count = 0;
+
+	for (uint32_t cpu = 0; cpu < state->programs.lengths[SHARED_CPUS]; cpu++)
+		if (CPU_ISSET(cpu, &state->cpus))
+			count += cpus[cpu].unseen_switches;
+	json_object_set_new(source->manifest->about, "unseen_switches",
+			    json_integer((json_int_t)count));
+	if (count)
+		note("the kernel kept %" PRIu64
+		     " or more context switches from eBPF; no sample spans one",
+		     count);
+}
+
 static int bpf_stop(struct source *source)
 {
 	struct bpf_state *state = source->state;
 
 	programs_stop(&state->programs);
 	state->stopped = true;
+	report_unseen_switches(source);
 	return 0;
 }
 
