@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Hand-written sched_trace records, little-endian, on stdout.
+# Single sched_trace records, little-endian, on stdout; and a short way to query them.
 
 little_endian() {
 	local bytes=$1 value=$2 escape
@@ -36,4 +36,21 @@ st_name() {
 # st_stock TYPE CPU PID TIME [STATE]: as from a stock kernel, at nice 0.
 st_stock() {
 	st "$1" "$2" "$3" 0 "$4" $((0xb7e59c << 40 | ${5:-0} << 36 | 121 << 28 | $3 >> 16 << 22 | $3))
+}
+
+# Two pids with the same low bits; the first task is renamed and dies, and its pid is used again.
+stock_schedule() {
+	st_name 0 7 first && st_stock to 0 7 100 && st_stock away 0 7 200 9
+	st_name 0 65543 twin && st_stock to 0 65543 200 && st_stock away 0 65543 300 0
+	st_name 0 7 renamed && st_stock to 0 7 400 && st_stock away 0 7 500 5
+	st_name 0 7 reborn && st_stock to 0 7 2000000000 && st_stock away 0 7 2000000100 2
+	st_stock to 0 65543 2000000100
+}
+
+# ask QUERY INPUT...: the rows as CSV, with spaces between them.
+ask() {
+	local rows
+
+	rows=$(preen sql --format csv -q "$@") || return
+	tail -n +2 <<<"$rows" | paste -sd ' '
 }

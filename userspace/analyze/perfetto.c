@@ -87,13 +87,15 @@ static void add_threads(struct trace_export *trace)
 	}
 }
 
-static void add_schedule(struct trace_export *trace)
+static void add_schedule(struct trace_export *trace, const json_t *about)
 {
 	const struct schedule *schedule = &trace->schedule;
 	const struct slice *latest[FT_MAX_CPUS] = { 0 };
 
 	if (schedule->stock)
-		perfetto_add_kernel(&trace->writer);
+		perfetto_add_kernel(&trace->writer,
+				    json_string_value(json_object_get(about, "kernel")),
+				    json_string_value(json_object_get(about, "architecture")));
 	add_threads(trace);
 	array_for_each(slice, &schedule->slices) {
 		add_switches(trace, latest[slice->cpu], slice);
@@ -281,7 +283,7 @@ static int add_everything(struct trace_export *trace, struct spans *spans, struc
 	if (err)
 		return err;
 	trace->loss_track = perfetto_add_track(&trace->writer, 0, PERFETTO_SIGNATURE, false);
-	add_schedule(trace);
+	add_schedule(trace, inputs[0].manifest.about);
 	err = add_jobs(trace);
 	if (!err)
 		err = add_spans(trace, spans);

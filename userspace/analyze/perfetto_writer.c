@@ -14,7 +14,7 @@ enum {
 		EVENT_FLOW = 47, EVENT_FLOW_END = 48,
 	ANNOTATION_UINT = 3, ANNOTATION_NAME = 10,
 	SYSTEM_UTSNAME = 1,
-	UTSNAME_SYSTEM = 1, UTSNAME_RELEASE = 3,
+	UTSNAME_SYSTEM = 1, UTSNAME_RELEASE = 3, UTSNAME_MACHINE = 4,
 	BUNDLE_CPU = 1, BUNDLE_EVENT = 2,
 	FTRACE_TIME = 1, FTRACE_PID = 2, FTRACE_SWITCH = 4, FTRACE_WAKING = 20, FTRACE_FREE = 240,
 	SWITCH_PREV = 1, SWITCH_PREV_STATE = 4, SWITCH_NEXT = 5,
@@ -97,13 +97,17 @@ void perfetto_add_event(struct perfetto_writer *writer, const struct perfetto_ev
 	end_packet(writer, proto_end(at, body), packet);
 }
 
-void perfetto_add_kernel(struct perfetto_writer *writer)
+void perfetto_add_kernel(struct perfetto_writer *writer, const char *release, const char *machine)
 {
 	uint8_t *packet = begin_packet(writer), *system = proto_begin(packet, PACKET_SYSTEM);
 	uint8_t *utsname = proto_begin(system, SYSTEM_UTSNAME);
 	uint8_t *at = proto_text(utsname, UTSNAME_SYSTEM, "Linux");
 
-	at = proto_text(at, UTSNAME_RELEASE, STATE_BITS_RELEASE);
+	if (!release || strverscmp(release, STATE_BITS_RELEASE) < 0)
+		release = STATE_BITS_RELEASE;
+	at = proto_text(at, UTSNAME_RELEASE, release);
+	if (machine)
+		at = proto_text(at, UTSNAME_MACHINE, machine);
 	end_packet(writer, proto_end(proto_end(at, utsname), system), packet);
 }
 

@@ -47,8 +47,8 @@ uint64_t perfetto_add_track(struct perfetto_writer *writer, uint64_t parent, con
 			    bool is_counter);
 void perfetto_add_event(struct perfetto_writer *writer, const struct perfetto_event *event);
 
-/* Comes before any switch, and tells Perfetto how to read the states. */
-void perfetto_add_kernel(struct perfetto_writer *writer);
+/* Comes before any switch, and tells Perfetto how to read the states. Either may be NULL. */
+void perfetto_add_kernel(struct perfetto_writer *writer, const char *release, const char *machine);
 void perfetto_add_thread(struct perfetto_writer *writer, const struct thread *thread);
 void perfetto_end_thread(struct perfetto_writer *writer, const struct thread *thread);
 void perfetto_add_switch(struct perfetto_writer *writer, unsigned int cpu, int64_t time,

@@ -49,7 +49,7 @@ static int64_t add_thread(struct builder *builder, uint32_t pid)
 	return *newest;
 }
 
-static int64_t thread_for(struct builder *builder, uint32_t pid, int64_t time)
+static inline int64_t thread_for(struct builder *builder, uint32_t pid, int64_t time)
 {
 	const struct thread *threads = builder->schedule->threads.items;
 	uint32_t utid = builder->schedule->newest_by_short_pid[pid % SHORT_PIDS];

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A stream is in time order but for strays: a RELEASE lies in the future, a COMPLETION can lie far
- * in the past. A first pass collects and sorts those. The rest is merged where it lies.
+ * The streams are merged where they lie. Each is in time order, with two exceptions. A RELEASE can
+ * lie in the future, and waits in a heap. Any record can lie in the past, a COMPLETION even far
+ * back, so a first pass collects and sorts those.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -12,9 +13,15 @@
 #include "base/common.h"
 #include "base/message.h"
 
-#define TIME_LIMIT (INT64_MAX >> MERGE_RANK_BITS)
 #define EXHAUSTED INT64_MAX
+#define PREFETCH_BYTES (2 * KIB)
 #define FORGET_BYTES (512 * KIB)
+
+enum timing {
+	LOGGED_IN_ORDER,
+	LOGGED_EARLY,
+	LOGGED_LATE,
+};
 
 struct merge_lane {
 	const struct st_record *next;
@@ -33,15 +40,6 @@ struct merge_entry {
 	size_t lane;
 };
 
-int64_t sched_record_time(const struct st_record *record, const struct st_record *end)
-{
-	if (record->type == ST_NAME && record + 1 < end && st_names(record, record + 1))
-		record++;
-	if (record->type > ST_PARAM && record->type < ST_TYPE_END)
-		return record->time < TIME_LIMIT ? (int64_t)record->time : -1;
-	return record->type == ST_NAME || record->type == ST_PARAM ? 0 : -1;
-}
-
 /* On a coarse clock, a job is still released before it runs, and leaves before it arrives. */
 static int64_t key_of(const struct st_record *record, int64_t time)
 {
@@ -54,23 +52,24 @@ static int64_t key_of(const struct st_record *record, int64_t time)
 }
 
 /* Both passes ask this of every record in turn, and so agree on the strays. */
-static inline bool keeps_order(struct merge_lane *lane, const struct st_record *record,
-			       int64_t time)
+static inline enum timing timing_of(struct merge_lane *lane, const struct st_record *record,
+				    int64_t time)
 {
 	if (time < lane->time)
-		return false;
+		return LOGGED_LATE;
 	if (record->type == ST_RELEASE && record + 1 < lane->end &&
 	    time > sched_record_time(record + 1, lane->end))
-		return false;
+		return LOGGED_EARLY;
 	lane->time = time;
-	return true;
+	return LOGGED_IN_ORDER;
 }
 
-/* The page cache keeps what has been read; this process need not. */
-static void forget_before(struct merge_lane *lane, const struct st_record *record)
+/* Fetches ahead, and drops what lies behind: the page cache keeps it, so this process need not. */
+static inline void move_window(struct merge_lane *lane, const struct st_record *record)
 {
 	size_t done = (const char *)record - (const char *)lane->map.records;
 
+	__builtin_prefetch((const char *)record + PREFETCH_BYTES);
 	if (done < lane->forgotten + 2 * FORGET_BYTES)
 		return;
 	madvise((char *)lane->map.records + lane->forgotten, FORGET_BYTES, MADV_DONTNEED);
@@ -107,13 +106,13 @@ static int collect_strays(struct schedule_merge *merge, struct merge_lane *lane)
 	for (const struct st_record *record = lane->next; record < lane->end; record++) {
 		int64_t time = sched_record_time(record, lane->end);
 
-		forget_before(lane, record);
+		move_window(lane, record);
 		if (time < 0) {
 			merge->invalid_records++;
 			continue;
 		}
 		merge->type_counts[record->type]++;
-		if (!keeps_order(lane, record, time) &&
+		if (timing_of(lane, record, time) == LOGGED_LATE &&
 		    array_add(&merge->strays,
 			      (struct merged_record){ key_of(record, time), record }))
 			return -ENOMEM;
@@ -156,14 +155,45 @@ static int add_lane(struct schedule_merge *merge, struct input *input, struct st
 	return err;
 }
 
+static void push_pending(struct schedule_merge *merge, struct merged_record entry)
+{
+	struct merged_record *heap = merge->pending.items;
+	size_t slot = merge->pending.count++;
+
+	for (; slot && heap[(slot - 1) / 2].key > entry.key; slot = (slot - 1) / 2)
+		heap[slot] = heap[(slot - 1) / 2];
+	heap[slot] = entry;
+}
+
+static struct merged_record pop_pending(struct schedule_merge *merge)
+{
+	struct merged_record *heap = merge->pending.items, first = heap[0];
+	const size_t count = --merge->pending.count;
+	const struct merged_record last = heap[count];
+	size_t slot = 0;
+
+	for (size_t child = 1; child < count; slot = child, child = 2 * slot + 1) {
+		child += heap[child + 1].key < heap[child].key;
+		if (last.key <= heap[child].key)
+			break;
+		heap[slot] = heap[child];
+	}
+	heap[slot] = last;
+	return first;
+}
+
 /* Moves the lane to a record that is in order, and returns its key. */
-static inline int64_t settle_lane(struct merge_lane *lane)
+static inline int64_t settle_lane(struct schedule_merge *merge, struct merge_lane *lane)
 {
 	for (; lane->next != lane->end; lane->next++) {
 		int64_t time = sched_record_time(lane->next, lane->end);
+		enum timing timing = timing_of(lane, lane->next, time);
 
-		if (keeps_order(lane, lane->next, time))
+		if (timing == LOGGED_IN_ORDER)
 			return key_of(lane->next, time);
+		if (timing == LOGGED_EARLY)
+			push_pending(merge, (struct merged_record){ key_of(lane->next, time),
+								    lane->next });
 	}
 	return EXHAUSTED;
 }
@@ -185,14 +215,16 @@ static int build_tree(struct schedule_merge *merge)
 	const size_t count = merge->lanes.count;
 	struct merge_entry *tree;
 
-	if (array_reserve(&merge->tree, count + 1))
+	if (array_reserve(&merge->tree, count + 1) ||
+	    array_reserve(&merge->pending, merge->type_counts[ST_RELEASE] + 1))
 		return -ENOMEM;
+	push_pending(merge, (struct merged_record){ .key = EXHAUSTED });
 	tree = merge->tree.items;
 	tree[0] = (struct merge_entry){ .key = EXHAUSTED };
 	for (size_t slot = 1; slot < count; slot++)
 		tree[slot].key = -1;
 	for (size_t lane = 0; lane < count; lane++) {
-		struct merge_entry entry = { settle_lane(&merge->lanes.items[lane]), lane };
+		struct merge_entry entry = { settle_lane(merge, &merge->lanes.items[lane]), lane };
 		size_t slot = (count + lane) / 2;
 
 		/* The first to reach a match waits there for the second. */
@@ -223,6 +255,7 @@ int schedule_merge_open(struct schedule_merge *merge, struct input *inputs, size
 size_t schedule_merge_next(struct schedule_merge *merge, struct merged_record *batch, size_t size)
 {
 	const struct merged_record *stray = &merge->strays.items[merge->next_stray];
+	const struct merged_record *pending = merge->pending.items;
 	struct merge_entry *tree = merge->tree.items;
 	struct merge_entry winner = tree[0];
 	const size_t lane_count = merge->lanes.count;
@@ -231,16 +264,16 @@ size_t schedule_merge_next(struct schedule_merge *merge, struct merged_record *b
 	while (count < size) {
 		struct merge_lane *lane;
 
-		if (stray->key <= winner.key) {
-			if (stray->key == EXHAUSTED)
+		if (MIN(stray->key, pending->key) <= winner.key) {
+			if (MIN(stray->key, pending->key) == EXHAUSTED)
 				break;
-			batch[count++] = *stray++;
+			batch[count++] = stray->key <= pending->key ? *stray++ : pop_pending(merge);
 			continue;
 		}
 		lane = &merge->lanes.items[winner.lane];
 		batch[count++] = (struct merged_record){ winner.key, lane->next++ };
-		forget_before(lane, lane->next);
-		winner.key = settle_lane(lane);
+		move_window(lane, lane->next);
+		winner.key = settle_lane(merge, lane);
 		for (size_t slot = (lane_count + winner.lane) / 2; slot; slot /= 2)
 			winner = play_match(&tree[slot], winner);
 	}
@@ -255,5 +288,6 @@ void schedule_merge_close(struct schedule_merge *merge)
 		stream_unmap(&lane->map);
 	free(merge->lanes.items);
 	free(merge->strays.items);
+	free(merge->pending.items);
 	free(merge->tree.items);
 }

@@ -12,6 +12,7 @@ struct merged_record {
 };
 
 #define MERGE_RANK_BITS 2
+#define MERGE_TIME_LIMIT (INT64_MAX >> MERGE_RANK_BITS)
 
 struct merge_lane;
 
@@ -21,8 +22,9 @@ struct schedule_merge {
 	bool stock;
 
 	ARRAY_OF(struct merge_lane) lanes; /* one for each stream */
-	ARRAY_OF(struct merged_record) strays; /* records that are out of order in theirs */
+	ARRAY_OF(struct merged_record) strays; /* records that were logged late, sorted */
 	size_t next_stray;
+	ARRAY_OF(struct merged_record) pending; /* a heap of those that were logged early */
 	ARRAY_OF(struct merge_entry) tree;
 };
 
@@ -37,7 +39,14 @@ void schedule_merge_close(struct schedule_merge *merge);
 size_t schedule_merge_next(struct schedule_merge *merge, struct merged_record *batch, size_t size);
 
 /* The time of @record, in a stream that stops at @end; 0 if it has none, -1 if it is invalid. */
-int64_t sched_record_time(const struct st_record *record, const struct st_record *end);
+static inline int64_t sched_record_time(const struct st_record *record, const struct st_record *end)
+{
+	if (record->type == ST_NAME && record + 1 < end && st_names(record, record + 1))
+		record++;
+	if (record->type > ST_PARAM && record->type < ST_TYPE_END)
+		return record->time < MERGE_TIME_LIMIT ? (int64_t)record->time : -1;
+	return record->type == ST_NAME || record->type == ST_PARAM ? 0 : -1;
+}
 
 static inline int64_t merged_time(const struct merged_record *merged)
 {

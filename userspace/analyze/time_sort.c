@@ -31,6 +31,16 @@ size_t time_count_until(const void *rows, size_t count, size_t row_size, int64_t
 	return low;
 }
 
+/* Rows are a few words long, which this copies without a call. */
+static inline void copy_row(char *to, const char *from, size_t size)
+{
+	const size_t word = sizeof(int64_t);
+
+	for (size_t done = 0; done + word < size; done += word)
+		memcpy(to + done, from + done, word);
+	memcpy(to + size - word, from + size - word, word);
+}
+
 /* Merges the @count rows at @out with those that follow them, up to @end. */
 static int merge(struct sorter *sorter, char *out, size_t count, const char *end)
 {
@@ -45,7 +55,7 @@ static int merge(struct sorter *sorter, char *out, size_t count, const char *end
 	for (; left < left_end && right < end; out += size) {
 		bool from_right = time_of(right) < time_of(left);
 
-		memcpy(out, from_right ? right : left, size);
+		copy_row(out, from_right ? right : left, size);
 		right += from_right * size;
 		left += !from_right * size;
 	}

@@ -1,0 +1,50 @@
+PREEN-JOBS(1)
+
+# NAME
+
+preen-jobs - response times and deadline misses in a LITMUS^RT schedule
+
+# SYNOPSIS
+
+*preen jobs* [_option_...] _input_...
+
+# DESCRIPTION
+
+Merges the sched_trace streams of all inputs by time, and prints a row for each
+completed job: its response time, lateness, execution time, preemptions and
+migrations. Times are in ns. The number of jobs that never completed goes to
+standard error.
+
+An _input_ is a capture recorded with *--sched*, a sched_trace file, or *-*. All
+must be of one run. A stock kernel has no jobs; *preen-sql*(1) and
+*preen-export*(1) show its schedule.
+
+# OPTIONS
+
+*--summary*
+	Print a row for each task: its completed and unfinished jobs, deadline
+	misses, worst response time and tardiness, preemptions and migrations.
+
+*--format* table|csv|json, *--json*
+	How to print the table.
+
+*--input-format* _format_
+	Say what an ambiguous file is: *sched*, *sched-le* or *sched-be*.
+
+*--clock-rate* _rate_, *--event-table* _file_
+	Accepted as by other commands. A schedule needs neither.
+
+# EXIT STATUS
+
+0 on success, also if there are no jobs; 1 on failure; 2 for wrong usage.
+
+# EXAMPLES
+
+```
+preen jobs --summary st-*.bin
+preen jobs --format csv run1 >jobs.csv
+```
+
+# SEE ALSO
+
+*preen*(1), *preen-sql*(1), and _jobs.md_ in the manual for the columns.

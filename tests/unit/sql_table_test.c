@@ -1,0 +1,354 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The virtual-table mechanism, on a table made for the purpose and beside a plain copy of it. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/trace_generator.h"
+#include "analyze/sql/functions.h"
+#include "analyze/sql/virtual_table.h"
+#include "base/common.h"
+
+#include <cmocka.h>
+
+#define MAX_ROWS 100000
+#define PICK(array) ((array)[roll(ARRAY_SIZE(array))])
+
+static struct row {
+	int64_t ts, utid, cpu;
+	const char *state;
+} test_rows[MAX_ROWS];
+static size_t row_count, cells_read, loads;
+static uint64_t seed;
+
+static uint32_t roll(uint32_t limit)
+{
+	return trace_random(&seed, limit);
+}
+
+static int load_rows(struct sql_data *data, struct sql_rows *rows)
+{
+	loads++;
+	rows->count = row_count;
+	return 0;
+}
+
+#define TEST_ROW SQL_LET struct row *cell = (cells_read++, &test_rows[row])
+/* clang-format off */
+#define TEST_COLUMNS(X, T) \
+	X(T, id, INTEGER, KEY, sql_integer((int64_t)row)) \
+	X(T, ts, INTEGER, SORTED, sql_integer_if(cell->ts != -100, cell->ts)) \
+	X(T, utid, INTEGER, UNSORTED, sql_integer(cell->utid)) \
+	X(T, cpu, INTEGER, UNSORTED, sql_integer_if(cell->cpu, cell->cpu)) \
+	X(T, state, TEXT, UNSORTED, sql_text(cell->state)) \
+	X(T, share, REAL, UNSORTED, sql_real((double)cell->utid / 2))
+/* clang-format on */
+
+SQL_TABLE(fast, TEST, .data_size = 1, .load = load_rows);
+
+static void make_rows(size_t count, uint32_t threads)
+{
+	static const char *const states[] = { "R", "R+", "S", "s", "S ", "D", "5.0", NULL };
+	int64_t time = -5;
+
+	row_count = count;
+	for (size_t i = 0; i < count; i++) {
+		time += roll(3) ? 0 : 1 + roll(2);
+		test_rows[i] = (struct row){ i < count / 50 ? -100 : time, roll(threads), roll(4),
+					     PICK(states) };
+	}
+	if (count > 3) {
+		test_rows[count - 2].ts = INT64_MAX - 1;
+		test_rows[count - 1].ts = test_rows[1].utid = INT64_MAX;
+		test_rows[2].utid = INT64_MIN;
+	}
+}
+
+static void execute(sqlite3 *db, const char *sql)
+{
+	if (sqlite3_exec(db, sql, NULL, NULL, NULL) != SQLITE_OK)
+		fail_msg("%s: %s", sql, sqlite3_errmsg(db));
+}
+
+static sqlite3 *open_database(void)
+{
+	sqlite3 *db;
+
+	assert_int_equal(sqlite3_open(":memory:", &db), SQLITE_OK);
+	assert_int_equal(sql_add_functions(db), SQLITE_OK);
+	assert_int_equal(sql_add_table(db, &sql_fast_table, NULL), SQLITE_OK);
+	return db;
+}
+
+static int append_row(void *context, int count, char **cells, char **names)
+{
+	for (int i = 0; i < count; i++)
+		sqlite3_str_appendf(context, "%Q%c", cells[i], i + 1 < count ? ',' : '\n');
+	return 0;
+}
+
+/* For the caller to sqlite3_free(). */
+static char *answer(sqlite3 *db, const char *sql)
+{
+	sqlite3_str *text = sqlite3_str_new(db);
+
+	sqlite3_str_appendall(text, "\n");
+	if (sqlite3_exec(db, sql, append_row, text, NULL) != SQLITE_OK)
+		fail_msg("%s: %s", sql, sqlite3_errmsg(db));
+	return sqlite3_str_finish(text);
+}
+
+static void append_value(sqlite3_str *sql, bool joined)
+{
+	/* clang-format off */
+	static const char *const odd[] = {
+		"NULL", "2.5", "3.0", "-0.5", "'3'", "' 3 '", "'2.5'", "'3x'", "''", "x'33'", "x'53'",
+		"1e30", "-1e30", "1e999", "9223372036854775807", "9223372036854775806",
+		"9223372036854775807.0", "-9223372036854775808", "5", "5.0", "'5'", "'5.0'",
+		"CAST('5' AS TEXT)", "CAST(5 AS INTEGER)", "CAST(5 AS REAL)", "'S'", "'s'", "'R'", "'R+'",
+		"'S' COLLATE NOCASE", "'S' COLLATE RTRIM", "'S' || char(0)",
+	};
+	/* clang-format on */
+	static const char *const others[] = { "o.i", "o.r", "o.t", "o.b", "o.n" };
+
+	if (joined && roll(2))
+		sqlite3_str_appendall(sql, PICK(others));
+	else if (roll(2))
+		sqlite3_str_appendall(sql, PICK(odd));
+	else
+		sqlite3_str_appendf(sql, "%d", (int)roll(roll(2) ? 8 : 160) - 2);
+}
+
+static void append_constraint(sqlite3_str *sql, bool joined)
+{
+	static const char *const columns[] = {
+		"ts",  "ts",	"id",	 "utid",  "utid",
+		"cpu", "state", "state", "share", "state COLLATE NOCASE"
+	};
+	static const char *const operators[] = { "=",  "=", "=",  "!=", "<",
+						 "<=", ">", ">=", "IS", "IS NOT" };
+	static const char *const tests[] = { "IS NULL",
+					     "IS NOT NULL",
+					     "IN ()",
+					     "IN (SELECT i FROM o)",
+					     "IN (SELECT t FROM o)",
+					     "IN (SELECT n FROM o)" };
+	uint32_t form = roll(12);
+
+	if (form == 0) {
+		sqlite3_str_appendf(sql, "%s %s", PICK(columns), PICK(tests));
+	} else if (form == 1) {
+		sqlite3_str_appendf(sql, "state %sMATCH '%s'", roll(2) ? "NOT " : "",
+				    roll(2) ? "R" : "+R");
+	} else if (form == 2) {
+		append_value(sql, joined);
+		sqlite3_str_appendf(sql, " %s %s", PICK(operators), PICK(columns));
+	} else if (form <= 5) {
+		static const char *const shapes[][4] = { { "", " IN (", ", ", ")" },
+							 { "", " BETWEEN ", " AND ", "" },
+							 { "(", ", id) > (", ", ", ")" } };
+		const char *const *shape = shapes[form - 3];
+
+		sqlite3_str_appendf(sql, "%s%s%s", shape[0], PICK(columns), shape[1]);
+		append_value(sql, joined);
+		sqlite3_str_appendall(sql, shape[2]);
+		append_value(sql, joined);
+		sqlite3_str_appendall(sql, shape[3]);
+	} else {
+		sqlite3_str_appendf(sql, "%s %s ", PICK(columns), PICK(operators));
+		append_value(sql, joined);
+	}
+}
+
+/* With %s for the table. Every order is total, so that there is only one right answer. */
+static char *random_query(void)
+{
+	static const char *const forms[][2] = {
+		{ "id", "ORDER BY id" },
+		{ "id", "ORDER BY ts, id" },
+		{ "id", "ORDER BY ts DESC, id DESC LIMIT 7" },
+		{ "id", "ORDER BY ts DESC, id LIMIT 5 OFFSET 3" },
+		{ "id", "ORDER BY ts NULLS LAST, id" },
+		{ "id", "ORDER BY cpu, id LIMIT 90 OFFSET 1" },
+		{ "id", "ORDER BY state DESC, ts DESC, id DESC" },
+		{ "id", "ORDER BY state COLLATE NOCASE, id" },
+		{ "id", "ORDER BY ts, cpu, id" },
+		{ "ts", "ORDER BY ts LIMIT 9 OFFSET 2" },
+		{ "DISTINCT cpu", "ORDER BY cpu" },
+		{ "cpu, count(*), sum(id)", "GROUP BY cpu ORDER BY cpu DESC" },
+		{ "state, min(id), median(id)", "GROUP BY state ORDER BY state" },
+		{ "max(ts)", "" },
+		{ "count(*), sum(id)", "" },
+	};
+	static const char *const joins[] = {
+		"%s", "%s", "%s", "o JOIN %s", "o CROSS JOIN %s", "o LEFT JOIN %s"
+	};
+	uint32_t form = roll(ARRAY_SIZE(forms)), join = roll(ARRAY_SIZE(joins));
+	sqlite3_str *sql = sqlite3_str_new(NULL);
+
+	sqlite3_str_appendf(sql, "SELECT %s FROM %s %s 1", forms[form][0], joins[join],
+			    join < 3 ? "WHERE" : "ON");
+	for (uint32_t i = 0, count = roll(4); i < count; i++) {
+		sqlite3_str_appendall(sql, !i || roll(6) ? " AND " : " OR ");
+		append_constraint(sql, join >= 3);
+	}
+	sqlite3_str_appendf(sql, " %s", forms[form][1]);
+	return sqlite3_str_finish(sql);
+}
+
+/* Returns whether there were rows. */
+static bool check_query(sqlite3 *db, const char *form)
+{
+	char *fast = sqlite3_mprintf(form, "fast"), *plain = sqlite3_mprintf(form, "plain");
+	char *got = answer(db, fast), *expected = answer(db, plain);
+	bool has_rows = got[1];
+
+	if (strcmp(got, expected) != 0)
+		fail_msg("%s\ngave%.300s\nnot%.300s", fast, got, expected);
+	sqlite3_free(fast);
+	sqlite3_free(plain);
+	sqlite3_free(got);
+	sqlite3_free(expected);
+	return has_rows;
+}
+
+static void every_constraint_gives_the_rows_of_a_plain_table(void **state)
+{
+	static const size_t sizes[] = { 0, 1, 2, 40, 400, 400, 400, 400 };
+	size_t queries = 0, answered = 0;
+
+	for (size_t round = 0; round < 24; round++) {
+		sqlite3 *db = open_database();
+
+		seed = round;
+		make_rows(sizes[round % ARRAY_SIZE(sizes)], 7);
+		execute(db,
+			"PRAGMA automatic_index = 0;"
+			"CREATE TABLE plain(id INTEGER, ts INTEGER, utid INTEGER, cpu INTEGER, state TEXT, share REAL);"
+			"INSERT INTO plain SELECT * FROM fast;"
+			"CREATE TABLE o(i INTEGER, r REAL, t TEXT, b, n TEXT COLLATE NOCASE);"
+			"INSERT INTO o VALUES (5, 5, 5, 5, 's'), (2, 2.5, 'S', '5', 'R'), (NULL, NULL, NULL, NULL, NULL), ('S', 1e30, '3', x'53', '5')");
+		for (int i = 0; i < 500; i++, queries++) {
+			char *form = random_query();
+
+			answered += check_query(db, form);
+			sqlite3_free(form);
+		}
+		assert_int_equal(sqlite3_close(db), SQLITE_OK);
+	}
+	assert_true(answered > queries / 3);
+}
+
+static size_t cost_of(sqlite3 *db, const char *sql)
+{
+	cells_read = 0;
+	execute(db, sql);
+	return cells_read;
+}
+
+static void windows_and_threads_read_under_a_hundredth_of_a_scan(void **state)
+{
+	sqlite3 *db = open_database();
+
+	seed = 1;
+	make_rows(MAX_ROWS, 1000);
+	assert_true(cost_of(db, "SELECT sum(share) FROM fast") >= MAX_ROWS);
+	assert_in_range(cost_of(db, "SELECT sum(share) FROM fast WHERE ts BETWEEN 9000 AND 9020"),
+			20, MAX_ROWS / 100);
+	assert_in_range(cost_of(db, "SELECT * FROM fast ORDER BY ts DESC LIMIT 3"), 3, 30);
+	execute(db, "SELECT sum(share) FROM fast WHERE utid IN (1, 2)");
+	assert_in_range(cost_of(db, "SELECT sum(share) FROM fast WHERE utid = 3"), 100,
+			MAX_ROWS / 100);
+	sqlite3_close(db);
+}
+
+static bool plan_sorts(sqlite3 *db, const char *sql)
+{
+	char *explain = sqlite3_mprintf("EXPLAIN QUERY PLAN %s", sql), *plan = answer(db, explain);
+	bool sorts = strstr(plan, "TEMP B-TREE");
+
+	sqlite3_free(explain);
+	sqlite3_free(plan);
+	return sorts;
+}
+
+static void a_matching_order_needs_no_sorting(void **state)
+{
+	sqlite3 *db = open_database();
+
+	seed = 1;
+	make_rows(MAX_ROWS, 100);
+	assert_false(plan_sorts(db, "SELECT * FROM fast ORDER BY ts"));
+	assert_false(
+		plan_sorts(db, "SELECT * FROM fast WHERE utid = 4 AND ts < 9 ORDER BY ts DESC"));
+	assert_false(plan_sorts(db, "SELECT state, count(*) FROM fast GROUP BY state"));
+	assert_true(plan_sorts(db, "SELECT * FROM fast ORDER BY ts, id DESC"));
+	assert_true(plan_sorts(db, "SELECT * FROM fast ORDER BY share"));
+	sqlite3_close(db);
+}
+
+static void a_join_looks_rows_up(void **state)
+{
+	sqlite3 *db = open_database();
+
+	seed = 1;
+	make_rows(MAX_ROWS / 10, 5000);
+	assert_in_range(cost_of(db, "SELECT count(*) FROM fast a JOIN fast b USING (utid, cpu)"), 1,
+			50 * row_count);
+	assert_in_range(
+		cost_of(db, "SELECT count(*) FROM fast a JOIN fast b USING (utid) WHERE b.id = 7"),
+		1, 3 * row_count);
+	sqlite3_close(db);
+}
+
+static void a_table_is_loaded_once_and_only_if_named(void **state)
+{
+	sqlite3 *db;
+
+	loads = 0;
+	make_rows(10, 3);
+	db = open_database();
+	execute(db, "SELECT * FROM sqlite_master; PRAGMA table_info(fast)");
+	assert_int_equal(loads, 0);
+	execute(db, "SELECT * FROM fast; VACUUM; SELECT * FROM fast WHERE ts > 0");
+	assert_int_equal(loads, 1);
+	assert_int_equal(sqlite3_exec(db, "DELETE FROM fast", NULL, NULL, NULL), SQLITE_ERROR);
+	sqlite3_close(db);
+}
+
+static void percentiles_are_those_of_the_sorted_values(void **state)
+{
+	sqlite3 *db = open_database();
+
+	seed = 2;
+	make_rows(301, 40);
+	for (int count = 1; count <= 201; count += 1 + count / 4) {
+		for (int rank = 0; rank < count; rank++) {
+			char *sql = sqlite3_mprintf(
+				"WITH v AS (SELECT share FROM fast LIMIT %d OFFSET 9) SELECT abs(percentile(share, %d * 100.0 / max(%d, 1)) - (SELECT share FROM v ORDER BY 1 LIMIT 1 OFFSET %d)) < 1e-9 FROM v",
+				count, rank, count - 1, rank);
+			char *got = answer(db, sql);
+
+			assert_string_equal(got, "\n'1'\n");
+			sqlite3_free(got);
+			sqlite3_free(sql);
+		}
+	}
+	sqlite3_close(db);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_constraint_gives_the_rows_of_a_plain_table),
+		cmocka_unit_test(windows_and_threads_read_under_a_hundredth_of_a_scan),
+		cmocka_unit_test(a_matching_order_needs_no_sorting),
+		cmocka_unit_test(a_join_looks_rows_up),
+		cmocka_unit_test(a_table_is_loaded_once_and_only_if_named),
+		cmocka_unit_test(percentiles_are_those_of_the_sorted_values),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
