@@ -110,6 +110,19 @@ snapshot() {
 		'[true,true,1187]'
 }
 
+@test "the loose files of a killed wrapper are finished" {
+	copy_case mix-dense from/run_cpu=0.bin
+	preen record -o made "${RATE[@]}" --replay from/run_cpu=0.bin
+	mv made/run_cpu=0.raw run_cpu=0.bin
+	head -c 4096 made/run_cpu=0.clean >run_cpu=0.clean
+	jq '.complete = false | .streams[].cleaned = false' made/manifest.json >run.json
+	run -1 preen info run_cpu=0.clean
+	preen clean run_cpu=0.bin
+	assert_is_clean mix-dense run_cpu=0.clean
+	preen info run_cpu=0.clean
+	assert_equal "$(jq -c '[.complete, .recovered, .streams[0].implausible]' run.json)" '[true,true,162]'
+}
+
 @test "a capture learns its clock rate, and is never read from stale clean files" {
 	record_cases run
 	right=$(preen dump --clean "${RATE[@]}" run | cksum)

@@ -13,6 +13,7 @@
 #include "capture/clean.h"
 #include "capture/clean_files.h"
 #include "capture/clean_survey.h"
+#include "capture/input_file.h"
 #include "capture/reader.h"
 
 /* In a manifest: this capture was made by `clean -o`, so a rerun may replace it. */
@@ -199,6 +200,43 @@ static bool is_finished(const struct clean_plan *plan, const struct clean_place 
 	return true;
 }
 
+/* A wrapper's X.json vouches for its loose clean files, as a capture's manifest does. */
+static int update_loose_manifest(const struct clean_plan *plan, size_t index)
+{
+	const struct clean_job *job = &plan->jobs[index];
+	struct manifest manifest;
+	char name[NAME_MAX + 1];
+	bool all_cleaned = true;
+	int dir_fd, err;
+
+	if (!job->done || !job->input->has_manifest || job->place->model ||
+	    !name_manifest(name, basename(job->input->path), true))
+		return 0;
+	dir_fd = output_dir_open(job->place->path);
+	if (dir_fd < 0)
+		return dir_fd;
+	/* The input may be a link to a file whose manifest is elsewhere. */
+	if (faccessat(dir_fd, name, F_OK, 0)) {
+		close(dir_fd);
+		return 0;
+	}
+	err = manifest_read_as(&manifest, dir_fd, job->place->path, name);
+	if (!err) {
+		for (size_t i = 0; i < manifest.stream_count; i++) {
+			if (!strcmp(manifest.streams[i].name, plan->streams[index].name))
+				manifest.streams[i] = plan->streams[index];
+			all_cleaned &= manifest.streams[i].cleaned;
+		}
+		if (all_cleaned && !manifest.complete)
+			json_object_set_new(manifest.about, RECOVERED_KEY, json_true());
+		manifest.complete |= all_cleaned;
+		err = manifest_write_as(&manifest, dir_fd, job->place->path, name);
+		manifest_free(&manifest);
+	}
+	close(dir_fd);
+	return err;
+}
+
 int clean_plan_run(struct clean_plan *plan)
 {
 	int err;
@@ -216,6 +254,11 @@ int clean_plan_run(struct clean_plan *plan)
 
 			err = err ? err : failure;
 		}
+	}
+	for (size_t i = 0; i < plan->count && !plan->options.check; i++) {
+		int failure = update_loose_manifest(plan, i);
+
+		err = err ? err : failure;
 	}
 	return err;
 }

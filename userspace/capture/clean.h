@@ -15,6 +15,8 @@ struct clean_place {
 	char path[PATH_MAX];
 	const struct input *model; /* whose manifest it gets, with its own streams; may be NULL */
 	bool is_copy; /* it gets the raw files too */
+	dev_t device; /* with the inode, 0 if it has yet to be made */
+	ino_t inode;
 	int fd;
 	size_t first; /* of its streams */
 	size_t count;

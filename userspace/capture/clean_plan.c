@@ -47,11 +47,16 @@ static struct clean_place *add_place(struct clean_plan *plan, const char *path,
 				     const struct input *model, bool is_copy)
 {
 	struct clean_place *place = &plan->places[plan->place_count++];
+	struct stat status;
 
 	*place = (struct clean_place){
 		.model = model, .is_copy = is_copy, .fd = -1, .first = plan->count
 	};
 	snprintf(place->path, sizeof(place->path), "%s", path);
+	if (!stat(path, &status)) {
+		place->device = status.st_dev;
+		place->inode = status.st_ino;
+	}
 	return place;
 }
 
@@ -65,12 +70,9 @@ static void add_streams(struct clean_plan *plan, struct clean_place *place,
 	}
 }
 
-static bool is_same_directory(const char *a, const char *b)
+static bool is_at(const struct clean_place *place, dev_t device, ino_t inode)
 {
-	struct stat of_a, of_b;
-
-	return !stat(a, &of_a) && !stat(b, &of_b) && of_a.st_dev == of_b.st_dev &&
-	       of_a.st_ino == of_b.st_ino;
+	return place->device == device && place->inode == inode;
 }
 
 /* Names the latest stream unlike the others that go to its directory: X, X-2, X-3. */
@@ -84,12 +86,13 @@ static int name_uniquely(struct clean_plan *plan, const char *path)
 	if (!rivals)
 		return fail_errno(ENOMEM, "%s", path);
 	stream_name_after(stream, path, NULL, 0);
-	for (size_t i = 0; i + 1 < plan->count; i++) {
-		const struct clean_place *other = plan->jobs[i].place;
-
-		if (!strncmp(plan->streams[i].name, stream->name, strlen(stream->name)) &&
-		    (other == place || is_same_directory(other->path, place->path)))
-			rivals[count++] = plan->streams[i];
+	for (const struct clean_place *other = plan->places; other <= place; other++) {
+		if (!is_at(other, place->device, place->inode))
+			continue;
+		for (size_t i = other->first; i < other->first + other->count - (other == place);
+		     i++)
+			if (!strncmp(plan->streams[i].name, stream->name, strlen(stream->name)))
+				rivals[count++] = plan->streams[i];
 	}
 	stream_name_after(stream, path, rivals, count);
 	free(rivals);
@@ -157,8 +160,10 @@ static int plan_capture_copy(struct clean_plan *plan, const struct input *input)
 	const char *directory = plan->options.directory;
 	char real[PATH_MAX], path[PATH_MAX];
 	int length = snprintf(path, sizeof(path), "%s", directory);
+	struct clean_place *place;
+	struct stat source;
 
-	if (!realpath(input->path, real))
+	if (!realpath(input->path, real) || fstat(input->fd, &source))
 		return fail_errno(errno, "%s", input->path);
 	if (plan->input_count > 1)
 		length = snprintf(path, sizeof(path), "%s/%s", directory, basename(real));
@@ -166,7 +171,9 @@ static int plan_capture_copy(struct clean_plan *plan, const struct input *input)
 		return fail_errno(ENAMETOOLONG, "%s", directory);
 	for (unsigned int copy = 2; has_place(plan, path); copy++)
 		snprintf(path + length, sizeof(path) - length, "-%u", copy);
-	add_streams(plan, add_place(plan, path, input, !is_same_directory(path, real)), input);
+	place = add_place(plan, path, input, true);
+	place->is_copy = !is_at(place, source.st_dev, source.st_ino);
+	add_streams(plan, place, input);
 	return 0;
 }
 

@@ -80,7 +80,7 @@ static bool is_clean_file(const char *path)
 }
 
 /* A capture's files have manifest.json beside them, and the wrappers' X_cpu=N.bin has X.json. */
-static bool name_manifest(char out[NAME_MAX + 1], const char *name, bool is_loose)
+bool name_manifest(char out[NAME_MAX + 1], const char *name, bool is_loose)
 {
 	const char *tail = strrchr(name, '_');
 

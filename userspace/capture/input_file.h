@@ -17,4 +17,7 @@ uint64_t input_count_records(const char *path, uint64_t size, size_t record_size
 /* Says that a file of @size bytes is not as long as @stream was. */
 void input_report_size(const char *path, const struct stream_info *stream, uint64_t size);
 
+/* The name of the manifest that a file called @name would have beside it, if it can have one. */
+bool name_manifest(char out[NAME_MAX + 1], const char *name, bool is_loose);
+
 #endif
