@@ -107,9 +107,8 @@ static void put_findings(struct report *report, const struct totals *totals)
 	if (totals->incomplete)
 		put_finding(report, false, "The capture is incomplete: its end may be missing.");
 	if (totals->lost)
-		put_finding(report, false,
-			    "%" PRIu64 " records were lost, so the worst case may be missing.",
-			    totals->lost);
+		put_finding(report, false, "%" PRIu64 " %s lost, so the worst case may be missing.",
+			    totals->lost, totals->lost == 1 ? "record was" : "records were");
 	else if (totals->records && !totals->uncounted)
 		put_finding(report, true, "No record is known to be lost.");
 	if (totals->uncounted)

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -132,6 +133,8 @@ static int start_gnuplot(pid_t *pid, int script_fd, int picture_fd)
 
 	if (err)
 		return fail_errno(err, "gnuplot");
+	/* In other locales it warns of characters that it cannot convert. */
+	setenv("LC_ALL", "C.UTF-8", 1);
 	err = posix_spawn_file_actions_adddup2(&actions, script_fd, STDIN_FILENO);
 	if (!err)
 		err = posix_spawn_file_actions_adddup2(&actions, picture_fd, STDOUT_FILENO);

@@ -1,0 +1,172 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# Plots and the report.
+# shellcheck disable=SC2016 # names that must not be expanded
+load helpers
+load samples
+load sched
+
+hostile=('<script>' "'; system(\"x\")" '`touch ran`' '=1+1' '%s%n&#x3c;@a^_\')
+
+texts() {
+	xmllint --xpath 'count(/*)' "$1" >/dev/null
+	/usr/bin/python3 -c 'import sys, xml.etree.ElementTree as tree
+for text in tree.parse(sys.argv[1]).iterfind(".//{*}text"): print("".join(text.itertext()).strip())' "$1"
+}
+
+# One job for each name, on CPUs 0 and 1. The first misses its deadline.
+schedule_of() {
+	local name pid=10
+
+	for name in "$@"; do
+		st_name 0 $((++pid)) "$name"
+		st release 0 $pid 3 $((pid * 1000000)) $((pid == 11 ? 11200000 : 20000000))
+		st to $((pid % 2)) $pid 3 $((pid * 1000000 + 100))
+		st completion $((pid % 2)) $pid 3 $((pid * 1000000 + 500000))
+		st away $((pid % 2)) $pid 3 $((pid * 1000000 + 500100))
+	done
+}
+
+dom_of() {
+	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
+		--disable-background-networking --disable-component-update --user-data-dir="$PWD/browser")
+
+	((EUID != 0)) || flags+=(--no-sandbox)
+	chromium "${flags[@]}" --dump-dom "file://$PWD/$1" 2>/dev/null
+}
+
+@test "each kind is drawn in each format, without a message" {
+	local kind
+
+	gen_trace --perfect 256K >a.bin
+	schedule_of one two >st.bin
+	for kind in hist ccdf schedule; do
+		for file in $kind.{svg,pdf,PNG}; do
+			run -0 preen plot a.bin st.bin --clock-rate 2.6GHz --kind $kind -o "$file" --size 7x5
+			assert_equal "$output" ""
+		done
+		assert_contains "$(pdfinfo $kind.pdf)" "504 x 360 pts"
+		assert_equal "$(head -c 4 $kind.PNG | tail -c 3)" PNG
+	done
+	assert_contains "$(texts hist.svg)" "SCHED_TIMER (µs)"
+	assert_contains "$(pdftotext ccdf.pdf -)" TIMER_LATENCY
+}
+
+@test "gnuplot is given the true shares and counts" {
+	mkdir bin
+	printf '#!/bin/sh\ncat >script\n' >bin/gnuplot
+	chmod +x bin/gnuplot
+	floats 1 2 2 3 >overhead=CXS.float32
+	PATH=$PWD/bin:$PATH preen plot overhead=CXS.float32 --kind ccdf -o a.svg
+	assert_equal "$(grep '^[0-9]' script | xargs)" "1 1 2 0.75 3 0.25 3 0.1"
+	PATH=$PWD/bin:$PATH preen plot overhead=CXS.float32 --kind hist -o a.svg
+	assert_equal "$(grep '^[0-9]' script | xargs)" "1 1.05 1 2 2.05 2 3 3.05 1"
+}
+
+@test "runs and groups stand side by side, and a second plot is the same" {
+	floats 1 2 3 | tee n=2_cpu=0_overhead=CXS.float32 >n=2_cpu=1_overhead=CXS.float32
+	floats 0 0 | tee n=4_overhead=CXS.float32 >n=4_overhead=TICK.float32
+	preen plot n=* -o first.svg
+	assert_equal "$(texts first.svg | grep n= | xargs)" "n=2 n=4 n=4"
+	preen plot n=* --by n --kind hist -o a.svg
+	assert_equal "$(texts a.svg | grep n= | xargs)" "n=2 n=4 n=4"
+	preen plot n=* -o a.svg
+	cmp a.svg first.svg
+}
+
+@test "the schedule shows releases, deadlines and misses in its window" {
+	schedule_of one two three >st.bin
+	preen plot st.bin --kind schedule -o a.svg --from 0 --length 10ms
+	assert_equal "$(texts a.svg | grep -v '^[0-9.]*$' | grep -v ^time | sort | xargs)" \
+		"CPU 0 CPU 1 completion deadline missed one 11 release three 13 two 12"
+	preen plot st.bin --kind schedule -o a.svg --around 12200000 --length 800us
+	assert_equal "$(texts a.svg | grep -E 'one|two|three|CPU' | sort | xargs)" "CPU 0 two 12"
+	run -1 preen plot st.bin --kind schedule -o a.svg --from 1s
+	assert_contains "$output" "outside"
+}
+
+@test "every real schedule can be drawn" {
+	local folder
+
+	need_shared
+	for folder in "$SHARED"/real/sched/*/; do
+		run -0 preen plot "$folder"*.bin --kind schedule -o a.svg
+		refute_contains "$output" warning
+		assert_contains "$(texts a.svg)" release
+	done
+}
+
+@test "hostile names stay text in plots" {
+	local name
+
+	schedule_of "${hostile[@]}" $'\e[2J\xff' >st.bin
+	preen plot st.bin --kind schedule -o schedule.svg
+	for name in "${hostile[@]}"; do
+		floats 1 2 >"k=${name/_/}_overhead=CXS.float32"
+	done
+	preen plot k=* --by k --kind ccdf -o ccdf.svg
+	preen plot k=* --by k --kind hist -o hist.svg
+	for name in "${hostile[@]}"; do
+		assert_contains "$(texts schedule.svg)" "$name"
+		assert_contains "$(texts ccdf.svg)" "k=${name/_/}"
+		assert_contains "$(texts hist.svg)" "k=${name/_/}"
+	done
+	assert_contains "$(texts schedule.svg)" '\x1b[2J\xff'
+	[[ ! -e ran ]]
+}
+
+@test "a plot that cannot be made says why, and leaves the old file" {
+	floats 1 2 >overhead=CXS.float32
+	preen plot overhead=CXS.float32 -o a.svg
+	cp a.svg old
+	run -1 env PATH=/nowhere "$PREEN" plot overhead=CXS.float32 -o a.svg
+	assert_contains "$output" gnuplot-nox
+	run -1 preen plot overhead=CXS.float32 -o a.svg -e tick
+	assert_contains "$output" "no samples"
+	run -1 preen plot overhead=CXS.float32 -o a.svg --kind schedule
+	assert_contains "$output" --sched
+	cmp a.svg old
+	echo '<svg/>' >drawing.svg
+	run -1 preen plot overhead=CXS.float32 -o drawing.svg
+	run -2 preen plot overhead=CXS.float32 -o a.jpg
+	assert_equal "$(ls -A | xargs)" "a.svg drawing.svg old overhead=CXS.float32"
+}
+
+@test "Chromium shows the report, with hostile names as text" {
+	local index records=()
+
+	for index in "${!hostile[@]}"; do
+		records+=("104:$((index + 1))000:0:$((11 + index))" "105:$((index + 1))50$index")
+	done
+	overheads "${records[@]}" gap 110:9000 >cpu0.bin
+	schedule_of "${hostile[@]}" >sched0.bin
+	preen record --replay cpu0.bin --replay sched0.bin --clock-rate 1GHz -o '<img src=x>' -- true '</dd><script>'
+	preen report '<img src=x>' --worst 5 -o report.html
+	dom_of report.html >dom.html
+	query() { xmllint --html --xpath "$1" dom.html 2>/dev/null; }
+	assert_equal "$(query '//h2/text()' | xargs)" \
+		"Setup Can the data be trusted? Overheads Distributions Worst samples Schedule"
+	assert_equal "$(query 'count(//script | //img | //link | //*[@src])')" 0
+	assert_equal "$(query 'count(//svg)')" 3
+	assert_contains "$(query 'string(//p[@class="doubt"])')" "1 record was lost"
+	assert_contains "$(query 'string(//body)')" "The recorder took"
+	assert_contains "$(query 'string(//body)')" "true </dd><script>"
+	assert_equal "$(query 'normalize-space(//table[contains(., "median")]//tr[2])')" \
+		"CXS us 5 0.500 0.502 0.502 0.504 0.504 0.504 0.504 0.002 0"
+	for index in "${!hostile[@]}"; do
+		assert_contains "$(query 'string(//table[contains(., "rank")])')" "${hostile[index]}"
+	done
+}
+
+@test "a report takes any input, and a second one is the same" {
+	gen_trace 64K >a.bin
+	floats 1 2 >overhead=CXS.float32
+	printf '%s\n' '-13 0 1 2 0 0 red: Work' '1 0 0 0 0 10' '2 0 0 0 0 15' >a.alog
+	: >empty.bin
+	preen report a.bin overhead=CXS.float32 a.alog -o first.html
+	assert_contains "$(<first.html)" "rate is unknown"
+	preen report a.bin overhead=CXS.float32 a.alog -o - | cmp - first.html
+	preen report empty.bin -o first.html
+	run -1 preen report a.bin -o a.bin
+	assert_contains "$output" "is an input"
+}
