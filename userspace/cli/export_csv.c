@@ -13,11 +13,17 @@
 
 #define HEADER "overhead,unit,value,ts,cpu,pid,file\n"
 
+struct listed_kind {
+	struct sample_kind kind;
+	struct table_memo memo;
+};
+
 struct listing {
 	struct table *table;
 	const struct sample_source *source;
 	struct name_text file;
-	struct sample_kind *kinds;
+	struct listed_kind *kinds;
+	struct table_memo file_memo;
 };
 
 /* The lines of ft2csv. */
@@ -35,21 +41,28 @@ static char *encode(char *at, const struct sample *sample)
 
 static int list_samples(void *context, const struct sample *samples, size_t count)
 {
-	const struct listing *listing = context;
+	struct listing *listing = context;
 	struct table *table = listing->table;
 
 	for (const struct sample *sample = samples; sample < samples + count; sample++) {
-		const struct sample_kind *kind = &listing->kinds[sample->event];
+		struct listed_kind *listed = &listing->kinds[sample->event];
+		const struct sample_kind *kind = &listed->kind;
 
 		if (sample->verdict != VERDICT_KEPT || !kind->wanted)
 			continue;
-		table_text(table, kind->name);
-		table_text(table, unit_name(kind->hz));
+		if (!table_recall(table, &listed->memo)) {
+			table_text(table, kind->name);
+			table_text(table, unit_name(kind->hz));
+			table_remember(table, &listed->memo);
+		}
 		table_real(table, ticks_in_unit(duration_ticks(sample->duration), kind->hz));
 		table_int_if(table, !listing->source->overhead, (int64_t)sample->time);
 		table_int_if(table, !listing->source->overhead, sample->cpu);
 		table_int_if(table, listing->source->stream && !kind->is_value, sample->pid);
-		table_text(table, listing->file.text);
+		if (!table_recall(table, &listing->file_memo)) {
+			table_text(table, listing->file.text);
+			table_remember(table, &listing->file_memo);
+		}
 	}
 	return table_error(table);
 }
@@ -57,15 +70,17 @@ static int list_samples(void *context, const struct sample *samples, size_t coun
 static int list_source(struct table *table, const struct sample_source *source)
 {
 	static const struct sample_visitor visitor = { .visit = list_samples, .placed = true };
-	struct listing listing = { table, source, sample_source_name(source),
-				   calloc(sample_kind_count(source) + 1,
-					  sizeof(struct sample_kind)) };
+	struct listing listing = { .table = table,
+				   .source = source,
+				   .file = sample_source_name(source),
+				   .kinds = calloc(sample_kind_count(source) + 1,
+						   sizeof(struct listed_kind)) };
 	int err;
 
 	if (!listing.kinds)
 		return fail_errno(ENOMEM, "%s", source->input->path);
 	for (size_t i = 0; i < sample_kind_count(source); i++)
-		listing.kinds[i] = sample_kind(source, i);
+		listing.kinds[i].kind = sample_kind(source, i);
 	err = samples_scan(source, &visitor, &listing);
 	free(listing.kinds);
 	return err;

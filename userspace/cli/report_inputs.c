@@ -21,7 +21,7 @@ struct run {
 };
 
 struct totals {
-	uint64_t records, lost, rejected;
+	uint64_t records, lost, rejected, unseen;
 	bool incomplete, uncounted, no_rate;
 };
 
@@ -111,6 +111,12 @@ static void put_findings(struct report *report, const struct totals *totals)
 			    totals->lost, totals->lost == 1 ? "record was" : "records were");
 	else if (totals->records && !totals->uncounted)
 		put_finding(report, true, "No record is known to be lost.");
+	if (totals->unseen)
+		put_finding(
+			report, false,
+			"Context switches that the kernel hid from eBPF, and that gave no sample: %" PRIu64
+			".",
+			totals->unseen);
 	if (totals->uncounted)
 		put_finding(report, false,
 			    "Some of the input does not tell what was lost or rejected.");
@@ -146,7 +152,7 @@ static void put_cost(struct report *report, const json_t *about)
 static struct stream_info count_stream(struct totals *totals, const struct input *input,
 				       struct stream_info stream)
 {
-	stream.cleaned = !stream.cleaned || input->kind == INPUT_CAPTURE;
+	stream.cleaned = !stream.cleaned || input->has_manifest;
 	totals->lost += stream_loss(&stream);
 	if (stream.kind == STREAM_SCHED) {
 		totals->uncounted |= stream.dropped < 0;
@@ -172,6 +178,8 @@ static void put_trust(struct report *report, struct run run)
 				     array_add(&streams, count_stream(&totals, input,
 								      input->manifest.streams[i])));
 	}
+	totals.unseen =
+		json_integer_value(json_object_get(run.inputs->manifest.about, "unseen_switches"));
 	put_heading(report, run);
 	put_findings(report, &totals);
 	put_cost(report, run.inputs->manifest.about);

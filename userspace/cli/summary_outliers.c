@@ -5,28 +5,15 @@
 #include "base/common.h"
 #include "cli/summary_table.h"
 
-struct record_name {
-	char text[EVENT_NAME_SIZE + sizeof("_START")];
-};
-
 static const struct manifest *manifest_of(const struct outlier *outlier)
 {
 	return &outlier->source->input->manifest;
 }
 
-static struct record_name name_of(const struct outlier *outlier, const struct ft_record *record)
+static const char *name_of(const struct outlier *outlier, const struct ft_record *record,
+			   char *name)
 {
-	const struct event *event = event_by_id(&manifest_of(outlier)->events, record->event);
-	struct record_name name = { "MARKED" };
-
-	if (event)
-		snprintf(name.text, sizeof(name.text), "%s%s", event->name,
-			 !event_is_pair(event)	    ? "" :
-			 event->id == record->event ? "_START" :
-						      "_END");
-	else if (record->event != FT_MARKED)
-		snprintf(name.text, sizeof(name.text), "%u", record->event);
-	return name;
+	return event_record_name(&manifest_of(outlier)->events, record->event, name);
 }
 
 static bool is_value(const struct outlier *outlier, const struct ft_record *record)
@@ -50,13 +37,14 @@ static void put_record(struct table *table, const struct outlier *outlier,
 		       const struct nearby_record *nearby)
 {
 	const struct ft_record *record = &nearby->record;
+	char name[EVENT_RECORD_NAME_SIZE];
 	bool is_end =
 		nearby->index == outlier->sample.first || nearby->index == outlier->sample.last;
 
 	table_text(table, is_end ? ">" : "");
 	table_uint(table, nearby->index);
 	table_real(table, offset_of(outlier, record));
-	table_text(table, name_of(outlier, record).text);
+	table_text(table, name_of(outlier, record, name));
 	table_uint(table, record->cpu);
 	table_uint(table, ft_pid(record));
 	table_bool(table, ft_task_type(record) == FT_TASK_REAL_TIME);
@@ -97,7 +85,8 @@ int write_surroundings(FILE *out, enum table_format format, const struct outlier
 static void put_records(struct table *table, const struct outlier *outlier)
 {
 	const struct surroundings *around = outlier->around;
-	char text[ARRAY_SIZE(around->records) * (sizeof(struct record_name) + 32)], *end = text;
+	char text[ARRAY_SIZE(around->records) * (EVENT_RECORD_NAME_SIZE + 32)], *end = text;
+	char name[EVENT_RECORD_NAME_SIZE];
 
 	for (size_t i = 0; around && i < around->count; i++) {
 		const struct nearby_record *nearby = &around->records[i];
@@ -105,7 +94,7 @@ static void put_records(struct table *table, const struct outlier *outlier)
 
 		if (around->skipped && nearby->index == outlier->sample.last)
 			end = stpcpy(end, " ...");
-		end += sprintf(end, " %s", name_of(outlier, &nearby->record).text);
+		end += sprintf(end, " %s", name_of(outlier, &nearby->record, name));
 		if (!isnan(offset))
 			end += sprintf(end, "@%.9g", offset);
 	}

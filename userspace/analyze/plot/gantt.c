@@ -333,7 +333,8 @@ static void draw_charts(struct figure *figure, const struct chart *charts, size_
 		lanes = MAX(lanes, lane_count(&charts[i]));
 	figure_layout(figure, count, 1, CHART_WIDTH,
 		      (count > 1 ? 1.3 : 1.1) + LANE_HEIGHT * (double)lanes);
-	fputs("set key tmargin center horizontal Left reverse samplen 1.2\n", figure->script);
+	fprintf(figure->script, "set key %s center horizontal Left reverse samplen 1.2\n",
+		count > 1 ? "bmargin" : "tmargin");
 	for (size_t i = 0; i < count; i++)
 		draw_chart(figure, &charts[i], count > 1);
 }
