@@ -23,6 +23,6 @@ row record-live input=live by=cpu \
 	must=3 aim=5 memory=64 sizes=256M
 
 row ftcat input=one_cpu by=cpu preen='ftcat trace.bin >raw' reference='ftcat trace.bin >raw' \
-	floor='cat trace.bin >raw' tiny_limit=
+	tiny_limit=
 row ftcat-clean input=one_cpu by=cpu preen='ftcat --clean clean trace.bin >raw' \
 	reference='ftcat trace.bin >raw; cp raw clean; ftsort clean' sizes=256M
