@@ -8,8 +8,9 @@ CC := $(CROSS_COMPILE)gcc
 endif
 
 WARNINGS := -Wall -Wextra -Wno-unused-parameter
-PREEN_CFLAGS := -std=gnu11 $(WARNINGS) -Iinclude -Iuserspace -I$(BUILD) -D_GNU_SOURCE \
-	-D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -DPREEN_VERSION='"$(VERSION)"'
+# Fused multiply-adds would give arm64 and s390x other percentiles than x86.
+PREEN_CFLAGS := -std=gnu11 -ffp-contract=off $(WARNINGS) -Iinclude -Iuserspace -I$(BUILD) \
+	-D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -DPREEN_VERSION='"$(VERSION)"'
 DROP_INS := ftcat ftsort ft-trace-overheads st-trace-schedule st_trace
 
 all: programs

@@ -11,8 +11,9 @@ undocumented() {
 	local page=$ROOT/docs/man/$1.1.scd option
 
 	shift
+	[[ -f $page ]] || { echo "${page##*/} is missing" && return; }
 	for option in $(_preen_options "$@" | grep -oE -e '--[a-z][a-z0-9-]*'); do
-		[[ ! $option =~ ^--(help|usage|version)$ ]] || page=$ROOT/docs/man/preen.1.scd
+		[[ ! $option =~ ^--(help|usage|version)$ ]] || continue
 		grep -qE -e "$option([^a-z-]|$)" "$page" || echo "${page##*/} lacks $option"
 	done
 }

@@ -5,7 +5,7 @@ load helpers
 
 setup_file() {
 	export DEBS=$BATS_FILE_TMPDIR/deb
-	project_make deb BUILD="$BATS_FILE_TMPDIR"
+	DEB_BUILD_OPTIONS="noopt terse" project_make deb BUILD="$BATS_FILE_TMPDIR"
 }
 
 dkms_builds_for() {

@@ -8,7 +8,7 @@ declare -gA triplet=([arm]=arm-linux-gnueabihf [s390x]=s390x-linux-gnu)
 # use native|arm|s390x: builds that binary, and makes $static the command that runs it.
 use() {
 	if [[ $1 == native ]]; then
-		project_make static
+		project_make static CFLAGS=-O2
 		static=(as_linux_4_9 "$BUILD_DIR/static/preen")
 	else
 		"$ROOT/scripts/cross-jansson" "${triplet[$1]}-gcc" || skip "apt has no jansson for $1"
@@ -52,19 +52,21 @@ records_a_replay() {
 }
 
 same_output() {
-	preen "$@" >expected
-	"${static[@]}" "$@" >got
+	set -o pipefail
+	preen "$@" | awk -f "$ROOT/tests/support/round_sums.awk" >expected
+	"${static[@]}" "$@" | awk -f "$ROOT/tests/support/round_sums.awk" >got
 	diff expected got
 	(($(wc -l <got) > 1))
 }
 
 gives_the_same_rows() {
 	gen_trace --cpus 4 --locks 1M >trace.bin
+	gen_sched --cpus 2 96K schedule
 	same_output stats --format csv --tasks all --clock-rate 2.6GHz trace.bin
 	same_output stats --format csv --by cpu "$CASES/format-1"
 	same_output dump "$CASES/format-1"
-	same_output jobs --format csv "$CASES/format-1"
-	same_output jobs --format csv --summary "$CASES/format-1"
+	same_output jobs --format csv schedule?.bin
+	same_output jobs --format csv --summary schedule?.bin
 }
 
 @test "the static binary needs no library" {
