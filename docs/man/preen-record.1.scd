@@ -63,7 +63,7 @@ and SIGKILL five seconds later. After a replay's end it is waited for.
 *--max-size* _size_
 	After this much raw data in all streams together; the clean files take as
 	much again. K, M, G and T are powers of 1024. With *--keep-last* it is
-	instead the most to hold in memory.
+	instead the most to hold in memory, and at least 4M.
 
 *--stop-on* '_event_>_time_'
 	At the first sample above the bound, which is then shown with the records

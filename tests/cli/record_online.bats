@@ -92,12 +92,58 @@ stop_on() {
 	assert_clean_reproduces out
 }
 
+@test "what is drained after the outlier does not push it out of the window" {
+	{ switches 200 1000 && records 104@2000000 105@2260000 && switches 9 3000000; } >t.bin
+	gen_trace --perfect 1M >busy.bin
+	others=()
+	for _ in $(seq 20); do
+		others+=(--replay busy.bin)
+	done
+	run -3 stop_on 'CXS>99us' --keep-last 1h --max-size 4M "${others[@]}"
+	cmp t.bin out.*/t.raw
+}
+
+@test "an outlier that waits behind a hole is still in the window" {
+	start_piped_recording --keep-last 100ms --stop-on 'CXS>50us' -o out
+	{ switches 200 1000 && seq=$((seq + 1)) && records 104@2000000 105@2260000; } >early
+	switches 1000 3000000 >late
+	cat early >&"$feed"
+	sleep 2
+	cat late >&"$feed"
+	finish_recording 3
+	cat early late | cmp - out/pipe.raw
+}
+
+@test "the window reaches back from when the outlier happened, not from when it was read" {
+	need_bpf
+	start_recording --source bpf --keep-last 1s --stop-on 'RELEASE_LATENCY>1ns' -o out
+	sleep 1.2
+	# Another real-time task may have ended it already.
+	kill -STOP "$recorder" || true
+	chrt -f 1 sleep 0.01
+	sleep 1.2
+	kill -CONT "$recorder" || true
+	finish_recording 3
+	preen export out --to csv --tasks all -o samples.csv
+	sort -t, -nk4 samples.csv | awk -F, -v kept="$(manifest out .kept_s)" '
+		NR == 2 { first = $4 }
+		$1 == "RELEASE_LATENCY" && !hit { hit = $4 }
+		END { exit !(hit && (hit - first) / 1e9 > kept - 0.5) }'
+}
+
+@test "tasks that never end their pairs do not blind --stop-on" {
+	perl -e 'print pack("QLCCCC", 1000 * $_ | $_ << 48, $_, 0, 10, 1, 0) for 1 .. 3000' >t.bin
+	seq=3000
+	records 10@4000000 11@4260000 104@5000000 >>t.bin
+	run -3 stop_on 'SYSCALL_IN>50us'
+}
+
 @test "--keep-last keeps the names and parameters of LITMUS^RT's tasks" {
 	perl -e 'print pack("CCSLa16", 1, 0, 77, 0, "worker"), pack("CCSLLLLL", 2, 0, 77, 0, 10, 100, 0, 0);
 		print pack("CCSLQQ", 3, 0, 77, $_, 100 * $_, 100 * $_ + 100),
-		      pack("CCSLQQ", 7, 0, 77, $_, 100 * $_ + 10, 20) for 1 .. 100000' >st.bin
-	preen record --replay st.bin --keep-last 1h --max-size 1M -o out 2>log
-	(($(stat -c %s out/st.raw) < 1 << 20))
+		      pack("CCSLQQ", 7, 0, 77, $_, 100 * $_ + 10, 20) for 1 .. 200000' >st.bin
+	preen record --replay st.bin --keep-last 1h --max-size 4M -o out 2>log
+	(($(stat -c %s out/st.raw) < 4 << 20))
 	cmp -n 48 st.bin out/st.raw
 }
 

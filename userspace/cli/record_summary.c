@@ -86,7 +86,7 @@ static void report_outcome(const struct recorder *recorder, const char *path)
 	else if (recorder->error || recorder->clean_error)
 		note("%s: %s; `preen clean` on it finishes what was written", path,
 		     recorder->error ? "the capture is incomplete" : "the raw files are whole");
-	else if (recorder->history.evicted_until &&
+	else if (recorder->history.overflowed &&
 		 recorder->kept_ns < recorder->settings.keep_last_ns)
 		note("%s: holds only the last %s; a larger --max-size would hold more", path,
 		     format_duration((double)recorder->kept_ns).text);

@@ -7,6 +7,10 @@
 #include "record/drain.h"
 #include "record/signals.h"
 
+/* --keep-last has room for a sample that began this long before anyone could know its length. */
+#define LONGEST_SAMPLE_NS NS_PER_S
+#define VERDICT_PATIENCE_NS (2 * NS_PER_S)
+
 void drain_stop(struct recorder *recorder, enum stop_reason reason)
 {
 	int err;
@@ -120,9 +124,18 @@ static void remember(struct recorder *recorder, size_t stream, int64_t now)
 	}
 }
 
+/* A kernel's records can have waited since its buffer was last empty. A replay's count as new. */
+static int64_t unread_since(const struct recorder *recorder, size_t stream, int64_t now)
+{
+	const struct lane *lane = &recorder->lanes[stream];
+
+	return can_drop(recorder, stream) && !lane->ended ? lane->pace.emptied_at : now;
+}
+
 static void take_read(struct recorder *recorder, size_t stream, int64_t now)
 {
 	struct lane *lane = &recorder->lanes[stream];
+	int64_t since = unread_since(recorder, stream, now);
 	ssize_t got = lane->read.result;
 	int err = 0;
 
@@ -136,7 +149,8 @@ static void take_read(struct recorder *recorder, size_t stream, int64_t now)
 		end_lane(recorder, stream, got);
 	}
 	remember(recorder, stream, now);
-	drain_fail(recorder, watch_advance(&recorder->watch, stream, now));
+	drain_fail(recorder, watch_advance(&recorder->watch, stream, since));
+	history_protect(&recorder->history, watch_suspect(&recorder->watch));
 	/* Only from a kernel's buffer does a short read mean that there is no more. */
 	lane->behind = got > 0 && ((size_t)got == lane->read.parts[0].iov_len ||
 				   !can_drop(recorder, stream) || recorder->stop_reason);
@@ -192,23 +206,25 @@ static void sweep(struct recorder *recorder, int64_t now, int64_t horizon)
 static void trim_history(struct recorder *recorder, int64_t now)
 {
 	const struct source_ops *ops = recorder->source.ops;
+	int64_t since = watch_undecided_since(&recorder->watch, now);
 	struct clock_anchor anchor;
 
 	if (ops->anchor && ops->anchor(&recorder->source, &anchor))
 		history_add_anchor(&recorder->history, now, &anchor);
-	/* A sample is seen up to two ticks after its records were read. */
-	history_trim(&recorder->history, watch_suspect_time(&recorder->watch, now) -
-						 recorder->settings.keep_last_ns - 3 * TICK_NS);
+	for (size_t i = 0; i < recorder->manifest->stream_count; i++)
+		since = MIN(since, unread_since(recorder, i, now));
+	history_trim(&recorder->history,
+		     since - recorder->settings.keep_last_ns - LONGEST_SAMPLE_NS);
 }
 
 static void tick(struct recorder *recorder, int64_t now)
 {
-	for (size_t i = 0; i < recorder->manifest->stream_count; i++) {
-		recorder->sinks[i].raw.due = true;
+	for (size_t i = 0; i < recorder->manifest->stream_count; i++)
 		drain_fail(recorder, sink_identify(&recorder->sinks[i], false));
-		remember(recorder, i, now);
-	}
-	drain_fail(recorder, watch_tick(&recorder->watch, now));
+	sweep(recorder, now, INT64_MAX);
+	for (size_t i = 0; i < recorder->manifest->stream_count; i++)
+		recorder->sinks[i].raw.due = true;
+	drain_fail(recorder, watch_tick(&recorder->watch));
 	if (recorder->settings.keep_last_ns && !recorder->stop_reason)
 		trim_history(recorder, now);
 	if (recorder->settings.show && !recorder->stop_reason)
@@ -221,9 +237,10 @@ static void tick(struct recorder *recorder, int64_t now)
  */
 static bool is_triggered(const struct recorder *recorder, int64_t now)
 {
-	return recorder->watch.triggered ||
-	       (can_drop(recorder, 0) &&
-		now - watch_suspect_time(&recorder->watch, now) > 2 * NS_PER_S);
+	const struct suspect *suspect = watch_suspect(&recorder->watch);
+
+	return recorder->watch.triggered || recorder->history.closed ||
+	       (suspect && can_drop(recorder, 0) && now - suspect->found_at > VERDICT_PATIENCE_NS);
 }
 
 static int64_t deadline(const struct recorder *recorder)
@@ -290,14 +307,13 @@ void drain(struct recorder *recorder)
 	struct plan plan = { 0 };
 
 	do {
-		bool ticks = next_tick <= now + plan.slack;
-
 		if (signals_take_input())
 			wake_pipes(recorder);
-		sweep(recorder, now, ticks ? INT64_MAX : now + plan.slack);
-		if (ticks) {
+		if (next_tick <= now + plan.slack) {
 			tick(recorder, now);
 			next_tick = now + TICK_NS;
+		} else {
+			sweep(recorder, now, now + plan.slack);
 		}
 		if (!drain_pump(recorder))
 			break;

@@ -9,6 +9,8 @@
 #include "record/history.h"
 
 #define CHUNK_SIZE (256 * KIB)
+/* Half of them hold the read that an outlier is found in, and the lag of the pairing behind it. */
+#define FEWEST_CHUNKS 16
 #define ANCHOR_STREAM UINT32_MAX
 #define PIDS 65536
 
@@ -33,8 +35,8 @@ struct task_records {
 
 int history_init(struct history *history, const struct manifest *manifest, size_t size)
 {
-	*history =
-		(struct history){ .manifest = manifest, .arena_size = MAX(size, 4 * CHUNK_SIZE) };
+	*history = (struct history){ .manifest = manifest,
+				     .arena_size = MAX(size, FEWEST_CHUNKS * CHUNK_SIZE) };
 	history->arena = mmap(NULL, history->arena_size, PROT_READ | PROT_WRITE,
 			      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	if (history->arena == MAP_FAILED)
@@ -93,6 +95,7 @@ static void forget_oldest_chunk(struct history *history)
 	for (const struct entry *entry = first_entry(chunk); entry;
 	     entry = next_entry(chunk, entry))
 		forget(history, entry);
+	history->forgotten_until = chunk->newest_at;
 	history->oldest = chunk->next;
 	chunk->next = history->spare;
 	history->spare = chunk;
@@ -104,14 +107,27 @@ void history_trim(struct history *history, int64_t time)
 		forget_oldest_chunk(history);
 }
 
-static void add_chunk(struct history *history)
+void history_protect(struct history *history, bool on)
+{
+	if (!history->protected)
+		history->chunks_since_protected = 0;
+	history->protected = on;
+}
+
+static bool add_chunk(struct history *history)
 {
 	struct history_chunk *chunk;
 
 	if (!history->spare && history->arena_size - history->arena_used < CHUNK_SIZE) {
-		history->evicted_until = history->oldest->newest_at;
+		history->closed |=
+			history->protected &&
+			history->chunks_since_protected >= history->arena_size / CHUNK_SIZE / 2;
+		if (history->closed)
+			return false;
+		history->overflowed = true;
 		forget_oldest_chunk(history);
 	}
+	history->chunks_since_protected++;
 	if (history->spare) {
 		chunk = history->spare;
 		history->spare = chunk->next;
@@ -122,6 +138,7 @@ static void add_chunk(struct history *history)
 	*chunk = (struct history_chunk){ 0 };
 	*(history->newest ? &history->newest->next : &history->oldest) = chunk;
 	history->newest = chunk;
+	return true;
 }
 
 /* How many bytes of @unit-sized records fit into one more entry. */
@@ -135,12 +152,12 @@ static size_t room_in(const struct history_chunk *chunk, size_t unit)
 static void add(struct history *history, int64_t now, uint32_t stream, const char *data,
 		size_t size, size_t unit)
 {
-	while (size) {
+	while (size && !history->closed) {
 		struct history_chunk *chunk;
 		struct entry *entry;
 
-		if (!room_in(history->newest, unit))
-			add_chunk(history);
+		if (!room_in(history->newest, unit) && !add_chunk(history))
+			return;
 		chunk = history->newest;
 		entry = (struct entry *)(chunk->entries + chunk->used);
 		*entry = (struct entry){ now, stream, MIN(size, room_in(chunk, unit)) };

@@ -12,7 +12,11 @@ struct history {
 	char *arena;
 	size_t arena_size, arena_used;
 	struct history_chunk *oldest, *newest, *spare;
-	int64_t evicted_until; /* the last moment that was forgotten for lack of room */
+	int64_t forgotten_until;
+	bool overflowed; /* something was forgotten for lack of room */
+	bool protected;
+	size_t chunks_since_protected;
+	bool closed; /* takes nothing more, to keep what is protected */
 	bool has_anchor;
 	struct clock_anchor anchor; /* the newest of those forgotten */
 	struct task_records *tasks;
@@ -26,6 +30,9 @@ void history_free(struct history *history);
 void history_add(struct history *history, int64_t now, size_t stream, const void *data,
 		 size_t size);
 void history_add_anchor(struct history *history, int64_t now, const struct clock_anchor *anchor);
+
+/* While this is on, newer records get half of the room at most, and the rest are left out. */
+void history_protect(struct history *history, bool on);
 
 /* May forget what was read before @time. */
 void history_trim(struct history *history, int64_t time);

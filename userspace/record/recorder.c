@@ -274,8 +274,10 @@ static void save_history(struct recorder *recorder)
 {
 	struct history *history = &recorder->history;
 	struct manifest *manifest = recorder->manifest;
-	int64_t end = watch_suspect_time(&recorder->watch, recorder->stopped_at);
-	int64_t since = MIN(end, recorder->stopped_at) - recorder->settings.keep_last_ns;
+	const struct watch *watch = &recorder->watch;
+	int64_t end = MIN(watch->triggered ? suspect_began_after(&watch->hit) : INT64_MAX,
+			  recorder->stopped_at);
+	int64_t since = end - recorder->settings.keep_last_ns;
 	int err = 0;
 
 	for (size_t i = 0; i < manifest->stream_count && !err; i++)
@@ -285,7 +287,7 @@ static void save_history(struct recorder *recorder)
 	finish_sinks(recorder);
 	if (history->has_anchor)
 		manifest->clock.anchors[0] = history->anchor;
-	since = MAX(since, MAX(history->evicted_until, recorder->started_at));
+	since = MAX(since, MAX(history->forgotten_until, recorder->started_at));
 	recorder->kept_ns = MAX(end - since, 0);
 }
 

@@ -16,7 +16,12 @@
 #define RECORD_SIZE sizeof(struct ft_record)
 #define BATCH 1024
 #define CONTEXT_AFTER 4
-#define LIVE_TASKS 1024
+
+/* The records from this index on happened after this time. */
+struct milestone {
+	uint64_t index;
+	int64_t since;
+};
 
 struct watched_stream {
 	struct watch *watch;
@@ -25,7 +30,8 @@ struct watched_stream {
 	uint64_t origin; /* the index at which the pairing began */
 	uint64_t paired;
 	uint64_t emitted_at_tick;
-	int64_t unpaired_since; /* when the first record after those was read; 0 if none was */
+	uint64_t read;
+	struct milestone passed, next; /* the pairing is between these */
 	bool must_restart; /* a record that the pairing has had was marked */
 	bool miscounted;
 	struct tally tallies[FT_EVENT_IDS];
@@ -65,6 +71,11 @@ static bool is_final(struct sink *sink, const struct sample *sample)
 	return true;
 }
 
+static int64_t happened_after(const struct watched_stream *stream, uint64_t index)
+{
+	return index < stream->next.index ? stream->passed.since : stream->next.since;
+}
+
 static void convict(struct watch *watch, const struct suspect *suspect)
 {
 	watch->hit = *suspect;
@@ -81,14 +92,14 @@ static void check_bound(struct watched_stream *stream, const struct sample *samp
 
 	if (ns <= (double)bound->ns || watch->triggered)
 		return;
-	/* With so many undecided, the newest gives way: it is the likeliest to be decided at once.
-	 */
+	/* With so many undecided, the newest gives way to one that may be decided at once. */
 	watch->suspect_count = MIN(watch->suspect_count, MAX_SUSPECTS - 1);
 	suspect = &watch->suspects[watch->suspect_count++];
 	*suspect = (struct suspect){ *sample, bound, ns, stream - watch->streams,
-				     .read_at = stream->unpaired_since };
+				     .found_at = clock_ns(CLOCK_MONOTONIC) };
 	suspect->sample.first += stream->origin;
 	suspect->sample.last += stream->origin;
+	suspect->happened_after = happened_after(stream, suspect->sample.last);
 	fetch_context(stream->sink, suspect);
 	if (is_final(stream->sink, &suspect->sample))
 		convict(watch, suspect);
@@ -138,14 +149,10 @@ static int start_pairing(struct watched_stream *stream)
 	const struct pairing_settings settings = {
 		.all_tasks = watch->settings->all_tasks,
 		.ties_in_order = clock_allows_ties(&watch->manifest->clock),
-		.max_tasks = LIVE_TASKS,
+		.max_tasks = PAIRING_ALL_PIDS,
 	};
 
-	if (stream->pairing)
-		pairing_free(stream->pairing);
 	stream->pairing = pairing_new(&watch->manifest->events, &settings, take_samples, stream);
-	stream->origin = stream->paired;
-	stream->must_restart = !stream->pairing;
 	return stream->pairing ? 0 : fail_errno(ENOMEM, "%s", stream->sink->info->name);
 }
 
@@ -165,8 +172,13 @@ static void judge_suspects(struct watched_stream *stream)
 static int pair_up_to(struct watched_stream *stream, uint64_t end)
 {
 	struct ft_record records[BATCH];
-	int err = stream->must_restart ? start_pairing(stream) : 0;
+	int err = 0;
 
+	if (stream->must_restart) {
+		pairing_reset(stream->pairing);
+		stream->origin = stream->paired;
+		stream->must_restart = false;
+	}
 	judge_suspects(stream);
 	while (!err && stream->paired < end) {
 		size_t count = MIN(end - stream->paired, BATCH);
@@ -184,25 +196,23 @@ static struct watched_stream *watched(struct watch *watch, size_t index)
 									 NULL;
 }
 
-int watch_advance(struct watch *watch, size_t index, int64_t now)
+int watch_advance(struct watch *watch, size_t index, int64_t since)
 {
 	struct watched_stream *stream = watched(watch, index);
-	uint64_t before, settled;
-	int err;
+	struct sink *sink;
 
-	if (!stream || stream->paired == sink_emitted(stream->sink))
+	if (!stream)
 		return 0;
-	before = stream->paired;
-	settled = sanitizer_settled(stream->sink->sanitizer);
-	if (!stream->unpaired_since)
-		stream->unpaired_since = now;
-	err = pair_up_to(stream, MAX(settled, sink_oldest_held(stream->sink)));
-	if (stream->paired != before)
-		stream->unpaired_since = stream->paired < sink_emitted(stream->sink) ? now : 0;
-	return err;
+	sink = stream->sink;
+	if (stream->paired >= stream->next.index) {
+		stream->passed = stream->next;
+		stream->next = (struct milestone){ stream->read, since };
+	}
+	stream->read = sink->fed / RECORD_SIZE;
+	return pair_up_to(stream, MAX(sanitizer_settled(sink->sanitizer), sink_oldest_held(sink)));
 }
 
-int watch_tick(struct watch *watch, int64_t now)
+int watch_tick(struct watch *watch)
 {
 	int err = 0;
 
@@ -211,17 +221,14 @@ int watch_tick(struct watch *watch, int64_t now)
 
 		if (!stream)
 			continue;
-		err = watch_advance(watch, i, now) ?: pair_up_to(stream, stream->emitted_at_tick);
+		err = pair_up_to(stream, stream->emitted_at_tick);
 		stream->emitted_at_tick = sink_emitted(stream->sink);
-		if (stream->paired == stream->emitted_at_tick)
-			stream->unpaired_since = 0;
 	}
 	return err;
 }
 
 int watch_finish(struct watch *watch)
 {
-	int64_t now = clock_ns(CLOCK_MONOTONIC);
 	int err = 0;
 
 	for (size_t i = 0; i < watch->manifest->stream_count && !err; i++) {
@@ -229,7 +236,6 @@ int watch_finish(struct watch *watch)
 
 		if (!stream)
 			continue;
-		stream->unpaired_since = stream->unpaired_since ?: now;
 		/* Now the clean file has every verdict. */
 		if (stream->miscounted && stream->sink->clean.fd >= 0) {
 			memset(stream->tallies, 0, sizeof(stream->tallies));
@@ -267,16 +273,30 @@ int watch_init(struct watch *watch, const struct watch_settings *settings,
 void watch_free(struct watch *watch)
 {
 	for (size_t i = 0; watch->streams && i < watch->manifest->stream_count; i++)
-		if (watch->streams[i].pairing)
-			pairing_free(watch->streams[i].pairing);
+		pairing_free(watch->streams[i].pairing);
 	free(watch->streams);
 }
 
-int64_t watch_suspect_time(const struct watch *watch, int64_t otherwise)
+const struct suspect *watch_suspect(const struct watch *watch)
 {
 	if (watch->triggered)
-		return watch->hit.read_at;
-	return watch->suspect_count ? watch->suspects[0].read_at : otherwise;
+		return &watch->hit;
+	return watch->suspect_count ? &watch->suspects[0] : NULL;
+}
+
+int64_t watch_undecided_since(const struct watch *watch, int64_t now)
+{
+	int64_t since = watch->triggered ? suspect_began_after(&watch->hit) : now;
+
+	for (size_t i = 0; i < watch->suspect_count; i++)
+		since = MIN(since, suspect_began_after(&watch->suspects[i]));
+	for (size_t i = 0; watch->settings->bound_count && i < watch->manifest->stream_count; i++) {
+		const struct watched_stream *stream = &watch->streams[i];
+
+		if (stream->paired < stream->read)
+			since = MIN(since, happened_after(stream, stream->paired));
+	}
+	return since;
 }
 
 struct tally watch_tally(const struct watch *watch, const struct event *event)

@@ -3,6 +3,7 @@
 #ifndef PREEN_RECORD_WATCH_H
 #define PREEN_RECORD_WATCH_H
 
+#include "base/common.h"
 #include "core/pairing.h"
 #include "record/sink.h"
 
@@ -28,7 +29,8 @@ struct suspect {
 	const struct bound *bound;
 	double ns;
 	size_t stream;
-	int64_t read_at; /* at the earliest */
+	int64_t happened_after; /* its end did; it may have waited long to be read and paired */
+	int64_t found_at;
 	struct ft_record context[SUSPECT_CONTEXT]; /* the records around its end */
 	uint64_t context_index;
 	size_t context_count;
@@ -53,15 +55,22 @@ int watch_init(struct watch *watch, const struct watch_settings *settings,
 	       const struct manifest *manifest, struct sink *sinks);
 void watch_free(struct watch *watch);
 
-/* After every read of the stream with this @index. */
-int watch_advance(struct watch *watch, size_t index, int64_t now);
+/* After every read of the stream with this @index, whose records all happened after @since. */
+int watch_advance(struct watch *watch, size_t index, int64_t since);
 /* A few times a second: also looks at records that have waited since the last call. */
-int watch_tick(struct watch *watch, int64_t now);
+int watch_tick(struct watch *watch);
 /* After sink_finish(). */
 int watch_finish(struct watch *watch);
 
-/* When the hit or the oldest suspect was read; @otherwise if there is none. */
-int64_t watch_suspect_time(const struct watch *watch, int64_t otherwise);
+/* The hit, or else the oldest suspect; NULL if there is none. */
+const struct suspect *watch_suspect(const struct watch *watch);
+/* Whatever has been read and may yet trigger began after this time, which is at most @now. */
+int64_t watch_undecided_since(const struct watch *watch, int64_t now);
+
+static inline int64_t suspect_began_after(const struct suspect *suspect)
+{
+	return suspect->happened_after - (int64_t)MIN(suspect->ns, (double)suspect->happened_after);
+}
 
 struct tally watch_tally(const struct watch *watch, const struct event *event);
 
