@@ -192,6 +192,22 @@ stop_on() {
 		awk '{ print $1, $2, $3 }' | sort | diff expected -
 }
 
+@test "Ctrl-Z and Ctrl-\\ give the whole terminal back" {
+	mkfifo pipe
+	cat >keys <<-'EOS'
+		set -m
+		ulimit -c 0
+		preen record --replay pipe -o "$1" -- \
+			sh -c "until grep -q records/[s] screen; do sleep 0.1; done; kill -$1 0"
+		echo back
+		kill -9 %1
+	EOS
+	for signal in TSTP QUIT; do
+		TERM=xterm script -qc "bash keys $signal" -f screen >/dev/null
+		assert_equal "$(grep -aoE $'\e\\[[0-9;]*r|^back' screen | tail -n 2 | xargs)" $'\e[r back'
+	done
+}
+
 @test "without a terminal there is no view" {
 	mkfifo pipe
 	run -0 preen record --replay pipe -d 500ms -o out

@@ -7,21 +7,24 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "base/units.h"
 #include "cli/record_view.h"
+#include "record/signals.h"
 
 #define SAVE_CURSOR "\0337"
 #define RESTORE_CURSOR "\0338"
 #define CLEAR_BELOW "\033[J"
 #define WHOLE_SCREEN_SCROLLS "\033[r"
 #define INDEX "\033D" /* down a line, scrolling if need be, in the same column */
+#define RELEASE_LINES SAVE_CURSOR WHOLE_SCREEN_SCROLLS RESTORE_CURSOR CLEAR_BELOW
 
 #define TALLY_WIDTH 39
 #define REDRAW_NS (2 * TICK_NS - TICK_NS / 4)
+
+static volatile sig_atomic_t lines_taken;
 
 void print_tallies(FILE *out, const struct recorder *recorder, int width)
 {
@@ -75,23 +78,28 @@ static void print_status(FILE *out, struct live_view *view, struct recorder *rec
 	view->drawn_at = now;
 }
 
-static void release_lines(FILE *out, struct live_view *view)
+/* Also a signal handler's. */
+static void release_lines(void)
 {
-	if (view->height)
-		fputs(SAVE_CURSOR WHOLE_SCREEN_SCROLLS RESTORE_CURSOR CLEAR_BELOW, out);
-	view->height = 0;
+	if (lines_taken)
+		write_fully(STDERR_FILENO, RELEASE_LINES, strlen(RELEASE_LINES), FILE_POSITION);
+	lines_taken = 0;
 }
 
-static void reserve_lines(FILE *out, struct live_view *view, int height, int rows)
+static void reserve_lines(FILE *out, struct live_view *view, int height, struct winsize screen)
 {
-	if (height == view->height && rows == view->rows)
+	int rows = screen.ws_row;
+
+	if (height == lines_taken && rows == view->screen.ws_row &&
+	    screen.ws_col == view->screen.ws_col)
 		return;
-	release_lines(out, view);
+	if (lines_taken)
+		fputs(RELEASE_LINES, out);
 	for (int i = 0; i < height; i++)
 		fputs(INDEX, out);
 	fprintf(out, "\033[%dA" SAVE_CURSOR "\033[1;%dr" RESTORE_CURSOR, height, rows - height);
-	view->height = height;
-	view->rows = rows;
+	lines_taken = height;
+	view->screen = screen;
 }
 
 static void draw(FILE *out, struct live_view *view, struct recorder *recorder, int64_t now)
@@ -112,10 +120,10 @@ static void draw(FILE *out, struct live_view *view, struct recorder *recorder, i
 	fclose(lines);
 	for (const char *end = text; (end = strchr(end, '\n')); end++)
 		height++;
-	reserve_lines(out, view, MIN(height, size.ws_row - 2), size.ws_row);
+	reserve_lines(out, view, MIN(height, size.ws_row - 2), size);
 	fputs(SAVE_CURSOR, out);
-	for (int row = 0; row < view->height; row++)
-		fprintf(out, "\033[%d;1H\033[K%.*s", view->rows - view->height + 1 + row,
+	for (int row = 0; row < lines_taken; row++)
+		fprintf(out, "\033[%d;1H\033[K%.*s", size.ws_row - lines_taken + 1 + row,
 			size.ws_col, strsep(&rest, "\n"));
 	fputs(RESTORE_CURSOR, out);
 }
@@ -134,20 +142,24 @@ static void show(struct recorder *recorder, void *context)
 	struct live_view *view = context;
 	int64_t now = clock_ns(CLOCK_MONOTONIC);
 	char frame[8192];
+	sigset_t all, usual;
 	FILE *out;
 
-	if (!recorder->stop_reason && (now - view->drawn_at < REDRAW_NS || !may_draw()))
+	if (recorder->stop_reason)
+		release_lines();
+	if (recorder->stop_reason || now - view->drawn_at < REDRAW_NS || !may_draw())
 		return;
 	out = fmemopen(frame, sizeof(frame), "w");
 	if (!out)
 		return;
-	if (recorder->stop_reason)
-		release_lines(out, view);
-	else
-		draw(out, view, recorder, now);
+	/* A handler must find lines_taken true to the screen. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &usual);
+	draw(out, view, recorder, now);
 	/* In one write, so that the command's output does not land inside it. */
 	if (!fflush(out))
 		write_fully(STDERR_FILENO, frame, ftell(out), FILE_POSITION);
+	pthread_sigmask(SIG_SETMASK, &usual, NULL);
 	fclose(out);
 }
 
@@ -161,5 +173,6 @@ void live_view_attach(struct live_view *view, struct recorder_settings *settings
 	if (!term || strcmp(term, "dumb") != 0) {
 		settings->show = show;
 		settings->show_context = view;
+		signals_before_leaving(release_lines);
 	}
 }

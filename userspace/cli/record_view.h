@@ -3,12 +3,14 @@
 #ifndef PREEN_CLI_RECORD_VIEW_H
 #define PREEN_CLI_RECORD_VIEW_H
 
+#include <sys/ioctl.h>
+
 #include "record/recorder.h"
 
 struct live_view {
 	int64_t drawn_at;
 	uint64_t records; /* at that time */
-	int height, rows; /* its own lines, and the terminal's */
+	struct winsize screen;
 };
 
 /* Does nothing unless stderr is a terminal. */

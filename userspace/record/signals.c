@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <signal.h>
 
 #include "base/common.h"
@@ -8,6 +9,25 @@ static const int caught[] = { SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGCHLD, SIGIO }
 
 static volatile sig_atomic_t stop_request, child_changed, input_changed, any_came;
 static bool interrupt_kills;
+static void (*tidy_up)(void);
+
+/* Does what the signal does by default, and so returns only from a suspension. */
+static void leave(int number)
+{
+	struct sigaction by_default = { .sa_handler = SIG_DFL }, ours;
+	int saved_errno = errno;
+	sigset_t only;
+
+	if (tidy_up)
+		tidy_up();
+	sigemptyset(&only);
+	sigaddset(&only, number);
+	sigaction(number, &by_default, &ours);
+	pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+	raise(number);
+	sigaction(number, &ours, NULL);
+	errno = saved_errno;
+}
 
 static void on_stop_signal(int number)
 {
@@ -19,8 +39,7 @@ static void on_stop_signal(int number)
 	} else if (number == SIGINT && interrupt_kills &&
 		   clock_ns(CLOCK_MONOTONIC) - first_at > NS_PER_S) {
 		/* Anything sooner is the same request again: timeout and sudo send two. */
-		signal(SIGINT, SIG_DFL);
-		raise(SIGINT);
+		leave(SIGINT);
 	}
 }
 
@@ -42,11 +61,22 @@ static void fill_caught(sigset_t *set)
 		sigaddset(set, caught[i]);
 }
 
-static bool under_nohup(void)
+static bool is_ignored(int number)
 {
 	struct sigaction old;
 
-	return !sigaction(SIGHUP, NULL, &old) && old.sa_handler == SIG_IGN;
+	return !sigaction(number, NULL, &old) && old.sa_handler == SIG_IGN;
+}
+
+void signals_before_leaving(void (*tidy)(void))
+{
+	const struct sigaction action = { .sa_handler = leave, .sa_flags = SA_RESTART };
+
+	tidy_up = tidy;
+	if (!is_ignored(SIGTSTP))
+		sigaction(SIGTSTP, &action, NULL);
+	if (!is_ignored(SIGQUIT))
+		sigaction(SIGQUIT, &action, NULL);
 }
 
 void signals_catch(bool second_interrupt_kills)
@@ -55,8 +85,9 @@ void signals_catch(bool second_interrupt_kills)
 
 	interrupt_kills = second_interrupt_kills;
 	fill_caught(&action.sa_mask);
+	/* nohup must go on meaning what it does. */
 	for (size_t i = 0; i < ARRAY_SIZE(caught); i++)
-		if (caught[i] != SIGHUP || !under_nohup())
+		if (caught[i] != SIGHUP || !is_ignored(SIGHUP))
 			sigaction(caught[i], &action, NULL);
 	pthread_sigmask(SIG_UNBLOCK, &action.sa_mask, NULL);
 	/* A closed pipe on stderr must not end a recording, and one on stdout is a write error. */

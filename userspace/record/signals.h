@@ -11,6 +11,9 @@
 /* With @second_interrupt_kills, Ctrl-C a second or more after a stop signal ends the process. */
 void signals_catch(bool second_interrupt_kills);
 
+/* Has @tidy called, from a signal handler, before a key suspends or kills the process. */
+void signals_before_leaving(void (*tidy)(void));
+
 /* The first stop signal that came; 0 if none has. */
 int signals_stop_request(void);
 
