@@ -166,6 +166,12 @@ load record_helpers
 	[[ ! -s pid || ! -d /proc/$(cat pid) ]]
 }
 
+@test "with standard error closed, no message reaches another descriptor" {
+	mkfifo pipe
+	preen record --replay pipe -o out -- sh -c 'readlink /proc/$PPID/fd/2 >stderr' 2>&-
+	assert_equal "$(cat stderr)" /dev/null
+}
+
 @test "a command that cannot run is an error, and leaves no capture" {
 	mkfifo pipe
 	run -1 preen record --replay pipe -o out -- ./nothing

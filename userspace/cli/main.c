@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/message.h"
 #include "cli/command.h"
@@ -71,12 +73,22 @@ static void ignore_signal(int number)
 {
 }
 
+/* A file that took the place of a closed stream would get its output. These fail as closed ones do.
+ */
+static void occupy_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", O_PATH | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
 	struct choice choice = { .command = find_command(program_invocation_short_name, true) };
 	char title[64];
 	int status;
 
+	occupy_closed_streams();
 	/* A file-size limit becomes EFBIG. Unlike SIG_IGN, a handler does not outlive exec. */
 	signal(SIGXFSZ, ignore_signal);
 	argp_err_exit_status = STATUS_USAGE;
