@@ -166,6 +166,17 @@ load record_helpers
 	[[ ! -s pid || ! -d /proc/$(cat pid) ]]
 }
 
+@test "a stopped command can still clean up, and one that ignores SIGTERM is killed" {
+	start_piped_recording -o stopped -- sh -c 'trap "touch tidy; exit" TERM; echo $$ >pid; kill -STOP $$'
+	wait_until test -s pid
+	wait_until grep -q stopped "/proc/$(cat pid)/status"
+	kill "$recorder"
+	finish_recording 0
+	[[ -e tidy ]]
+	run -0 preen record --replay pipe -o deaf -- sh -c 'trap "" TERM; kill $PPID; exec sleep 600'
+	assert_contains "$output" "killing it"
+}
+
 @test "with standard error closed, no message reaches another descriptor" {
 	mkfifo pipe
 	preen record --replay pipe -o out -- sh -c 'readlink /proc/$PPID/fd/2 >stderr' 2>&-

@@ -75,6 +75,7 @@ void workload_terminate(struct workload *workload)
 		return;
 	workload->ended_by_us = true;
 	kill(workload->pid, SIGTERM);
+	kill(workload->pid, SIGCONT);
 	/* One that never started may be deaf to that. */
 	shutdown(workload->socket, SHUT_WR);
 }
