@@ -86,6 +86,18 @@ record_with_fault() {
 	assert_equal "$(manifest out .complete)" false
 }
 
+@test "if the final manifest cannot be written, the first one stays and that is said" {
+	gen_trace 1M >t.bin
+	run -1 strace -f -o /dev/null -e 'inject=/^rename:error=ENOSPC:when=2' \
+		preen record --clock-rate 2.6GHz --replay t.bin -o out
+	assert_contains "$output" "out/manifest.json: No space left on device"
+	assert_contains "$output" "preen clean"
+	refute_contains "$output" "wrote out"
+	assert_equal "$(find out -type f | sort | xargs)" "out/manifest.json out/t.clean out/t.raw"
+	cmp t.bin out/t.raw
+	assert_recovers out t
+}
+
 @test "a read error is named" {
 	gen_trace 16M >t.bin
 	run -1 record_with_fault t.bin read:error=EIO:when=6+
@@ -101,7 +113,9 @@ record_with_fault() {
 	assert_contains "$output" "preen clean"
 	cmp t.bin out/t.raw
 	[[ ! -e out/t.clean ]]
+	lost=$(manifest out .streams[0].lost)
 	preen clean out >/dev/null
+	((lost > 0 && lost == $(manifest out .streams[0].lost)))
 	preen clean --clock-rate 2.6GHz t.bin >/dev/null
 	cmp t.clean out/t.clean
 }

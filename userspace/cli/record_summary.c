@@ -83,7 +83,7 @@ static void report_outcome(const struct recorder *recorder, const char *path)
 {
 	if (!path)
 		note("this run was not kept (--fraction)");
-	else if (recorder->error || recorder->clean_error)
+	else if (!recorder->manifest->complete || recorder->clean_error)
 		note("%s: %s; `preen clean` on it finishes what was written", path,
 		     recorder->error ? "the capture is incomplete" : "the raw files are whole");
 	else if (recorder->history.overflowed &&

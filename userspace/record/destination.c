@@ -167,6 +167,7 @@ int destination_finish(struct destination *destination, struct recorder *recorde
 	free(destination->files);
 	describe_end(recorder);
 	err = write_manifest(destination, recorder->manifest);
+	recorder->manifest->complete &= !err;
 	close(destination->dir_fd);
 	return err;
 }
