@@ -35,6 +35,16 @@ record_with_fault() {
 	done
 }
 
+@test "a killed recording of a pipe still knows the byte order" {
+	gen_trace --foreign 200000 >t.bin
+	start_piped_recording -o out
+	cat t.bin >&"$feed"
+	wait_until has_size out/pipe.raw 200000
+	kill -9 "$recorder"
+	finish_recording 137
+	assert_recovers out pipe
+}
+
 @test "kills at random moments leave a prefix and a recoverable capture" {
 	"$ROOT/tests/soak/record-kills.sh" 20
 }

@@ -74,8 +74,9 @@ static int create_file(struct destination *destination, struct stream_file *file
 	return MIN(file->fd, 0);
 }
 
-static int write_manifest(struct destination *destination, const struct manifest *manifest)
+static int write_manifest(void *context, const struct manifest *manifest)
 {
+	struct destination *destination = context;
 	int err = manifest_write_as(manifest, destination->dir_fd, destination->path,
 				    destination->manifest_name);
 
@@ -107,6 +108,8 @@ static int create_all(struct destination *destination, struct recorder *recorder
 			err = create_file(destination, &files->clean, info, ".clean");
 	}
 	recorder->files = destination->files;
+	recorder->save_manifest = write_manifest;
+	recorder->destination = destination;
 	describe_start(recorder);
 	if (!err)
 		err = set_aside(destination, destination->manifest_name);

@@ -44,6 +44,11 @@ static void check_files(struct recorder *recorder, size_t stream)
 {
 	struct sink *sink = &recorder->sinks[stream];
 
+	/* After a kill, the raw file would be read as the wrong thing. */
+	if (sink->retyped && recorder->save_manifest)
+		drain_fail(recorder,
+			   recorder->save_manifest(recorder->destination, recorder->manifest));
+	sink->retyped = false;
 	drain_fail(recorder, sink->raw.error);
 	if (sink->clean.error && sink->clean.path) {
 		/* On a full disk, the raw files can use the space. */

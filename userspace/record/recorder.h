@@ -75,8 +75,10 @@ struct recorder {
 	struct workload workload;
 	struct sink *sinks;
 	struct lane *lanes;
-	const struct stream_files
-		*files; /* set by the caller before the start; NULL keeps nothing */
+	/* The caller sets these before the start, or leaves them NULL. */
+	const struct stream_files *files;
+	int (*save_manifest)(void *destination, const struct manifest *manifest);
+	void *destination;
 	char *rings;
 	size_t ring_size;
 	struct watch watch;

@@ -101,6 +101,7 @@ int sink_identify(struct sink *sink, bool must)
 			      0;
 	}
 	sink->unidentified = false;
+	sink->retyped = type.format == DATA_SCHED || type.big_endian != info->big_endian;
 	info->kind = type.format == DATA_SCHED ? STREAM_SCHED : STREAM_CPU;
 	info->big_endian = type.big_endian;
 	err = sink_start_cleaning(sink);

@@ -11,6 +11,7 @@ struct sink {
 	const struct trace_clock *clock;
 	struct spool raw, clean;
 	bool unidentified; /* nothing is cleaned until the first bytes have told what they are */
+	bool retyped; /* they were not what the manifest on disk says */
 	struct sanitizer *sanitizer; /* NULL where the rules do not apply */
 	uint64_t fed; /* raw bytes that the sanitizer has had */
 	bool finished;
