@@ -124,6 +124,15 @@ load record_helpers
 	cmp a.bin piped/*.raw
 }
 
+@test "a FIFO on standard input ends, though its writer left before preen came" {
+	gen_trace 4K >t.bin
+	mkfifo pipe
+	cat t.bin >pipe &
+	{ wait $! && preen record --replay - -d 30s -o out 2>log; } <pipe
+	assert_equal "$(manifest out .stop_reason)" "end of input"
+	cmp t.bin out/*.raw
+}
+
 @test "each stop signal drains to the end" {
 	gen_trace 256K >t.bin
 	for signal in INT TERM HUP USR1; do

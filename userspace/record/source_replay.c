@@ -17,6 +17,7 @@
 
 struct replayed {
 	int fd;
+	bool is_stdin;
 	bool stopped;
 	int left; /* once stopped: what a pipe held then, which closing it would destroy */
 };
@@ -96,6 +97,7 @@ static int open_file(struct source *source, size_t index, const struct source_re
 	struct source_stream *stream = &source->streams[index];
 	struct stat status;
 
+	file_of(source, index)->is_stdin = path != given || !strcmp(given, "/dev/stdin");
 	stream_name_after(info, given, source->manifest->streams, index);
 	snprintf(info->origin, sizeof(info->origin), "%s", given);
 	if (stat(path, &status))
@@ -140,10 +142,13 @@ static int replay_start(struct source *source)
 	return 0;
 }
 
-/* A FIFO also reads as empty before its first writer comes, but hangs up only after one left. */
-static bool has_ended(int fd)
+/*
+ * A FIFO also reads as empty before its first writer comes, but hangs up only after one left.
+ * Standard input's may have left before we opened it again.
+ */
+static bool has_ended(const struct replayed *file)
 {
-	struct pollfd pipe = { .fd = fd, .events = POLLIN };
+	struct pollfd pipe = { .fd = file->is_stdin ? STDIN_FILENO : file->fd, .events = POLLIN };
 
 	return poll(&pipe, 1, 0) > 0 && pipe.revents == POLLHUP;
 }
@@ -161,7 +166,7 @@ static ssize_t replay_read(struct source *source, size_t stream, void *data, siz
 		file->left -= (int)MAX(got, 0);
 		return got == -EAGAIN ? 0 : got;
 	}
-	return got || has_ended(file->fd) ? got : -EAGAIN;
+	return got || !source->streams[stream].signals_input || has_ended(file) ? got : -EAGAIN;
 }
 
 static int replay_stop(struct source *source)
