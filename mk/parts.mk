@@ -9,10 +9,10 @@ BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools/*/bpftool /usr/sbin/bpfto
 links = echo 'int main(void) { return *(volatile char *)$(2); }' | \
 	$(CC) $(CPPFLAGS) $(LDFLAGS) -D_GNU_SOURCE -include $(1) -x c -o /dev/null - $(3)
 
-uring_title := the io_uring engine (needs liburing 2.2)
+uring_title := the io_uring engine (needs liburing 2.3)
 uring_sources := userspace/record/engine_uring.c
 uring_libs := -luring
-uring_probe = $(call links,liburing.h,io_uring_register_ring_fd,$(uring_libs))
+uring_probe = $(call links,liburing.h,io_uring_get_events,$(uring_libs))
 
 bpf_title := the eBPF source (needs libbpf 1.0, clang and bpftool)
 bpf_sources := userspace/record/bpf/%
