@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Recording, with replays as the source.
 # shellcheck disable=SC2154 # record_helpers and bats set them
+# shellcheck disable=SC2016 # the traced shells expand these
 load helpers
 load record_helpers
 

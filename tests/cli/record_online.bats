@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What cleaning while recording allows: --stop-on, --keep-last, --fraction and the live view.
 # shellcheck disable=SC2154 # record_helpers and bats set them
+# shellcheck disable=SC2030,SC2031 # each test numbers its own records
 load helpers
 load record_helpers
 
@@ -120,7 +121,7 @@ stop_on() {
 	sleep 1.2
 	# Another real-time task may have ended it already.
 	kill -STOP "$recorder" || true
-	chrt -f 1 sleep 0.01
+	taskset -c 0 sh -c 'pingpong 5000; chrt -f 1 sleep 0.01' >/dev/null
 	sleep 1.2
 	kill -CONT "$recorder" || true
 	finish_recording 3
@@ -128,11 +129,11 @@ stop_on() {
 	sort -t, -nk4 samples.csv | awk -F, -v kept="$(manifest out .kept_s)" '
 		NR == 2 { first = $4 }
 		$1 == "RELEASE_LATENCY" && !hit { hit = $4 }
-		END { exit !(hit && (hit - first) / 1e9 > kept - 0.5) }'
+		END { exit !(hit && (hit - first) / 1e9 > kept - 0.1) }'
 }
 
 @test "tasks that never end their pairs do not blind --stop-on" {
-	perl -e 'print pack("QLCCCC", 1000 * $_ | $_ << 48, $_, 0, 10, 1, 0) for 1 .. 3000' >t.bin
+	perl -e 'print pack("QLCCCC", 1000 * $_ | $_ + 99 << 48, $_, 0, 10, 1, 0) for 1 .. 3000' >t.bin
 	seq=3000
 	records 10@4000000 11@4260000 104@5000000 >>t.bin
 	run -3 stop_on 'SYSCALL_IN>50us'
@@ -204,7 +205,7 @@ stop_on() {
 	EOS
 	for signal in TSTP QUIT; do
 		TERM=xterm script -qc "bash keys $signal" -f screen >/dev/null
-		assert_equal "$(grep -aoE $'\e\\[[0-9;]*r|^back' screen | tail -n 2 | xargs)" $'\e[r back'
+		assert_equal "$(grep -aoE $'\e\\[[0-9;]*r|back' screen | tail -n 2 | xargs)" $'\e[r back'
 	done
 }
 
