@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Whatever the opener accepts must read to its end, and print as nothing but text. */
+#include <assert.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/common.h"
+#include "capture/reader.h"
+#include "cli/dump_rows.h"
+#include "support/memory_file.h"
+
+static int visit_overheads(void *dump, const void *records, size_t count)
+{
+	return dump_overheads(dump, records, count);
+}
+
+static int visit_sched(void *dump, const void *records, size_t count)
+{
+	return dump_sched(dump, records, count);
+}
+
+static void check_trace(struct input *input, enum table_format format)
+{
+	struct stream_info *stream = input->manifest.streams;
+	const struct stream_visitor visitor = {
+		.visit = stream->kind == STREAM_SCHED ? visit_sched : visit_overheads,
+	};
+	size_t size, lines = 0;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+	struct dump *dump = dump_begin(out, format, DUMP_OVERHEADS | DUMP_SCHED);
+	int err;
+
+	dump_stream(dump, stream->name, &input->manifest.events);
+	err = stream_scan(input, stream, VIEW_CLEAN, &visitor, dump);
+	err |= dump_end(dump);
+	fclose(out);
+	assert(!err);
+	for (size_t i = 0; i < size; i++) {
+		assert((unsigned char)text[i] >= ' ' || text[i] == '\n');
+		lines += text[i] == '\n';
+	}
+	assert(stream->counters.records == input->size / stream_record_size(stream->kind));
+	assert(lines == 1 + stream->counters.records);
+	free(text);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static const char *const names[] = { "x.float32", "x.alog", "st-0.bin", "cpu0.raw" };
+	static struct input input;
+	struct memory_file file = memory_file_of(data, size);
+	struct input_options options = { .clock_hz = 1e9 };
+
+	assert(detect_data(names[size % ARRAY_SIZE(names)], data, size).looks_like);
+	if (size % 5 == 4)
+		options.forced.format = size % 2 ? DATA_OVERHEADS : DATA_SCHED;
+	if (!input_open(&input, file.path, &options)) {
+		assert(input.size == size);
+		if (input.kind == INPUT_TRACE)
+			check_trace(&input, size % 32 < 16 ? TABLE_ALIGNED : TABLE_CSV);
+		input_close(&input);
+	}
+	close(file.fd);
+	return 0;
+}
