@@ -35,7 +35,7 @@ static bool take_setting(char **rest, const char *key, const char **value)
 }
 
 /* Returns NULL, or what is wrong. */
-static const char *parse_line(struct event *event, char *rest)
+static const char *parse_line(struct event_draft *draft, char *rest)
 {
 	struct event_words words = { .name = take_word(&rest) };
 	const char *id_text = take_word(&rest);
@@ -52,31 +52,32 @@ static const char *parse_line(struct event *event, char *rest)
 	if (strchr(rest, '='))
 		return "settings are stream=, tasks= and category=, and a description, which comes last, has no =";
 	words.description = rest;
-	return event_from_words(event, (long long)id, &words);
+	return event_from_words(draft, (long long)id, &words);
 }
 
 static int add_line(struct event_table *table, char *line, const char *path, unsigned int number)
 {
 	size_t length = strcspn(line, "#");
-	const struct event *other;
+	struct event_draft draft;
+	const struct event *event = &draft.event, *other;
 	const char *fault;
-	struct event event;
 
 	while (length && strchr(BLANKS, line[length - 1]))
 		length--;
 	if (!length)
 		return 0;
 	line[length] = '\0';
-	fault = parse_line(&event, line);
+	fault = parse_line(&draft, line);
 	if (fault)
 		return fail(EINVAL, "%s:%u: %s", path, number, fault);
-	other = event_table_add(table, &event);
+	other = event_table_clash(table, event);
 	if (!other)
-		return 0;
+		return event_table_add(table, event) ? fail_errno(ENOMEM, "%s", path) : 0;
 	return fail(EINVAL, "%s:%u: %s (%s %u, category %s) clashes with %s (%s %u, category %s)%s",
-		    path, number, event.name, event_kind_name(event.kind), event.id, event.category,
-		    other->name, event_kind_name(other->kind), other->id, other->category,
-		    abs(event.id - other->id) == 1 ? "; a pair takes its id and the next" : "");
+		    path, number, event->name, event_kind_name(event->kind), event->id,
+		    event->category, other->name, event_kind_name(other->kind), other->id,
+		    other->category,
+		    abs(event->id - other->id) == 1 ? "; a pair takes its id and the next" : "");
 }
 
 int event_file_parse(struct event_table *table, char *text, size_t size, const char *path)

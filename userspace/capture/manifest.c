@@ -31,6 +31,7 @@ void manifest_free(struct manifest *manifest)
 {
 	for (int id = 0; id < FT_EVENT_IDS; id++)
 		manifest_set_missing(manifest, id, NULL);
+	event_table_free(&manifest->events);
 	json_decref(manifest->about);
 	free(manifest->streams);
 	manifest->about = NULL;

@@ -52,7 +52,7 @@ static int parse_event(struct manifest *manifest, json_t *json, json_error_t *er
 	const char *reason = NULL, *fault;
 	int available = false, recorded = false;
 	const struct event *other;
-	struct event event;
+	struct event_draft draft;
 	json_int_t id;
 
 	if (json_unpack_ex(json, error, 0, "{ss sI ss s?s s?s s?s s?s s?b s?b s?s}", "name",
@@ -61,15 +61,18 @@ static int parse_event(struct manifest *manifest, json_t *json, json_error_t *er
 			   &words.description, "available", &available, "recorded", &recorded,
 			   "reason", &reason))
 		return -EINVAL;
-	fault = event_from_words(&event, id, &words);
+	fault = event_from_words(&draft, id, &words);
 	if (fault)
 		return manifest_reject(error, "event %lld: %s", (long long)id, fault);
-	other = event_table_add(&manifest->events, &event);
+	other = event_table_clash(&manifest->events, &draft.event);
 	if (other)
-		return manifest_reject(error, "event %s clashes with %s", event.name, other->name);
+		return manifest_reject(error, "event %s clashes with %s", draft.name, other->name);
 	manifest->available.has[id] = available;
 	manifest->recorded.has[id] = recorded;
-	return manifest_set_missing(manifest, event.id, reason);
+	if (event_table_add(&manifest->events, &draft.event) ||
+	    manifest_set_missing(manifest, id, reason))
+		return manifest_reject(error, "%s", strerror(ENOMEM));
+	return 0;
 }
 
 int manifest_events_parse(struct manifest *manifest, json_t *events, json_error_t *error)
@@ -79,7 +82,7 @@ int manifest_events_parse(struct manifest *manifest, json_t *events, json_error_
 
 	if (!json_is_array(events))
 		return manifest_reject(error, "\"events\" is not an array");
-	memset(&manifest->events, 0, sizeof(manifest->events));
+	event_table_free(&manifest->events);
 	json_array_foreach(events, index, event)
 		if (parse_event(manifest, event, error))
 			return -EINVAL;

@@ -164,7 +164,7 @@ static int print_tables(const struct request *request)
 
 static int run(int argc, char **argv)
 {
-	struct request request = { .view = VIEW_RAW };
+	struct request request = { .args.may_repeat = true, .view = VIEW_RAW };
 	int err;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &request);

@@ -202,7 +202,7 @@ static int print_all(const struct input *inputs, size_t count, enum table_format
 
 static int run(int argc, char **argv)
 {
-	struct request request = { 0 };
+	struct request request = { .args.may_repeat = true };
 	struct input *inputs;
 	int err;
 

@@ -132,7 +132,10 @@ struct input *inputs_open(const struct input_args *args)
 			return NULL;
 		}
 	}
-	return inputs;
+	if (args->may_repeat || args->count == 1 || !inputs_refuse_repeats(inputs, args->count))
+		return inputs;
+	inputs_close(inputs, args->count);
+	return NULL;
 }
 
 void inputs_close(struct input *inputs, size_t count)

@@ -11,6 +11,7 @@ struct input_args {
 	struct input_options options;
 	char **paths;
 	size_t count;
+	bool may_repeat; /* the command adds nothing up, so records may come twice */
 };
 
 /* An argp child for INPUT..., --clock-rate, --input-format and --event-table. */
@@ -21,5 +22,8 @@ extern const struct argp trace_options_argp;
 /* Opens all or none, and returns an array of args->count; NULL, reported, on failure. */
 struct input *inputs_open(const struct input_args *args);
 void inputs_close(struct input *inputs, size_t count);
+
+/* A pattern such as cpu0.* names the same records twice. Reports that. */
+int inputs_refuse_repeats(const struct input *inputs, size_t count);
 
 #endif

@@ -8,7 +8,7 @@
 #include "base/message.h"
 #include "cli/report.h"
 #include "cli/summary_table.h"
-#include "cli/table_quote.h"
+#include "cli/table_style.h"
 
 #define MAX_DRAWN_SCHEDULES 4
 #define MAX_DRAWN_OVERHEADS 64

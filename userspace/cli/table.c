@@ -8,7 +8,7 @@
 #include "base/decimal.h"
 #include "base/message.h"
 #include "cli/table.h"
-#include "cli/table_quote.h"
+#include "cli/table_style.h"
 
 #define BUFFER_SIZE (128 * KIB)
 /* The first rows are held back to find the widths. Later ones can only widen a column. */
@@ -19,30 +19,20 @@
 /* Beyond the buffer, for a short lead, padding, a number and a row's end. */
 #define SLACK (4 * STRIDE + 2 * MAX_WIDTH)
 
-struct style {
-	bool padded;
-	const char *between;
-	const char *row_end;
-	const char *null, *no, *yes;
-};
-
-static const struct style styles[] = {
-	[TABLE_ALIGNED] = { true, "  ", "\n", "-", "no", "yes" },
-	[TABLE_CSV] = { false, ",", "\n", "", "0", "1" },
-	[TABLE_JSON] = { false, ", ", "}", "null", "false", "true" },
-	[TABLE_LATEX] = { true, " & ", " \\\\\n", "--", "no", "yes" },
-	[TABLE_HTML] = { true, "<th>", "\n", "&ndash;", "no", "yes" },
-};
-
 enum alignment {
 	ALIGN_AS_COLUMN = 1,
 	ALIGN_LEFT,
 	ALIGN_RIGHT
 };
 
+/* What precedes a cell. At least STRIDE bytes of it are readable. */
+struct lead {
+	char *text;
+	size_t length;
+};
+
 struct column {
-	char *lead; /* what precedes each cell; at least STRIDE bytes are readable */
-	size_t lead_length;
+	struct lead lead, later_lead; /* the second takes over after the first row */
 	size_t width; /* stays 0 unless the style is padded */
 	enum alignment alignment;
 	unsigned int decimals;
@@ -56,7 +46,8 @@ struct table {
 	FILE *held; /* per cell, its alignment and a string; NULL once the widths are known */
 	char *held_cells;
 	size_t held_size;
-	struct style style;
+	struct table_style style;
+	const char *row_end;
 	enum table_format format;
 	bool has_rows;
 	int err;
@@ -116,12 +107,12 @@ static inline char *start_cell(struct table *table)
 {
 	const struct column *column = table->column;
 
-	if (column->lead_length > STRIDE) {
-		put(table, column->lead, column->lead_length);
+	if (column->lead.length > STRIDE) {
+		put(table, column->lead.text, column->lead.length);
 		return table->cursor;
 	}
-	memcpy(table->cursor, column->lead, STRIDE);
-	return table->cursor + column->lead_length;
+	memcpy(table->cursor, column->lead.text, STRIDE);
+	return table->cursor + column->lead.length;
 }
 
 static inline void pad(char *at, size_t count)
@@ -133,10 +124,13 @@ static inline void pad(char *at, size_t count)
 
 static void end_first_row(struct table *table)
 {
-	if (table->format == TABLE_JSON)
-		table->columns[0].lead[0] = ',';
-	if (table->format == TABLE_LATEX)
-		put_string(table, "\\hline\n");
+	for (struct column *column = table->columns; column <= table->last; column++) {
+		struct lead first = column->lead;
+
+		column->lead = column->later_lead;
+		column->later_lead = first;
+	}
+	table->row_end = table->style.other_rows.end;
 	table->has_rows = true;
 	change_layout(table);
 }
@@ -146,7 +140,7 @@ static void end_row(struct table *table)
 	while (table->format == TABLE_ALIGNED && table->cursor > table->buffer &&
 	       table->cursor[-1] == ' ')
 		table->cursor--;
-	for (const char *end = table->style.row_end; *end; end++)
+	for (const char *end = table->row_end; *end; end++)
 		*table->cursor++ = *end;
 	if (!table->has_rows)
 		end_first_row(table);
@@ -209,10 +203,9 @@ static void write_cell(struct table *table, const char *text, size_t length, siz
 
 static void begin_tabular(struct table *table)
 {
-	put_string(table, "\\begin{tabular}{");
+	put_string(table, table->style.tabular);
 	for (const struct column *column = table->columns; column <= table->last; column++)
 		put_string(table, column->alignment == ALIGN_LEFT ? "l" : "r");
-	put_string(table, "}\n\\hline\n");
 }
 
 static void release_held(struct table *table)
@@ -226,10 +219,8 @@ static void release_held(struct table *table)
 	for (struct column *column = table->columns; column <= table->last; column++)
 		if (column->alignment == ALIGN_AS_COLUMN)
 			column->alignment = ALIGN_RIGHT;
-	if (table->format == TABLE_LATEX)
+	if (table->style.tabular)
 		begin_tabular(table);
-	if (table->format == TABLE_HTML)
-		put_string(table, "<table>\n");
 	for (size_t at = 0; at < table->held_size;) {
 		const char *cell = table->held_cells + at;
 		size_t length = strlen(cell + 1);
@@ -401,38 +392,42 @@ void table_remember(struct table *table, struct table_memo *memo)
 	memo->layout = table->layout;
 }
 
-static int set_lead(struct table *table, struct column *column, const char *name)
+static int make_lead(struct lead *lead, const struct row_markup *row, size_t index, const char *key)
 {
-	bool json = table->format == TABLE_JSON;
-	char *key = json ? table_quote(TABLE_JSON, name, strlen(name)) : strdup("");
-	/* After the first row, the bracket becomes a comma. */
-	const char *before = column != table->columns	 ? table->style.between :
-			     json			 ? "[\n{" :
-			     table->format == TABLE_HTML ? "<tr><th>" :
-							   "";
-	int length = key ? asprintf(&column->lead, "%s%s%s%*s", before, key, json ? ": " : "",
-				    STRIDE, "") :
-			   -1;
+	int length = asprintf(&lead->text, "%s%s%s%*s", index ? row->between : row->start, key,
+			      *key ? ": " : "", STRIDE, "");
+
+	if (length < 0)
+		lead->text = NULL;
+	lead->length = length - STRIDE;
+	return length < 0 ? -ENOMEM : 0;
+}
+
+static int set_leads(struct table *table, size_t index, const char *name)
+{
+	char *key =
+		table->style.keyed ? table_quote(table->format, name, strlen(name)) : strdup("");
+	struct column *column = &table->columns[index];
+	bool failed = !key || make_lead(&column->lead, &table->style.first_row, index, key) ||
+		      make_lead(&column->later_lead, &table->style.other_rows, index, key);
 
 	free(key);
-	if (length < 0) {
-		column->lead = NULL;
-		return -ENOMEM;
-	}
-	column->lead_length = length - STRIDE;
-	return 0;
+	return failed ? -ENOMEM : 0;
 }
 
 static void free_table(struct table *table)
 {
-	for (struct column *column = table->columns; column <= table->last; column++)
-		free(column->lead);
+	for (struct column *column = table->columns; column <= table->last; column++) {
+		free(column->lead.text);
+		free(column->later_lead.text);
+	}
 	free(table);
 }
 
 static int set_up(struct table *table, const struct table_column *columns, size_t count)
 {
-	table->style = styles[table->format];
+	table->style = *table_style(table->format);
+	table->row_end = table->style.first_row.end;
 	table->layout = 1;
 	table->cursor = table->buffer;
 	table->column = table->columns;
@@ -440,7 +435,7 @@ static int set_up(struct table *table, const struct table_column *columns, size_
 	for (size_t i = 0; i < count; i++) {
 		table->columns[i].alignment = ALIGN_AS_COLUMN;
 		table->columns[i].decimals = columns[i].decimals;
-		if (set_lead(table, &table->columns[i], columns[i].name))
+		if (set_leads(table, i, columns[i].name))
 			return -ENOMEM;
 	}
 	if (table->style.padded)
@@ -463,7 +458,7 @@ struct table *table_begin(FILE *out, enum table_format format, const struct tabl
 		fail_errno(ENOMEM, "writing the table");
 		return NULL;
 	}
-	for (size_t i = 0; i < count && format != TABLE_JSON; i++)
+	for (size_t i = 0; i < count && !table->style.keyed; i++)
 		add_quoted(table, columns[i].name, strlen(columns[i].name), ALIGN_AS_COLUMN);
 	return table;
 }
@@ -479,12 +474,7 @@ int table_end(struct table *table)
 
 	if (table->held)
 		release_held(table);
-	if (table->format == TABLE_JSON)
-		put_string(table, table->has_rows ? "\n]\n" : "[]\n");
-	if (table->format == TABLE_LATEX)
-		put_string(table, "\\hline\n\\end{tabular}\n");
-	if (table->format == TABLE_HTML)
-		put_string(table, "</table>\n");
+	put_string(table, table->has_rows ? table->style.closing : table->style.no_rows ?: "");
 	flush(table);
 	if (fflush(table->out))
 		set_error(table, errno);

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/events.h"
@@ -9,7 +10,7 @@
 #define TASKS_ANY true
 #define TASKS_RT false
 #define BUILT_IN(name, id, kind, stream, tasks, category, description) \
-	{ EVENT_##kind, STREAM_##stream, id, TASKS_##tasks, #name, category, description },
+	{ EVENT_##kind, STREAM_##stream, id, TASKS_##tasks, false, #name, category, description },
 
 static const struct event built_in[] = { FT_EVENTS(BUILT_IN) };
 
@@ -18,6 +19,22 @@ void event_table_init(struct event_table *table)
 	memset(table, 0, sizeof(*table));
 	for (size_t i = 0; i < sizeof(built_in) / sizeof(built_in[0]); i++)
 		table->events[built_in[i].id] = built_in[i];
+}
+
+void event_table_free(struct event_table *table)
+{
+	for (int id = 0; id < FT_EVENT_IDS; id++)
+		if (table->events[id].owns_text)
+			free((char *)table->events[id].name);
+	memset(table, 0, sizeof(*table));
+}
+
+void event_table_swap(struct event_table *a, struct event_table *b)
+{
+	struct event_table was_a = *a;
+
+	*a = *b;
+	*b = was_a;
 }
 
 const struct event *event_by_id(const struct event_table *table, unsigned int id)
@@ -168,18 +185,25 @@ static bool copy_name(char out[EVENT_NAME_SIZE], const char *name, int (*recase)
 			return false;
 		*out++ = (char)recase(fold(*name));
 	}
+	*out = '\0';
 	return true;
 }
 
-const char *event_from_words(struct event *event, long long id, const struct event_words *words)
+const char *event_from_words(struct event_draft *draft, long long id,
+			     const struct event_words *words)
 {
+	struct event *event = &draft->event;
+
 	*event = (struct event){
 		.kind = event_kind_by_name(words->kind),
 		.stream = words->stream ? stream_kind_by_name(words->stream) : STREAM_CPU,
 		.id = (unsigned char)id,
+		.name = draft->name,
+		.category = draft->category,
+		.description = words->description ? words->description : "",
 	};
-	if (!copy_name(event->name, words->name, toupper) ||
-	    !copy_name(event->category, words->category ? words->category : "fork", tolower))
+	if (!copy_name(draft->name, words->name, toupper) ||
+	    !copy_name(draft->category, words->category ? words->category : "fork", tolower))
 		return "a name or category is a letter, then up to 46 letters, digits, _ and -, and is not \"all\"";
 	if (event->kind == EVENT_UNUSED)
 		return "the kind must be pair, pid-pair, lock-pair, value or marker";
@@ -189,13 +213,11 @@ const char *event_from_words(struct event *event, long long id, const struct eve
 		return "the stream must be cpu or msg";
 	if (words->tasks && !same_name(words->tasks, "any") && !same_name(words->tasks, "rt"))
 		return "tasks must be rt or any";
-	if (words->description && strlen(words->description) >= EVENT_DESCRIPTION_SIZE)
+	if (strlen(event->description) >= EVENT_DESCRIPTION_SIZE)
 		return "the description is longer than 127 bytes";
 	event->any_task = words->tasks ?
 				  same_name(words->tasks, "any") :
 				  event->kind != EVENT_CPU_PAIR && event->kind != EVENT_VALUE;
-	snprintf(event->description, sizeof(event->description), "%s",
-		 words->description ? words->description : "");
 	return NULL;
 }
 
@@ -219,7 +241,7 @@ static bool means_the_same(const struct event *a, const struct event *b)
 	       a->any_task == b->any_task && same_name(a->name, b->name);
 }
 
-const struct event *event_table_add(struct event_table *table, const struct event *event)
+const struct event *event_table_clash(const struct event_table *table, const struct event *event)
 {
 	const struct event *other = event_by_id(table, event->id);
 
@@ -232,6 +254,25 @@ const struct event *event_table_add(struct event_table *table, const struct even
 		if (other->kind != EVENT_UNUSED &&
 		    (names_clash(event, other) || names_clash(other, event)))
 			return other;
-	table->events[event->id] = *event;
 	return NULL;
+}
+
+int event_table_add(struct event_table *table, const struct event *event)
+{
+	struct event *copy = &table->events[event->id];
+	char *text;
+
+	if (copy->kind != EVENT_UNUSED)
+		return 0;
+	text = malloc(strlen(event->name) + strlen(event->category) + strlen(event->description) +
+		      3);
+	if (!text)
+		return -ENOMEM;
+	*copy = *event;
+	copy->owns_text = true;
+	copy->name = text;
+	copy->category = text = stpcpy(text, event->name) + 1;
+	copy->description = text = stpcpy(text, event->category) + 1;
+	stpcpy(text, event->description);
+	return 0;
 }

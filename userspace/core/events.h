@@ -26,9 +26,8 @@ struct event {
 	enum stream_kind stream;
 	unsigned char id; /* a pair's START */
 	bool any_task; /* its samples count without a real-time task */
-	char name[EVENT_NAME_SIZE];
-	char category[EVENT_NAME_SIZE];
-	char description[EVENT_DESCRIPTION_SIZE];
+	bool owns_text; /* its three strings are one allocation, which the table frees */
+	const char *name, *category, *description;
 };
 
 /* Indexed by id; the slot of a pair's END is EVENT_UNUSED. */
@@ -48,17 +47,31 @@ static inline bool event_is_pair(const struct event *event)
 }
 
 void event_table_init(struct event_table *table);
+/* Leaves it with no events. A table with only the built-in ones need not be freed. */
+void event_table_free(struct event_table *table);
+/* A table owns its text, so it moves instead of being copied. */
+void event_table_swap(struct event_table *a, struct event_table *b);
 
 /* An event as a table file or a manifest spells it. All but the name and the kind may be NULL. */
 struct event_words {
 	const char *name, *kind, *stream, *tasks, *category, *description;
 };
 
-/* Returns NULL, or what is wrong with the words. */
-const char *event_from_words(struct event *event, long long id, const struct event_words *words);
+/* An event that is not yet in a table. */
+struct event_draft {
+	struct event event;
+	char name[EVENT_NAME_SIZE], category[EVENT_NAME_SIZE];
+};
 
-/* Returns NULL, or the event whose id, name or category is in the way. A repeat is no clash. */
-const struct event *event_table_add(struct event_table *table, const struct event *event);
+/* Returns NULL, or what is wrong with the words, which must last as long as the draft. */
+const char *event_from_words(struct event_draft *draft, long long id,
+			     const struct event_words *words);
+
+/* The event whose id, name or category is in the way, if any. A repeat is no clash. */
+const struct event *event_table_clash(const struct event_table *table, const struct event *event);
+
+/* Copies an event that does not clash. Returns 0 or -ENOMEM. */
+int event_table_add(struct event_table *table, const struct event *event);
 
 const char *event_kind_name(enum event_kind kind);
 

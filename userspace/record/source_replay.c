@@ -41,7 +41,7 @@ static int open_pipe(const char *path)
 	return fd;
 }
 
-static int adopt_clock(struct manifest *manifest, const struct input *input)
+static int adopt_clock(struct manifest *manifest, struct input *input)
 {
 	const struct trace_clock *clock = &input->manifest.clock;
 
@@ -50,7 +50,7 @@ static int adopt_clock(struct manifest *manifest, const struct input *input)
 			    input->path);
 	if (clock->anchor_count || (clock->hz && !manifest->clock.hz)) {
 		manifest->clock = *clock;
-		manifest->events = input->manifest.events;
+		event_table_swap(&manifest->events, &input->manifest.events);
 	}
 	return 0;
 }

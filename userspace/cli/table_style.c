@@ -5,7 +5,44 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "cli/table_quote.h"
+#include "cli/table_style.h"
+
+const struct table_style *table_style(enum table_format format)
+{
+	/* clang-format off */
+	static const struct table_style styles[] = {
+		[TABLE_ALIGNED] = {
+			.padded = true,
+			.first_row = { "", "  ", "\n" }, .other_rows = { "", "  ", "\n" },
+			.closing = "", .null = "-", .no = "no", .yes = "yes",
+		},
+		[TABLE_CSV] = {
+			.first_row = { "", ",", "\n" }, .other_rows = { "", ",", "\n" },
+			.closing = "", .null = "", .no = "0", .yes = "1",
+		},
+		[TABLE_JSON] = {
+			.keyed = true, .no_rows = "[]\n",
+			.first_row = { "[\n{", ", ", "}" }, .other_rows = { ",\n{", ", ", "}" },
+			.closing = "\n]\n", .null = "null", .no = "false", .yes = "true",
+		},
+		[TABLE_LATEX] = {
+			.padded = true, .tabular = "\\begin{tabular}{",
+			.first_row = { "}\n\\hline\n", " & ", " \\\\\n\\hline\n" },
+			.other_rows = { "", " & ", " \\\\\n" },
+			.closing = "\\hline\n\\end{tabular}\n",
+			.null = "--", .no = "no", .yes = "yes",
+		},
+		[TABLE_HTML] = {
+			.padded = true,
+			.first_row = { "<table>\n<tr><th>", "<th>", "\n" },
+			.other_rows = { "<tr><td>", "<td>", "\n" },
+			.closing = "</table>\n", .null = "&ndash;", .no = "no", .yes = "yes",
+		},
+	};
+	/* clang-format on */
+
+	return &styles[format];
+}
 
 /* A spreadsheet would run these. A lone sign and a negative number are harmless. */
 static bool looks_like_formula(const char *text, size_t length)
