@@ -119,10 +119,16 @@ static const char *parse_line(struct cursor text, struct alog_line *line)
 	return NULL;
 }
 
-/* Takes the next line off @text, without its newline or leading blanks. */
-static struct cursor take_line(struct cursor *text)
+/* A comment can hold a carriage return, so that ends lines only where nothing else does. */
+static char find_line_end(const char *start, size_t size)
 {
-	const char *newline = memchr(text->at, '\n', text->end - text->at);
+	return memchr(start, '\n', size) ? '\n' : '\r';
+}
+
+/* Takes the next line off @text, without its newline or leading blanks. */
+static struct cursor take_line(struct cursor *text, char line_end)
+{
+	const char *newline = memchr(text->at, line_end, text->end - text->at);
 	struct cursor line = { text->at, newline ? newline : text->end };
 
 	text->at = newline ? newline + 1 : text->end;
@@ -139,11 +145,12 @@ static bool is_skipped(struct cursor line)
 bool alog_is_likely(const char *data, size_t size)
 {
 	struct cursor text = { data + text_mark_length(data, size), data + size };
+	char line_end = find_line_end(data, size);
 	size_t good = 0, bad = 0;
 	bool header = false;
 
 	while (text.at < text.end && bad <= good + 2) {
-		struct cursor words = take_line(&text);
+		struct cursor words = take_line(&text, line_end);
 		struct alog_line line;
 
 		if (is_skipped(words))
@@ -179,6 +186,7 @@ struct line_reader {
 	int (*visit)(void *context, struct alog_line *line);
 	void *context;
 	uint64_t number;
+	char line_end;
 };
 
 /* Leaves in @text the start of a line that the next block has to finish. */
@@ -187,7 +195,7 @@ static int visit_block(struct line_reader *reader, struct cursor *text, bool is_
 	int err = 0;
 
 	while (!err && text->at < text->end) {
-		struct cursor rest = *text, words = take_line(&rest);
+		struct cursor rest = *text, words = take_line(&rest, reader->line_end);
 		struct alog_line line = { .record.line = reader->number + 1 };
 		const char *fault;
 
@@ -210,7 +218,7 @@ static int visit_block(struct line_reader *reader, struct cursor *text, bool is_
 int alog_read_lines(const struct alog *log, int (*visit)(void *context, struct alog_line *line),
 		    void *context)
 {
-	struct line_reader reader = { log, visit, context, 0 };
+	struct line_reader reader = { log, visit, context, 0, '\n' };
 	char *block = malloc(BLOCK_SIZE);
 	ssize_t size = BLOCK_SIZE;
 	off_t offset = 0;
@@ -224,6 +232,8 @@ int alog_read_lines(const struct alog *log, int (*visit)(void *context, struct a
 			err = fail_errno((int)-size, "%s", log->path);
 			break;
 		}
+		if (!offset)
+			reader.line_end = find_line_end(block, size);
 		text = (struct cursor){ block + (offset ? 0 : text_mark_length(block, size)),
 					block + size };
 		err = visit_block(&reader, &text, size != BLOCK_SIZE);

@@ -96,11 +96,11 @@ static enum data_format format_by_name(const char *path)
 	return DATA_UNKNOWN;
 }
 
-static const char *find_signature(const unsigned char *data, size_t size)
+static const struct signature *find_signature(const unsigned char *data, size_t size)
 {
 	for (const struct signature *s = signatures; s != signatures + ARRAY_SIZE(signatures); s++)
 		if (s->offset + s->length <= size && !memcmp(data + s->offset, s->bytes, s->length))
-			return s->what;
+			return s;
 	return NULL;
 }
 
@@ -175,7 +175,7 @@ static double least_sense(size_t size)
 struct data_type detect_data(const char *path, const void *data, size_t size)
 {
 	enum data_format named = format_by_name(path);
-	const char *signature = find_signature(data, size);
+	const struct signature *signature = find_signature(data, size);
 	struct data_type trace;
 
 	size = MIN(size, DETECT_BYTES);
@@ -184,21 +184,25 @@ struct data_type detect_data(const char *path, const void *data, size_t size)
 	if (named == DATA_SAMPLES && are_samples(data, size, false) &&
 	    (size < TELLING_SIZE || !is_text(data, size)))
 		return as_samples(data, size);
+	/* An archive of traces is mostly records. But a timestamp can begin like a short signature.
+	 */
+	if (signature && signature->length >= 4)
+		return refused(signature->what);
 	if (alog_is_likely(data, size))
 		return recognised(DATA_ALOG, FT_BIG_ENDIAN);
 	if (is_text(data, size))
-		return named == DATA_ALOG && !signature ? recognised(DATA_ALOG, FT_BIG_ENDIAN) :
-							  refused(signature ? signature : "text");
+		return named == DATA_ALOG && !signature ?
+			       recognised(DATA_ALOG, FT_BIG_ENDIAN) :
+			       refused(signature ? signature->what : "text");
 	if (size >= TELLING_SIZE &&
 	    (are_samples(data, size, false) || are_samples(data, size, true)))
 		return as_samples(data, size);
-	/* A timestamp can begin like any signature. */
 	trace = as_trace(data, size, named,
 			 signature || named == DATA_SAMPLES ? CLEAR_SENSE : least_sense(size));
 	if (!trace.shapeless)
 		return trace;
 	if (signature)
-		return refused(signature);
+		return refused(signature->what);
 	if (named == DATA_SAMPLES)
 		return as_samples(data, size);
 	/* Less than a record is as good as empty. */
