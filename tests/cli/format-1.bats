@@ -15,7 +15,7 @@ manifest() {
 
 @test "a format 1 capture opens as complete, with its setup and its streams" {
 	local keys='{complete, source, host, kernel, hz: .clock.hz,
-		streams: [.streams[] | {name, kind, records, lost}]}'
+		streams: [.streams[] | {name, kind, records, dropped}]}'
 
 	assert_equal "$(manifest .format)" 1
 	run -0 --separate-stderr preen info --json run1
