@@ -25,9 +25,9 @@
 		 -ENOMEM :                          \
 		 ((array)->items[(array)->count++] = (__VA_ARGS__), 0))
 
-#define array_for_each(item, array)                                                             \
-	for (__auto_type item = (array)->items; item && item < (array)->items + (array)->count; \
-	     item++)
+#define array_for_each(item, array)                              \
+	for (__typeof__(*(array)->items) *item = (array)->items; \
+	     item && item < (array)->items + (array)->count; item++)
 
 int array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
 
