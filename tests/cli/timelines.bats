@@ -28,7 +28,7 @@ errors="SELECT name, value FROM stats WHERE value > 0 AND severity != 'info'"
 schedule_queries=(
 	'SELECT ts, dur, ts_end, cpu, tid, end_state, priority FROM sched JOIN thread USING (utid)
 	 WHERE utid != 0 ORDER BY ts, cpu, dur'
-	"SELECT tid, hex(name) AS name, count(*) AS n, sum(dur) AS total FROM sched JOIN thread USING (utid)
+	"SELECT tid, 'x' || hex(name) AS name, count(*) AS n, sum(dur) AS total FROM sched JOIN thread USING (utid)
 	 WHERE utid != 0 GROUP BY utid ORDER BY tid, total"
 	"SELECT cpu, count(*) AS n FROM sched WHERE utid != 0 AND end_state != 'S' GROUP BY cpu ORDER BY cpu"
 	'SELECT ts FROM sched WHERE utid != 0 AND end_state IS NULL ORDER BY ts'
@@ -94,7 +94,7 @@ sample_pairs=(
 @test "Perfetto: overlapping locks, IPIs, lost records, reused pids and hostile names" {
 	local pairs=("${sample_pairs[@]}"
 		'SELECT sum(lost) AS lost FROM streams'
-		"SELECT sum(int_value) AS lost FROM args WHERE key = 'debug.records'")
+		"SELECT sum(extract_arg(arg_set_id, 'debug.records')) AS lost FROM slice")
 
 	need_perfetto
 	gen_trace --locks --cpus 4 --disorder 0 --holes 0.002 256K >a.bin
@@ -146,7 +146,7 @@ log_tables() {
 		log_tables "$log" >expected
 		(($(wc -l <expected) > 60))
 		log_tables once.alog | diff - expected
-		preen dump --format csv once.alog | diff - <(preen dump --format csv "$log")
+		preen dump --format csv - <once.alog | diff - <(preen dump --format csv - <"$log")
 	done
 }
 

@@ -6,6 +6,7 @@
 #include "analyze/perfetto.h"
 #include "analyze/perfetto_writer.h"
 #include "base/message.h"
+#include "capture/reader.h"
 
 #define ANY_CPU UINT32_MAX
 
@@ -235,28 +236,40 @@ static void add_loss(struct trace_export *trace, const struct stream_info *strea
 								     .value = (int64_t)records });
 }
 
+struct gap_search {
+	struct trace_export *trace;
+	const struct stream_info *stream;
+	struct timeline timeline;
+	bool started;
+	uint32_t next_seq;
+};
+
 /* Marks the first record behind each gap. */
+static int mark_gaps(void *context, const void *block, size_t count)
+{
+	const struct ft_record *records = block;
+	struct gap_search *search = context;
+
+	for (size_t i = 0; i < count; i++) {
+		int64_t time = timeline_next(&search->timeline, records, i, count);
+		int32_t missing = (int32_t)(records[i].seq - search->next_seq);
+
+		if (missing > 0 && search->started)
+			add_loss(search->trace, search->stream, "", time, missing);
+		search->started = true;
+		search->next_seq = records[i].seq + 1;
+	}
+	return 0;
+}
+
 static int add_gaps(struct trace_export *trace, const struct input *input,
 		    struct stream_info *stream)
 {
-	const struct ft_record *records;
-	struct timeline timeline;
-	struct stream_map map;
-	int err = stream_map(&map, input, stream, VIEW_CLEAN);
+	struct gap_search search = { .trace = trace, .stream = stream };
 
-	if (err)
-		return err;
-	records = map.records;
-	timeline_start(&timeline, input, stream, &map);
-	for (size_t i = 0; i < map.count; i++) {
-		int64_t time = timeline_next(&timeline);
-		int32_t missing = i ? (int32_t)(records[i].seq - records[i - 1].seq - 1) : 0;
-
-		if (missing > 0)
-			add_loss(trace, stream, "", time, missing);
-	}
-	stream_unmap(&map);
-	return 0;
+	timeline_start(&search.timeline, input, stream);
+	return stream_scan(input, stream, VIEW_CLEAN,
+			   &(struct stream_visitor){ .visit = mark_gaps }, &search);
 }
 
 static int add_losses(struct trace_export *trace, const struct input *input)

@@ -3,19 +3,18 @@
 #include "analyze/timeline.h"
 
 void timeline_start(struct timeline *timeline, const struct input *input,
-		    const struct stream_info *stream, const struct stream_map *map)
+		    const struct stream_info *stream)
 {
 	*timeline = (struct timeline){ .clock = &input->manifest.clock,
-				       .map = map,
+
 				       .is_schedule = stream->kind == STREAM_SCHED };
 	clock_reader_init(&timeline->reader, timeline->clock, &input->manifest.events);
 }
 
-int64_t timeline_next(struct timeline *timeline)
+int64_t timeline_next(struct timeline *timeline, const void *records, size_t index, size_t count)
 {
-	const struct ft_record *overheads = timeline->map->records;
-	const struct st_record *schedule = timeline->map->records;
-	size_t index = timeline->next++, count = timeline->map->count;
+	const struct ft_record *overheads = records;
+	const struct st_record *schedule = records;
 	int64_t time;
 
 	if (!timeline->is_schedule)

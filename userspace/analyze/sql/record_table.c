@@ -5,6 +5,7 @@
 #include "analyze/sql/data.h"
 #include "analyze/time_sort.h"
 #include "analyze/timeline.h"
+#include "capture/reader.h"
 
 struct logged_record {
 	int32_t type;
@@ -65,10 +66,11 @@ static int add_stream(struct record_rows *table, struct input *input, struct str
 		err = array_reserve(&table->places, table->places.count + map->count);
 	if (err)
 		return err;
-	timeline_start(&timeline, input, stream, map);
+	timeline_start(&timeline, input, stream);
 	for (size_t i = 0; i < map->count; i++)
-		table->places.items[table->places.count++] =
-			(struct record_place){ timeline_next(&timeline), i, number };
+		table->places.items[table->places.count++] = (struct record_place){
+			timeline_next(&timeline, map->records, i, map->count), i, number
+		};
 	return 0;
 }
 

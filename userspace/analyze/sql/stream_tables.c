@@ -5,6 +5,7 @@
 #include "analyze/spans.h"
 #include "analyze/sql/data.h"
 #include "base/common.h"
+#include "capture/reader.h"
 
 struct stream_row {
 	const struct input *input;

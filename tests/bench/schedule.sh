@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Jobs, SQL and the timeline exports.
+
+# 4 million records at the middle size.
+input_schedule() {
+	gen_sched --cpus 8 --tasks 48 $(($1 * 375 / 1048576 * 1000 + 24000)) st-
+}
+
+row jobs input=schedule preen='preen jobs st-*.bin' reference='st-job-stats st-*.bin' \
+	must=5 aim=10 sizes='tiny 256M'
+row jobs-csv input=schedule preen='preen jobs --format csv st-*.bin'
+row jobs-summary input=schedule preen='preen jobs --summary st-*.bin' sizes=256M
+
+row sql-open input=schedule preen="preen sql st-*.bin -q 'SELECT * FROM sched LIMIT 1'"
+row sql-cpu-time input=schedule sizes='tiny 256M' \
+	preen="preen sql st-*.bin -q 'SELECT utid, sum(dur) FROM sched GROUP BY utid'"
+row sql-samples input=one_cpu sizes='tiny 256M' preen="preen sql --clock-rate 2.6GHz trace.bin \
+	-q 'SELECT overhead, median(dur) FROM samples GROUP BY overhead'"
+
+for format in perfetto alog; do
+	row "$format-schedule" input=schedule sizes='tiny 256M' tiny_limit= \
+		preen="preen export --to $format -o - st-*.bin"
+	row "$format-overheads" input=one_cpu sizes='tiny 256M' tiny_limit= \
+		preen="preen export --to $format -o - --clock-rate 2.6GHz trace.bin"
+done
+
+# One run on 10 million slices of 1000 threads. The reference is a full scan in the same run.
+# Neither side includes reading the table or building the index, which have lines of their own.
+sql_lookups() {
+	local scan='SELECT count(*), sum(dur) FROM sched' times i start queries=()
+
+	gen_sched --stock --switches-only --cpus 8 --tasks 1000 480024000 st-
+	queries+=(-q 'SELECT * FROM sched LIMIT 1' -q "$scan WHERE utid IN (1, 2)")
+	for i in {1..5}; do
+		start=$((1000000000000 + i * 20000000000))
+		queries+=(-q "$scan" -q "$scan WHERE ts BETWEEN $start AND $((start + 1000000))"
+			-q "$scan WHERE utid = $((i * 100))")
+	done
+	preen sql --timer st-*.bin "${queries[@]}" 2>timer >/dev/null
+	mapfile -t times < <(cut -d ' ' -f 2 timer)
+	for i in 0 1 2; do
+		times[2 + i]=$(printf '%s\n' "${times[@]:2}" | awk -v i=$i '(NR - 1) % 3 == i' | median)
+	done
+	print_line name=sql-read-table unit=ms preen="${times[0]}" reference="${times[2]}"
+	print_line name=sql-build-index unit=ms preen="${times[1]}" reference="${times[2]}"
+	print_line name=sql-1ms-window unit=ms preen="${times[3]}" reference="${times[2]}" must=100
+	print_line name=sql-one-thread unit=ms preen="${times[4]}" reference="${times[2]}" must=100
+}
+figure sql-lookups sql_lookups
