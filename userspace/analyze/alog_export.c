@@ -256,7 +256,7 @@ static int add_traces(struct log_export *log, struct input *inputs, size_t count
 	if (!err)
 		err = add_jobs(log);
 	if (!err)
-		err = messages_read(&messages, inputs, count, options);
+		err = messages_read(&messages, &spans);
 	if (!err) {
 		messages_find_senders(&messages, &log->schedule);
 		err = add_ipis(log, &messages);

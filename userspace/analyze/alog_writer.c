@@ -6,11 +6,13 @@
 #include "analyze/time_sort.h"
 #include "base/common.h"
 #include "base/decimal.h"
+#include "base/progress.h"
 #include "capture/alog_line.h"
 
 /* The format's readers keep a timestamp in 32 bits. */
 #define ROLLOVER_US (INT64_C(1) << 32)
 #define FLUSH_BYTES (64 * KIB)
+#define PROGRESS_EVENTS 65536
 #define NUMBERS_SIZE ((size_t)8 * (DECIMAL_MAX_DIGITS + 2))
 
 /* The comment follows it. */
@@ -123,8 +125,12 @@ int alog_writer_print(struct alog_writer *writer, FILE *out)
 	print_header(&printer);
 	array_for_each(definition, &writer->definitions)
 		print_entry(&printer, definition);
-	array_for_each(event, &writer->events)
-		print_entry(&printer, event);
+	progress_extend(writer->events.count * sizeof(struct alog_entry));
+	for (size_t i = 0; i < writer->events.count; i++) {
+		print_entry(&printer, &writer->events.items[i]);
+		if (i % PROGRESS_EVENTS == PROGRESS_EVENTS - 1)
+			progress_advance(PROGRESS_EVENTS * sizeof(struct alog_entry));
+	}
 	flush(&printer);
 	return 0;
 }

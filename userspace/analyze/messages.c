@@ -37,19 +37,17 @@ static int add_logged(void *context, const struct alog_message *message)
 					   .receiver = (int32_t)message->receiver });
 }
 
-int messages_read(struct messages *messages, struct input *inputs, size_t count,
-		  const struct sample_options *options)
+int messages_read(struct messages *messages, struct spans *spans)
 {
 	const struct alog_visitor visitor = { .message = add_logged };
-	struct spans spans;
-	int err = spans_open(&spans, inputs, count, options);
+	int err = spans_scan_ipis(spans, add_ipi, messages);
 
-	if (!err)
-		err = spans_scan_ipis(&spans, add_ipi, messages);
-	spans_close(&spans);
-	for (size_t i = 0; i < count && !err; i++)
-		if (inputs[i].kind == INPUT_ALOG)
-			err = alog_scan(&inputs[i].alog, &visitor, messages);
+	for (size_t i = 0; i < spans->sources.count && !err; i++) {
+		const struct input *input = spans->sources.sources[i].input;
+
+		if (input->kind == INPUT_ALOG)
+			err = alog_scan(&input->alog, &visitor, messages);
+	}
 	return err ? err :
 		     time_sort(messages->all.items, messages->all.count, sizeof(struct message));
 }
@@ -63,7 +61,8 @@ static bool ran_sender(const struct schedule *schedule, const struct slice *slic
 		       const struct message *message)
 {
 	return slice && (uint16_t)schedule->threads.items[slice->utid].pid == message->sender_pid &&
-	       (slice->duration < 0 || message->sent <= slice->start + slice->duration);
+	       message->sent <=
+		       (slice->duration < 0 ? schedule->end : slice->start + slice->duration);
 }
 
 void messages_find_senders(struct messages *messages, const struct schedule *schedule)

@@ -22,8 +22,7 @@ struct messages {
 };
 
 /* These report their failures. Free the messages either way. */
-int messages_read(struct messages *messages, struct input *inputs, size_t count,
-		  const struct sample_options *options);
+int messages_read(struct messages *messages, struct spans *spans);
 void messages_free(struct messages *messages);
 
 /* An IPI's records hold the pid that sent it, but not its CPU. The slices tell where that ran. */

@@ -6,6 +6,7 @@
 #include "analyze/perfetto.h"
 #include "analyze/perfetto_writer.h"
 #include "base/message.h"
+#include "base/progress.h"
 #include "capture/reader.h"
 
 #define ANY_CPU UINT32_MAX
@@ -208,11 +209,10 @@ static int add_flow(struct trace_export *trace, const struct message *message, u
 	return err;
 }
 
-static int add_messages(struct trace_export *trace, struct input *inputs, size_t count,
-			const struct sample_options *options)
+static int add_messages(struct trace_export *trace, struct spans *spans)
 {
 	struct messages messages = { 0 };
-	int err = messages_read(&messages, inputs, count, options);
+	int err = messages_read(&messages, spans);
 
 	if (!err)
 		messages_find_senders(&messages, &trace->schedule);
@@ -267,6 +267,7 @@ static int add_gaps(struct trace_export *trace, const struct input *input,
 {
 	struct gap_search search = { .trace = trace, .stream = stream };
 
+	progress_extend(stream->counters.records * sizeof(struct ft_record));
 	timeline_start(&search.timeline, input, stream);
 	return stream_scan(input, stream, VIEW_CLEAN,
 			   &(struct stream_visitor){ .visit = mark_gaps }, &search);
@@ -288,7 +289,7 @@ static int add_losses(struct trace_export *trace, const struct input *input)
 }
 
 static int add_everything(struct trace_export *trace, struct spans *spans, struct input *inputs,
-			  size_t count, const struct sample_options *options)
+			  size_t count)
 {
 	int err = schedule_read(&trace->schedule, inputs, count,
 				SCHEDULE_SLICES | SCHEDULE_JOBS | SCHEDULE_WAKEUPS);
@@ -301,7 +302,7 @@ static int add_everything(struct trace_export *trace, struct spans *spans, struc
 	if (!err)
 		err = add_spans(trace, spans);
 	if (!err)
-		err = add_messages(trace, inputs, count, options);
+		err = add_messages(trace, spans);
 	for (size_t i = 0; i < count && !err; i++)
 		err = add_losses(trace, &inputs[i]);
 	perfetto_flush(&trace->writer);
@@ -325,7 +326,7 @@ int perfetto_export(FILE *out, struct input *inputs, size_t count,
 	trace->writer.stream = out;
 	err = spans_open(&spans, inputs, count, options);
 	if (!err)
-		err = add_everything(trace, &spans, inputs, count, options);
+		err = add_everything(trace, &spans, inputs, count);
 	lanes_free(&trace->lanes);
 	spans_close(&spans);
 	schedule_free(&trace->schedule);

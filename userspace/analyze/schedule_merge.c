@@ -12,6 +12,7 @@
 #include "analyze/time_sort.h"
 #include "base/common.h"
 #include "base/message.h"
+#include "base/progress.h"
 
 #define EXHAUSTED INT64_MAX
 #define PREFETCH_BYTES (2 * KIB)
@@ -48,7 +49,7 @@ static int64_t key_of(const struct st_record *record, int64_t time)
 		[ST_RESUME] = 2, [ST_SWITCH_TO] = 2, [ST_COMPLETION] = 1,
 	};
 
-	return time << MERGE_RANK_BITS | ranks[record->type];
+	return time * (1 << MERGE_RANK_BITS) + ranks[record->type];
 }
 
 /* Both passes ask this of every record in turn, and so agree on the strays. */
@@ -74,6 +75,7 @@ static inline void move_window(struct merge_lane *lane, const struct st_record *
 		return;
 	madvise((char *)lane->map.records + lane->forgotten, FORGET_BYTES, MADV_DONTNEED);
 	lane->forgotten += FORGET_BYTES;
+	progress_advance(FORGET_BYTES / 2); /* there are two passes */
 }
 
 static void rewind_lane(struct merge_lane *lane)

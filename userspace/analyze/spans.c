@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "analyze/spans.h"
+#include "base/message.h"
+#include "base/progress.h"
 
 struct span_pass {
 	struct span_kind *kinds;
@@ -67,11 +70,20 @@ static int take_samples(void *context, const struct sample *samples, size_t coun
 	return err;
 }
 
-/* Old kernels wrote all events to one file. */
-static bool may_hold_ipis(const struct sample_source *source)
+static bool may_hold_ipis(const struct spans *spans, const struct span_kind *kinds)
 {
-	return source->stream && (source->stream->kind == STREAM_MSG || source->stream->cpu < 0 ||
-				  source->input->kind != INPUT_CAPTURE);
+	const struct sample_source *source = kinds->source;
+
+	if (!source->stream)
+		return false;
+	/* Old kernels wrote all events to one file. */
+	if (!spans->scanned)
+		return source->stream->kind == STREAM_MSG || source->stream->cpu < 0 ||
+		       source->input->kind != INPUT_CAPTURE;
+	for (size_t event = 0; event < sample_kind_count(source); event++)
+		if (kinds[event].is_ipi && kinds[event].verdicts[VERDICT_KEPT])
+			return true;
+	return false;
 }
 
 static int scan_sources(struct spans *spans, struct span_pass pass)
@@ -80,20 +92,44 @@ static int scan_sources(struct spans *spans, struct span_pass pass)
 	int err = 0;
 
 	pass.kinds = spans->kinds.items;
-	for (size_t i = 0; i < spans->sources.count && !err; i++) {
-		const struct sample_source *source = &spans->sources.sources[i];
+	while (pass.first_kind < spans->kinds.count && !err) {
+		const struct sample_source *source = pass.kinds[pass.first_kind].source;
+		bool wanted = !pass.only_ipis || may_hold_ipis(spans, &pass.kinds[pass.first_kind]);
 
 		pass.timeless = source->input->kind == INPUT_SAMPLES;
-		if (!pass.only_ipis || may_hold_ipis(source))
+		if (wanted && pass.only_ipis)
+			progress_extend(source->stream->counters.records *
+					sizeof(struct ft_record));
+		if (wanted)
 			err = samples_scan(source, &visitor, &pass);
 		pass.first_kind += sample_kind_count(source);
 	}
 	return err;
 }
 
+/* Where the default leaves out most of a trace, the result would be puzzling. */
+static void note_left_out(const struct spans *spans)
+{
+	uint64_t kept = 0, not_rt = 0;
+
+	array_for_each(kind, &spans->kinds) {
+		kept += kind->sample.wanted ? kind->verdicts[VERDICT_KEPT] : 0;
+		not_rt += kind->sample.wanted ? kind->verdicts[VERDICT_NOT_RT] : 0;
+	}
+	if (not_rt > kept)
+		note("left out %" PRIu64
+		     " samples that involve no real-time task; --tasks all keeps them",
+		     not_rt);
+}
+
 int spans_scan(struct spans *spans, span_sink *sink, void *context)
 {
-	return scan_sources(spans, (struct span_pass){ .sink = sink, .context = context });
+	int err = scan_sources(spans, (struct span_pass){ .sink = sink, .context = context });
+
+	spans->scanned = true;
+	if (!err && sink)
+		note_left_out(spans);
+	return err;
 }
 
 int spans_scan_ipis(struct spans *spans, span_sink *sink, void *context)

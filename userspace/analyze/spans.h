@@ -27,6 +27,7 @@ struct span_kind {
 struct spans {
 	struct sample_sources sources;
 	ARRAY_OF(struct span_kind) kinds;
+	bool scanned;
 };
 
 typedef int span_sink(void *context, const struct span *span, const struct span_kind *kind);
@@ -38,7 +39,7 @@ void spans_close(struct spans *spans);
 
 /* Source by source, and within one in the order of their ends. Without a @sink it only counts. */
 int spans_scan(struct spans *spans, span_sink *sink, void *context);
-/* The same, but of IPIs alone. */
+/* The same, but of IPIs alone. After a full scan, it reads only the streams that had some. */
 int spans_scan_ipis(struct spans *spans, span_sink *sink, void *context);
 
 /* At an unknown rate these stay in cycles, like the span's time. */

@@ -5,6 +5,7 @@
 
 #include "analyze/time_sort.h"
 #include "base/array.h"
+#include "base/common.h"
 
 struct sorter {
 	size_t row_size;
@@ -48,7 +49,7 @@ static int merge(struct sorter *sorter, char *out, size_t count, const char *end
 	const char *right = out + count * size;
 	const char *left, *left_end;
 
-	if (array_reserve(&sorter->spare, count * size))
+	if (array_reserve(&sorter->spare, MAX(count * size, 1)))
 		return -ENOMEM;
 	left = memcpy(sorter->spare.items, out, count * size);
 	left_end = left + count * size;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analyze/perfetto.h"
+#include "base/progress.h"
+#include "capture/reader.h"
 #include "cli/export.h"
 #include "cli/result_file.h"
 
@@ -11,8 +13,10 @@ static int run(const struct export_request *request)
 
 	if (err)
 		return err;
-	return result_close(&file, perfetto_export(file.stream, request->inputs, request->count,
-						   &request->samples));
+	scan_progress_begin(request->inputs, request->count);
+	err = perfetto_export(file.stream, request->inputs, request->count, &request->samples);
+	progress_end();
+	return result_close(&file, err);
 }
 
 EXPORTER(perfetto, .name = "perfetto", .summary = "one timeline for Perfetto's trace viewer",

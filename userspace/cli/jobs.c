@@ -10,7 +10,7 @@
 #include "cli/input_args.h"
 #include "cli/table.h"
 
-#define PREFETCHED_JOBS 8
+#define PREFETCHED_JOBS 16
 
 enum key {
 	SUMMARY = 256,
@@ -81,12 +81,17 @@ static const struct table_column job_columns[] = {
 
 static void put_jobs(struct table *table, const struct report *report, const struct task *task)
 {
+	struct table_memo who = { 0 };
+
 	for (size_t i = task->first; i < task->end; i++) {
 		const struct job *job = job_at(report, task, i);
 
 		if (!job_completed(job))
 			continue;
-		put_task(table, task->thread);
+		if (!table_recall(table, &who)) {
+			put_task(table, task->thread);
+			table_remember(table, &who);
+		}
 		table_uint(table, job->number);
 		table_int_if(table, task->thread->period, task->thread->period);
 		table_int(table, job_response(job));

@@ -31,6 +31,22 @@ const struct schedule *sql_required_schedule(struct sql_data *data, unsigned int
 	return schedule;
 }
 
+int sql_warn_of_samples(struct sql_data *data)
+{
+	struct sample_sources sources;
+	int err;
+
+	if (data->warned_of_samples)
+		return 0;
+	err = sample_sources_open(&sources, data->inputs, data->count, data->options);
+	if (err)
+		return err;
+	sample_sources_warn(&sources);
+	sample_sources_close(&sources);
+	data->warned_of_samples = true;
+	return 0;
+}
+
 struct sql_value sql_utid(struct sql_data *data, uint16_t short_pid, int64_t time)
 {
 	const struct schedule *schedule = data->err ? NULL : sql_schedule(data, SCHEDULE_THREADS);

@@ -17,7 +17,7 @@ struct sql_data {
 
 	unsigned int wanted_parts; /* of the schedule, by the queries so far */
 	struct schedule schedules[SQL_SCHEDULE_PARTS + 1]; /* indexed by their parts */
-	bool told_of_no_schedule;
+	bool told_of_no_schedule, warned_of_samples;
 	int err; /* from reading a cell, which cannot fail by itself */
 };
 
@@ -25,6 +25,9 @@ struct sql_data {
 const struct schedule *sql_schedule(struct sql_data *data, unsigned int parts);
 /* The same for a table that is empty without one, which it then says. */
 const struct schedule *sql_required_schedule(struct sql_data *data, unsigned int parts);
+
+/* Says, once, if overhead records were lost or have no clock rate. Call it after reading them. */
+int sql_warn_of_samples(struct sql_data *data);
 
 /* The utid for the 16 bits of pid in an overhead record. */
 struct sql_value sql_utid(struct sql_data *data, uint16_t short_pid, int64_t time);

@@ -135,7 +135,7 @@ static void place_rows(struct sql_index *index, const uint32_t *group_of)
 
 int sql_index_build(struct sql_index *index)
 {
-	const size_t room = index->source->count + 1;
+	const size_t room = MAX(index->source->count, 1);
 	ARRAY_OF(uint32_t) group_of = { 0 };
 	int err = array_reserve(&group_of, room);
 

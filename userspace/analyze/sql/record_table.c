@@ -107,6 +107,8 @@ static int load_records(struct sql_data *data, struct sql_rows *rows)
 
 	for (size_t i = 0; i < data->count && !err; i++)
 		err = add_input(table, &data->inputs[i]);
+	if (!err)
+		err = sql_warn_of_samples(data);
 	SQL_ROWS_ARE(rows, &table->places);
 	return err ? err : time_sort(table->places.items, rows->count, sizeof(struct record_place));
 }
@@ -124,12 +126,14 @@ static void unload_records(void *data)
 	free(table->places.items);
 }
 
-/* Exactly one of the three records is there. */
 struct record_view {
 	const struct record_source *source;
-	const struct ft_record *ft;
-	const struct st_record *st;
-	const struct logged_record *logged;
+	bool is_ft, is_st;
+	union {
+		const struct ft_record *ft;
+		const struct st_record *st;
+		const struct logged_record *logged;
+	};
 };
 
 static inline struct record_view view_of(const struct record_rows *table,
@@ -137,20 +141,22 @@ static inline struct record_view view_of(const struct record_rows *table,
 {
 	struct record_view view = { .source = &table->sources.items[place->source] };
 
-	if (!view.source->stream)
-		view.logged = &view.source->logged.items[place->index];
-	else if (view.source->stream->kind == STREAM_SCHED)
+	view.is_st = view.source->stream && view.source->stream->kind == STREAM_SCHED;
+	view.is_ft = view.source->stream && !view.is_st;
+	if (view.is_ft)
+		view.ft = (const struct ft_record *)view.source->map.records + place->index;
+	else if (view.is_st)
 		view.st = (const struct st_record *)view.source->map.records + place->index;
 	else
-		view.ft = (const struct ft_record *)view.source->map.records + place->index;
+		view.logged = &view.source->logged.items[place->index];
 	return view;
 }
 
 static const char *event_of(struct record_view view)
 {
-	if (view.ft)
+	if (view.is_ft)
 		return view.source->names.items[view.ft->event].text;
-	if (view.st)
+	if (view.is_st)
 		return st_type_name(view.st->type);
 	return alog_record_name(&view.source->input->alog, view.logged->type);
 }
@@ -158,20 +164,20 @@ static const char *event_of(struct record_view view)
 static struct sql_value pid_of(struct record_view view, const struct record_place *place)
 {
 	/* A NAME has a time if the record behind it holds the rest of its pid. */
-	if (view.st)
+	if (view.is_st)
 		return sql_integer(
 			st_pid(view.st + (view.st->type == ST_NAME && place->time != NO_TIME)));
-	return sql_integer_if(view.ft, view.ft ? ft_pid(view.ft) : 0);
+	return sql_integer_if(view.is_ft, view.is_ft ? ft_pid(view.ft) : 0);
 }
 
 static struct sql_value value_of(struct record_view view)
 {
-	if (view.ft)
+	if (view.is_ft)
 		return sql_integer_if(
 			view.source->input->manifest.events.events[view.ft->event].kind ==
 				EVENT_VALUE,
 			(int64_t)ft_time(view.ft));
-	if (view.logged)
+	if (!view.is_st)
 		return sql_integer(view.logged->data);
 	if (view.st->type == ST_ACTION || view.st->type == ST_ASSIGNED)
 		return sql_integer(view.st->byte[0]);
@@ -183,11 +189,11 @@ static struct sql_value value_of(struct record_view view)
 	SQL_LET struct record_place *place =                            \
 		&((const struct record_rows *)data)->places.items[row]; \
 	SQL_LET struct record_view view = view_of(data, place)
-#define OF_ANY(from_ft, from_st, from_log)         \
-	sql_integer(view.ft ? (int64_t)(from_ft) : \
-		    view.st ? (int64_t)(from_st) : \
-			      (int64_t)(from_log))
-#define OF_OVERHEAD(value) (view.ft ? (value) : sql_text(NULL))
+#define OF_ANY(from_ft, from_st, from_log)            \
+	sql_integer(view.is_ft ? (int64_t)(from_ft) : \
+		    view.is_st ? (int64_t)(from_st) : \
+				 (int64_t)(from_log))
+#define OF_OVERHEAD(value) (view.is_ft ? (value) : sql_text(NULL))
 /* clang-format off */
 #define RECORD_COLUMNS(X, T) \
 	X(T, ts, INTEGER, SORTED, sql_integer_if(place->time != NO_TIME, place->time)) \
@@ -195,14 +201,14 @@ static struct sql_value value_of(struct record_view view)
 	X(T, event_id, INTEGER, UNSORTED, OF_ANY(view.ft->event, view.st->type, view.logged->type)) \
 	X(T, cpu, INTEGER, UNSORTED, OF_ANY(view.ft->cpu, view.st->cpu, view.logged->process)) \
 	X(T, pid, INTEGER, UNSORTED, pid_of(view, place)) \
-	X(T, job, INTEGER, UNSORTED, view.st && view.st->job ? sql_integer(view.st->job) : sql_text(NULL)) \
+	X(T, job, INTEGER, UNSORTED, view.is_st && view.st->job ? sql_integer(view.st->job) : sql_text(NULL)) \
 	X(T, value, INTEGER, UNSORTED, value_of(view)) \
 	X(T, seq, INTEGER, UNSORTED, OF_OVERHEAD(sql_integer(view.ft->seq))) \
 	X(T, rt, INTEGER, UNSORTED, OF_OVERHEAD(sql_integer(ft_task_type(view.ft) == FT_TASK_REAL_TIME))) \
 	X(T, irq, INTEGER, UNSORTED, OF_OVERHEAD(sql_integer(ft_irq_flag(view.ft)))) \
 	X(T, irqs, INTEGER, UNSORTED, OF_OVERHEAD(sql_integer(ft_irq_count(view.ft)))) \
 	X(T, input, TEXT, UNSORTED, sql_text(view.source->input->path)) \
-	X(T, stream, TEXT, UNSORTED, sql_text(view.logged ? NULL : view.source->stream->name)) \
+	X(T, stream, TEXT, UNSORTED, sql_text(view.source->stream ? view.source->stream->name : NULL)) \
 	X(T, record, INTEGER, UNSORTED, OF_ANY(place->index, place->index, view.logged->line))
 /* clang-format on */
 

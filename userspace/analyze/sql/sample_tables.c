@@ -27,9 +27,10 @@ static int load_samples(struct sql_data *data, struct sql_rows *rows)
 	table->shared = data;
 	if (!err)
 		err = spans_scan(&table->spans, add_span, table);
+	if (!err)
+		err = sql_warn_of_samples(data);
 	if (err)
 		return err;
-	sample_sources_warn(&table->spans.sources);
 	SQL_ROWS_ARE(rows, &table->rows);
 	return time_sort(table->rows.items, rows->count, sizeof(struct span));
 }
@@ -79,8 +80,14 @@ static int load_messages(struct sql_data *data, struct sql_rows *rows)
 {
 	struct messages *messages = rows->data;
 	const struct schedule *schedule;
-	int err = messages_read(messages, data->inputs, data->count, data->options);
+	struct spans spans;
+	int err = spans_open(&spans, data->inputs, data->count, data->options);
 
+	if (!err)
+		err = messages_read(messages, &spans);
+	spans_close(&spans);
+	if (!err)
+		err = sql_warn_of_samples(data);
 	SQL_ROWS_ARE(rows, &messages->all);
 	if (err || !rows->count)
 		return err;
