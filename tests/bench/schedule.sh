@@ -4,7 +4,7 @@
 
 # 4 million records at the middle size.
 input_schedule() {
-	gen_sched --cpus 8 --tasks 48 $(($1 * 375 / 1048576 * 1000 + 24000)) st-
+	gen_sched --cpus 8 --tasks 48 $(($1 * 375000 / 1048576 + 24000)) st-
 }
 
 row jobs input=schedule preen='preen jobs st-*.bin' reference='st-job-stats st-*.bin' \

@@ -151,8 +151,10 @@ load sched
 	run -1 preen sql st-*.bin -q 'DELETE FROM sched'
 	run -1 preen sql st-*.bin -q 'SELECT percentile(dur, 101) FROM sched'
 	run -1 preen sql st-*.bin -q 'SELECT median(name) FROM thread'
-	run -1 preen sql st-*.bin st-0.bin -q 'SELECT * FROM sched'
-	run -0 preen sql st-*.bin st-0.bin -q 'SELECT * FROM streams'
+	# Two runs make no schedule, but a query that needs none never reads it.
+	gen_sched --seed 2 48K other-
+	run -1 preen sql st-*.bin other-0.bin -q 'SELECT * FROM sched'
+	run -0 preen sql st-*.bin other-0.bin -q 'SELECT * FROM streams'
 }
 
 @test "hostile names stay text" {

@@ -117,6 +117,7 @@ sample_pairs=(
 	local format
 
 	gen_sched 48K st-
+	gen_sched --seed 2 48K other-
 	echo notes >notes.txt
 	for format in perfetto alog; do
 		preen export --to "$format" -o "out.$format" st-*.bin
@@ -124,7 +125,7 @@ sample_pairs=(
 		preen export --to "$format" -o - st-*.bin | cmp - "out.$format"
 		run -1 preen export --to "$format" -o notes.txt st-*.bin
 		run -1 preen export --to "$format" -o st-0.bin st-*.bin
-		run -1 preen export --to "$format" -o twice st-*.bin st-0.bin
+		run -1 preen export --to "$format" -o twice st-*.bin other-0.bin
 		[[ ! -e twice ]]
 	done
 	assert_equal "$(<notes.txt)" notes

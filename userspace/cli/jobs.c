@@ -31,13 +31,15 @@ struct task {
 
 struct report {
 	ARRAY_OF(struct task) tasks; /* by pid */
-	ARRAY_OF(const struct job *) order; /* by task, then by release */
+	const struct job *jobs;
+	ARRAY_OF(size_t) order; /* of the jobs: by task, then by release */
 };
 
 static int group_jobs(struct report *report, const struct schedule *schedule)
 {
 	size_t position = 0;
 
+	report->jobs = schedule->jobs.items;
 	array_for_each(thread, &schedule->threads)
 		if (array_add(&report->tasks,
 			      (struct task){ .pid = thread->pid, .thread = thread }))
@@ -52,18 +54,19 @@ static int group_jobs(struct report *report, const struct schedule *schedule)
 		task->end = task->first;
 	}
 	array_for_each(job, &schedule->jobs)
-		report->order.items[report->tasks.items[job->utid].end++] = job;
+		report->order.items[report->tasks.items[job->utid].end++] = job - report->jobs;
 	return time_sort(report->tasks.items, report->tasks.count, sizeof(struct task));
 }
 
 /* The jobs of one task lie far apart. */
 static const struct job *job_at(const struct report *report, const struct task *task, size_t i)
 {
-	if (i + PREFETCHED_JOBS < task->end) {
-		__builtin_prefetch(&report->order.items[i + PREFETCHED_JOBS]->release);
-		__builtin_prefetch(&report->order.items[i + PREFETCHED_JOBS]->migrations);
-	}
-	return report->order.items[i];
+	const struct job *ahead =
+		&report->jobs[report->order.items[MIN(i + PREFETCHED_JOBS, task->end - 1)]];
+
+	__builtin_prefetch(&ahead->release);
+	__builtin_prefetch(&ahead->migrations);
+	return &report->jobs[report->order.items[i]];
 }
 
 static void put_task(struct table *table, const struct thread *thread)
