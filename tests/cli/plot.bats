@@ -6,7 +6,7 @@ load helpers
 load samples
 load sched
 
-hostile=('<script>' "'; system(\"x\")" '`touch ran`' '=1+1' '%s%n&#x3c;@a^_\')
+hostile=('<script>' "'; system(\"x\")" '`touch ran`' '=1+1' '%s%n&#x3c;@a^_\n')
 
 texts() {
 	xmllint --xpath 'count(/*)' "$1" >/dev/null
@@ -129,7 +129,7 @@ dom_of() {
 	echo '<svg/>' >drawing.svg
 	run -1 preen plot overhead=CXS.float32 -o drawing.svg
 	run -2 preen plot overhead=CXS.float32 -o a.jpg
-	assert_equal "$(ls -A | xargs)" "a.svg drawing.svg old overhead=CXS.float32"
+	assert_equal "$(shopt -s dotglob && echo *)" "a.svg drawing.svg old overhead=CXS.float32"
 }
 
 @test "Chromium shows the report, with hostile names as text" {

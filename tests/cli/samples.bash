@@ -27,5 +27,5 @@ columns() {
 durations() {
 	rm -rf durations
 	preen export --to csv -o durations "${@:2}" 2>stats.err || fail "$(<stats.err)" || return
-	find durations -name "*overhead=$1.csv" -exec cut -d ' ' -f 3 {} + | xargs
+	find durations -name "*overhead=$1.csv" -exec cut -d ' ' -f 3 {} + | paste -sd ' '
 }

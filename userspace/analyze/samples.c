@@ -163,9 +163,12 @@ static bool knows_name(const struct sample_source *source, const char *name)
 
 	if (!event_set_add(&set, &source->input->manifest.events, name))
 		return true;
-	for (size_t i = 0; !source->stream && i < sample_kind_count(source); i++)
-		if (!strcasecmp(sample_kind(source, i).name, name))
+	for (size_t i = 0; !source->stream && i < sample_kind_count(source); i++) {
+		const char *known = sample_kind(source, i).name;
+
+		if (known && !strcasecmp(known, name))
 			return true;
+	}
 	return false;
 }
 

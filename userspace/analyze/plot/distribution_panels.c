@@ -45,7 +45,7 @@ static struct panel peers_from(const struct plotted_rows *chosen, size_t first)
 
 static size_t columns_for(size_t panels)
 {
-	return panels <= 3 ? panels : panels <= 8 ? 2 : 3;
+	return panels <= 3 ? MAX(panels, 1) : panels <= 8 ? 2 : 3;
 }
 
 static void set_x_axis(struct figure *figure, const char *overhead, bool in_cycles,
@@ -240,8 +240,6 @@ void plot_ccdfs(struct figure *figure, const struct plotted_rows *chosen)
 	size_t curves = 0, longest = 0, key_columns, key_lines;
 	double entry, width;
 
-	if (!columns)
-		return;
 	for (size_t i = 0; i < count; i++)
 		curves = MAX(curves, panels[i].count);
 	for (size_t i = 0; i < chosen->count; i++)
