@@ -54,7 +54,7 @@ CXS,us,0.25,$((2 ** 32 + 1500)),3,9,a.bin"
 }
 
 @test "a failed write leaves no file behind" {
-	gen_trace 2M >a.bin
+	gen_trace 8M >a.bin
 	run -1 bash -c 'ulimit -f 16; preen export a.bin --to csv -o out'
 	assert_contains "$output" "File too large"
 	assert_equal "$(ls -A out)" ""

@@ -220,3 +220,14 @@ numpy() {
 @test "memory stays flat" {
 	"$ROOT/tests/soak/stats-memory.sh" 32
 }
+
+@test "a large stream, which a second thread reads, gives the same table on one core" {
+	local shape
+
+	for shape in '--cpus 8' '--shape late-bound'; do
+		# shellcheck disable=SC2086 # options
+		gen_trace $shape 8M >a.bin
+		assert_equal "$(preen stats a.bin --clock-rate 2.6GHz --json)" \
+			"$(taskset -c 0 preen stats a.bin --clock-rate 2.6GHz --json)"
+	done
+}

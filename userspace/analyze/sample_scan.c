@@ -4,12 +4,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analyze/read_ahead.h"
 #include "analyze/samples.h"
 #include "base/common.h"
 #include "base/files.h"
 #include "base/message.h"
 #include "base/progress.h"
-#include "capture/reader.h"
 
 #define CHUNK 1024
 #define FLOATS (16 * CHUNK)
@@ -123,7 +123,9 @@ static int scan_stream(const struct sample_source *source, const struct sample_v
 	if (!pass.pairing)
 		return fail_errno(ENOMEM, "%s", source->input->path);
 	rewind_pass(&pass);
-	err = stream_scan(source->input, source->stream, VIEW_CLEAN, &reader, &pass);
+	err = source->read_ahead ?
+		      stream_scan_ahead(source->input, source->stream, &reader, &pass) :
+		      stream_scan(source->input, source->stream, VIEW_CLEAN, &reader, &pass);
 	if (!err)
 		err = pair_waiting(&pass, pass.waiting);
 	if (!err)

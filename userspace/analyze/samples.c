@@ -5,6 +5,10 @@
 
 #include "analyze/samples.h"
 #include "base/message.h"
+#include "base/parallel.h"
+
+/* Below this many records, a second thread costs more than it saves. */
+#define WORTH_A_THREAD 200000
 
 /* Steps through "A,B"; false at the end. */
 static bool next_name(const char **list, struct name_text *name)
@@ -189,6 +193,23 @@ static int check_names(const struct sample_sources *all, const char *list)
 	return 0;
 }
 
+static uint64_t records_of(const struct sample_source *source)
+{
+	return source->stream ? source->stream->counters.records : 0;
+}
+
+static void share_cores(struct sample_sources *all)
+{
+	uint64_t total = 0, cores = parallel_cores();
+
+	for (size_t i = 0; i < all->count; i++)
+		total += records_of(&all->sources[i]);
+	for (struct sample_source *source = all->sources; source < all->sources + all->count;
+	     source++)
+		source->read_ahead = records_of(source) >= WORTH_A_THREAD &&
+				     records_of(source) * cores > total + total / 2;
+}
+
 int sample_sources_open(struct sample_sources *all, struct input *inputs, size_t count,
 			const struct sample_options *options)
 {
@@ -202,6 +223,7 @@ int sample_sources_open(struct sample_sources *all, struct input *inputs, size_t
 		return fail_errno(ENOMEM, "inputs");
 	for (size_t i = 0; i < count && !err; i++)
 		err = add_sources(all, &inputs[i], options);
+	share_cores(all);
 	if (!err)
 		err = check_names(all, options->events);
 	if (err)

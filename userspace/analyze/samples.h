@@ -19,6 +19,7 @@ struct sample_source {
 	struct input *input;
 	struct stream_info *stream; /* NULL unless it is a stream */
 	const struct sample_options *options;
+	bool read_ahead; /* it is so much of the work that cores would stand idle */
 	char *overhead; /* of a sample file, whose samples have no time, CPU or pid */
 };
 

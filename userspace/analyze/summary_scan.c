@@ -12,6 +12,7 @@
 
 #define PAGE_VALUES 512
 #define SERIES_PAGES 256
+#define COUNTED_VALUES ((uint64_t)SERIES_PAGES * PAGE_VALUES)
 #define POOL_PAGES 3072
 #define BUCKETS 8192
 #define TALLY_ENTRIES (64 * KIB)
@@ -19,7 +20,7 @@
 /* The samples of one kind, and with --by cpu of one CPU. */
 struct series {
 	uint64_t verdicts[VERDICTS];
-	uint16_t pages[SERIES_PAGES]; /* in the pool; 0 if it has none */
+	uint16_t pages[SERIES_PAGES]; /* in the pool; 0, whose counters are full, if it has none */
 	struct summary_row *row; /* NULL if the kind is not wanted */
 	struct outlier_list worst;
 	double hz;
@@ -37,14 +38,15 @@ struct scan {
 	struct tally tally;
 };
 
+/* Neighbouring events and CPUs get different buckets. */
 static uint64_t key_of(const struct scan *scan, const struct sample *sample)
 {
-	return (uint64_t)(sample->cpu & scan->cpu_mask) << 16 | sample->event;
+	return (sample->cpu & scan->cpu_mask) * (uint64_t)(ALOG_MAX_STATES + 257) + sample->event;
 }
 
 static struct series **bucket_of(const struct scan *scan, uint64_t key)
 {
-	return &scan->buckets[(key + (key >> 16) * 257) % BUCKETS];
+	return &scan->buckets[key % BUCKETS];
 }
 
 static struct series *add_series(struct scan *scan, const struct sample *sample)
@@ -90,7 +92,7 @@ static int count_slowly(struct scan *scan, struct series *series, uint64_t durat
 
 	if (!series->row)
 		return 0;
-	if (duration >= (uint64_t)SERIES_PAGES * PAGE_VALUES)
+	if (duration >= COUNTED_VALUES)
 		return add_to_tally(scan, series, duration, 1);
 	page = &series->pages[duration / PAGE_VALUES];
 	if (!*page && scan->used_pages + 1 == POOL_PAGES)
@@ -106,32 +108,44 @@ static int count_slowly(struct scan *scan, struct series *series, uint64_t durat
 	return add_to_tally(scan, series, duration, UINT16_MAX);
 }
 
-static int count_samples(void *context, const struct sample *samples, size_t count)
+/* Stops at the first sample whose series or counter has yet to be found. */
+static const struct sample *count_quickly(const struct scan *scan, const struct sample *sample,
+					  const struct sample *end)
 {
-	struct scan *scan = context;
-
-	for (const struct sample *sample = samples; sample < samples + count; sample++) {
-		struct series *series = series_of(scan, sample);
-		uint64_t duration = sample->duration;
-		unsigned int page = 0;
+	for (; sample < end; sample++) {
+		uint64_t key = key_of(scan, sample), duration = sample->duration;
+		struct series *series = *bucket_of(scan, key);
+		unsigned int verdict = sample->verdict;
 		uint16_t *counter;
-		int err;
+
+		if (!series || series->key != key || duration >= COUNTED_VALUES)
+			break;
+		counter =
+			&scan->pool[series->pages[duration / PAGE_VALUES]][duration % PAGE_VALUES];
+		if (*counter == UINT16_MAX)
+			break;
+		*counter += verdict == VERDICT_KEPT;
+		series->verdicts[verdict]++;
+	}
+	return sample;
+}
+
+static int count_samples(void *context, const struct sample *sample, size_t count)
+{
+	const struct sample *end = sample + count;
+	struct scan *scan = context;
+	int err = 0;
+
+	for (; !err && (sample = count_quickly(scan, sample, end)) < end; sample++) {
+		struct series *series = series_of(scan, sample);
 
 		if (!series)
 			return -ENOMEM;
 		series->verdicts[sample->verdict]++;
-		if (duration < (uint64_t)SERIES_PAGES * PAGE_VALUES)
-			page = series->pages[duration / PAGE_VALUES];
-		counter = &scan->pool[page][duration % PAGE_VALUES];
-		if (page && *counter < UINT16_MAX) {
-			*counter += sample->verdict == VERDICT_KEPT;
-		} else if (sample->verdict == VERDICT_KEPT) {
-			err = count_slowly(scan, series, duration);
-			if (err)
-				return err;
-		}
+		if (sample->verdict == VERDICT_KEPT)
+			err = count_slowly(scan, series, sample->duration);
 	}
-	return 0;
+	return err;
 }
 
 static int count_and_rank(void *context, const struct sample *samples, size_t count)
@@ -231,6 +245,7 @@ int summary_scan(struct summary *summary, const struct sample_source *source)
 	int err = tally_init(&scan.tally, &summary->file, TALLY_ENTRIES);
 
 	if (scan.buckets && scan.pool) {
+		memset(scan.pool[0], 0xff, sizeof(*scan.pool));
 		if (!err)
 			err = samples_scan(source, &visitor, &scan);
 		if (!err)

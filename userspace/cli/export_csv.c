@@ -13,8 +13,12 @@
 
 #define HEADER "overhead,unit,value,ts,cpu,pid,file\n"
 
-struct listed_kind {
-	struct sample_kind kind;
+/* Durations recur, and spelling a real costs more than the rest of its row. */
+#define SPELLINGS (1 << 16)
+
+struct spelling {
+	uint64_t duration;
+	unsigned int event;
 	struct table_memo memo;
 };
 
@@ -22,7 +26,8 @@ struct listing {
 	struct table *table;
 	const struct sample_source *source;
 	struct name_text file;
-	struct listed_kind *kinds;
+	struct sample_kind *kinds;
+	struct spelling *spellings;
 	struct table_memo file_memo;
 };
 
@@ -39,23 +44,34 @@ static char *encode(char *at, const struct sample *sample)
 	return at;
 }
 
+static void put_value(const struct listing *listing, const struct sample *sample)
+{
+	struct spelling *spelling =
+		&listing->spellings[(sample->duration + sample->event * 3571ULL) % SPELLINGS];
+	const struct sample_kind *kind = &listing->kinds[sample->event];
+
+	if (spelling->duration != sample->duration || spelling->event != sample->event)
+		*spelling =
+			(struct spelling){ .duration = sample->duration, .event = sample->event };
+	if (table_recall(listing->table, &spelling->memo))
+		return;
+	table_text(listing->table, kind->name);
+	table_text(listing->table, unit_name(kind->hz));
+	table_real(listing->table, ticks_in_unit(duration_ticks(sample->duration), kind->hz));
+	table_remember(listing->table, &spelling->memo);
+}
+
 static int list_samples(void *context, const struct sample *samples, size_t count)
 {
 	struct listing *listing = context;
 	struct table *table = listing->table;
 
 	for (const struct sample *sample = samples; sample < samples + count; sample++) {
-		struct listed_kind *listed = &listing->kinds[sample->event];
-		const struct sample_kind *kind = &listed->kind;
+		const struct sample_kind *kind = &listing->kinds[sample->event];
 
 		if (sample->verdict != VERDICT_KEPT || !kind->wanted)
 			continue;
-		if (!table_recall(table, &listed->memo)) {
-			table_text(table, kind->name);
-			table_text(table, unit_name(kind->hz));
-			table_remember(table, &listed->memo);
-		}
-		table_real(table, ticks_in_unit(duration_ticks(sample->duration), kind->hz));
+		put_value(listing, sample);
 		table_int_if(table, !listing->source->overhead, (int64_t)sample->time);
 		table_int_if(table, !listing->source->overhead, sample->cpu);
 		table_int_if(table, listing->source->stream && !kind->is_value, sample->pid);
@@ -74,14 +90,15 @@ static int list_source(struct table *table, const struct sample_source *source)
 				   .source = source,
 				   .file = sample_source_name(source),
 				   .kinds = calloc(sample_kind_count(source) + 1,
-						   sizeof(struct listed_kind)) };
+						   sizeof(struct sample_kind)),
+				   .spellings = calloc(SPELLINGS, sizeof(struct spelling)) };
 	int err;
 
-	if (!listing.kinds)
-		return fail_errno(ENOMEM, "%s", source->input->path);
-	for (size_t i = 0; i < sample_kind_count(source); i++)
-		listing.kinds[i].kind = sample_kind(source, i);
-	err = samples_scan(source, &visitor, &listing);
+	for (size_t i = 0; listing.kinds && i < sample_kind_count(source); i++)
+		listing.kinds[i] = sample_kind(source, i);
+	err = listing.kinds && listing.spellings ? samples_scan(source, &visitor, &listing) :
+						   fail_errno(ENOMEM, "%s", source->input->path);
+	free(listing.spellings);
 	free(listing.kinds);
 	return err;
 }

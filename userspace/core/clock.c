@@ -5,6 +5,8 @@
 
 /* The sanitizer marks a lone outlier, but not two in a row. */
 #define LONGEST_OUTLIER 2
+/* A step forward that is small even for a clock of 32 bits. */
+#define SURELY_NEAR (UINT32_MAX / 256)
 
 int64_t clock_place(const struct trace_clock *clock, int64_t ticks)
 {
@@ -56,7 +58,7 @@ int64_t ticks_between(uint64_t from, uint64_t to)
 	return step_between(from, to, period_between(0, from, to));
 }
 
-static int64_t unwrap(struct clock_reader *reader, uint64_t time)
+static int64_t unwrap_carefully(struct clock_reader *reader, uint64_t time)
 {
 	const struct clock_reading *from = &reader->trusted;
 	uint64_t period = period_between(reader->bits, from->time, time);
@@ -76,6 +78,18 @@ static int64_t unwrap(struct clock_reader *reader, uint64_t time)
 		reader->trusted = reader->latest;
 		reader->doubted = 0;
 	}
+	return reader->latest.ticks;
+}
+
+static inline int64_t unwrap(struct clock_reader *reader, uint64_t time)
+{
+	uint64_t step = time - reader->trusted.time;
+
+	if (step > SURELY_NEAR || reader->doubted || !reader->started)
+		return unwrap_carefully(reader, time);
+	reader->trusted.time = reader->latest.time = time;
+	reader->trusted.ticks = reader->latest.ticks =
+		(int64_t)((uint64_t)reader->trusted.ticks + step);
 	return reader->latest.ticks;
 }
 

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What the two halves of the pairing share.
+ *
+ * Nothing walks the open pairs. A gap, a mark or an interrupt only notes its position, and a
+ * pair compares those with its own when it closes. A position is an index plus 1, so 0 is "never".
+ */
+#ifndef PREEN_CORE_PAIRING_STATE_H
+#define PREEN_CORE_PAIRING_STATE_H
+
+#include "core/pairing.h"
+
+#define BACKWARDS UINT64_MAX
+
+enum role {
+	ROLE_NONE,
+	ROLE_CPU_START,
+	ROLE_CPU_END,
+	ROLE_VALUE,
+	ROLE_PID_START,
+	ROLE_LOCK_START,
+};
+
+struct record_role {
+	uint16_t role;
+	uint8_t slot; /* among a CPU's open pairs */
+	uint8_t counted_types; /* a bit for each task type that makes a sample count */
+};
+
+struct open_pair {
+	uint64_t stamp;
+	uint64_t position_and_rt; /* doubled, plus 1 if it counts for any END; 0 if none is open */
+};
+
+struct cpu_state {
+	uint64_t last_irq, last_mark;
+	uint64_t last_trouble; /* the later of those */
+	struct open_pair open[];
+};
+
+enum task_phase {
+	TASK_RUNNING,
+	TASK_SUSPENDED, /* since LOCK_SUSPEND */
+	TASK_SCHEDULING, /* since SCHED_START */
+	TASK_SCHEDULED, /* running, unless another scheduler record follows */
+};
+
+struct open_task {
+	struct sample sample;
+	uint64_t time; /* of its latest record, which began the stretch if it is running */
+	uint32_t next; /* in its bucket or the free list, plus 1 */
+	uint8_t cpu;
+	uint8_t phase;
+	bool interrupted;
+};
+
+struct pairing {
+	struct pairing_settings settings;
+	sample_sink *sink;
+	void *context;
+	uint64_t position, last_gap;
+	uint32_t next_seq;
+	unsigned int irq_mask; /* of a record's flags; 0 if interrupts do not count */
+	struct record_role roles[FT_EVENT_IDS];
+	size_t cpu_size;
+	char *cpus;
+	uint32_t *buckets;
+	struct open_task *tasks;
+	uint32_t open_tasks, used_tasks, free_tasks;
+};
+
+static inline struct cpu_state *cpu_state(const struct pairing *pairing, unsigned int cpu)
+{
+	return (struct cpu_state *)(pairing->cpus + cpu * pairing->cpu_size);
+}
+
+static inline bool wraps_at(unsigned int bits, uint64_t from, uint64_t to)
+{
+	return from >> (bits - 4) == 15 && to >> (bits - 4) == 0;
+}
+
+static inline uint64_t elapsed(uint64_t from, uint64_t to)
+{
+	if (__builtin_expect(to >= from, 1))
+		return to - from;
+	if (wraps_at(32, from, to))
+		return to + (1ULL << 32) - from;
+	if (wraps_at(FT_TIME_BITS, from, to))
+		return to + (1ULL << FT_TIME_BITS) - from;
+	return BACKWARDS;
+}
+
+/* Samples are written in place and at once: copying one that was built in parts stalls the CPU. */
+static inline void put_sample(struct sample *out, const struct ft_record *start, uint64_t position,
+			      enum verdict verdict)
+{
+	*out = (struct sample){ .time = ft_time(start),
+				.first = position - 1,
+				.last = position - 1,
+				.pid = ft_pid(start),
+				.event = start->event,
+				.cpu = start->cpu,
+				.verdict = verdict };
+}
+
+/* For the record at pairing->position. Returns where the next sample goes. */
+struct sample *pairing_follow_tasks(struct pairing *pairing, const struct ft_record *record,
+				    struct sample *out);
+int pairing_finish_tasks(struct pairing *pairing);
+
+#endif
