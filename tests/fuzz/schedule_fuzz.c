@@ -9,6 +9,7 @@
 #include "analyze/perfetto.h"
 #include "analyze/schedule.h"
 #include "analyze/schedule_merge.h"
+#include "base/common.h"
 #include "base/files.h"
 
 #define STREAMS 3
