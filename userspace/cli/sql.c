@@ -43,6 +43,7 @@ static int report_error(const struct session *session)
 		    unknown_name ? "; `preen sql --help' lists tables and columns" : "");
 }
 
+/* The connection has no mutex, so SQLite allows a column's value to be read like any other. */
 static void put_cell(struct table *table, sqlite3_value *value)
 {
 	int type = sqlite3_value_type(value);
