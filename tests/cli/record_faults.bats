@@ -137,14 +137,28 @@ record_with_fault() {
 }
 
 @test "draining goes on while the disk stalls" {
-	gen_trace 2500K >t.bin
+	# CPU 1's second record is a spike, as its third shows once the write is under way.
+	perl -e 'for (1 .. 600000) {
+		print pack("QLCCCC", ($_ == 2 ? 1e12 : 1000 * $_) | 42 << 48, $_,
+			$_ < 3 || $_ == 400000, 104 + $_ % 2, 1, 0) }' >t.bin
 	mkfifo pipe
 	strace -f -o /dev/null -e inject=pwritev:delay_enter=3s:when=1 \
-		preen record --io read --replay pipe -o out -- \
+		preen record --io read --buffer-size 12M --replay pipe -o out -- \
 		sh -c 'cat t.bin >pipe; stat -c %s out/pipe.raw >size' 2>log
 	# The pipe holds 1 MiB, so the rest was read before anything was written.
 	assert_equal "$(cat size)" 0
 	cmp t.bin out/pipe.raw
+	assert_equal "$(manifest out .streams[0].non_monotonic)" 1
+	assert_clean_reproduces out
+}
+
+@test "more late verdicts than are put off all reach the clean file" {
+	perl -e 'for (0 .. 99999) {
+		print pack("QLCCCC", ($_ >= 100 && $_ < 200 ? 1e12 : 1000 + 1000 * $_) | 42 << 48, $_,
+			$_ < 200 || $_ >= 99900 ? $_ % 100 + 1 : 0, 104 + $_ % 2, 1, 0) }' >t.bin
+	preen record --buffer-size 192K --input-format overheads --replay t.bin -o out 2>log
+	assert_equal "$(manifest out .streams[0].non_monotonic)" 100
+	assert_clean_reproduces out
 }
 
 @test "a frozen disk loses nothing while the buffers last, and then exactly what is counted" {

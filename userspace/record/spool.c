@@ -114,20 +114,22 @@ bool spool_is_written(const struct spool *spool)
 	return spool->fd < 0 || (!spool->writing && spool->written == spool->head);
 }
 
-void spool_start_sync(const struct spool *spool)
+static void write_patches(struct spool *spool)
 {
-	if (spool->fd >= 0)
-		sync_file_range(spool->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+	for (size_t i = 0; i < spool->patch_count && spool->fd >= 0; i++) {
+		const struct spool_patch *patch = &spool->patches[i];
+		int err = 0;
+
+		/* What a short write left out will come from the ring. */
+		if (patch->position < spool->written)
+			err = write_fully(spool->fd, &patch->byte, 1, (off_t)patch->position);
+		if (err)
+			give_up(spool, err);
+	}
+	spool->patch_count = 0;
 }
 
-void spool_sync(struct spool *spool)
-{
-	/* Pipes and terminals have nothing to sync. */
-	if (spool->fd >= 0 && fsync(spool->fd) && errno != EINVAL)
-		give_up(spool, -errno);
-}
-
-/* Makes the file fit for plain reads and writes; false if there is none. */
+/* Brings the file up to date and makes it fit for plain reads; false if there is none. */
 static bool take_file(struct spool *spool)
 {
 	const struct engine_ops *ops = spool->engine->ops;
@@ -144,7 +146,23 @@ static bool take_file(struct spool *spool)
 		note_write(spool);
 	if (spool->fd >= 0)
 		set_direct(spool, false);
+	write_patches(spool);
 	return spool->fd >= 0;
+}
+
+void spool_start_sync(struct spool *spool)
+{
+	if (spool->patch_count)
+		take_file(spool);
+	if (spool->fd >= 0)
+		sync_file_range(spool->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+void spool_sync(struct spool *spool)
+{
+	/* Pipes and terminals have nothing to sync. */
+	if (spool->fd >= 0 && fsync(spool->fd) && errno != EINVAL)
+		give_up(spool, -errno);
 }
 
 static uint64_t oldest_in_ring(const struct spool *spool)
@@ -162,14 +180,12 @@ static uint64_t handed_over(const struct spool *spool)
 
 void spool_patch(struct spool *spool, uint64_t position, char byte)
 {
-	if (position < handed_over(spool) && take_file(spool) && position < spool->written) {
-		int err = write_fully(spool->fd, &byte, 1, (off_t)position);
-
-		if (err)
-			give_up(spool, err);
-	}
 	if (position >= oldest_in_ring(spool))
 		*spool_at(spool, position) = byte;
+	if (position < handed_over(spool))
+		spool->patches[spool->patch_count++] = (struct spool_patch){ position, byte };
+	if (spool->patch_count == SPOOL_PATCHES)
+		take_file(spool);
 }
 
 void spool_reread(struct spool *spool, uint64_t position, void *data, size_t size)

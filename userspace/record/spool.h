@@ -9,6 +9,12 @@
 #define SPOOL_ALIGN ((size_t)4096)
 /* Ring sizes are multiples of this, so that no record of either size wraps around. */
 #define SPOOL_UNIT (3 * SPOOL_ALIGN)
+#define SPOOL_PATCHES 64
+
+struct spool_patch {
+	uint64_t position;
+	char byte;
+};
 
 /*
  * Positions count from the start of the stream. One write is under way at a time, and never
@@ -28,6 +34,8 @@ struct spool {
 	bool writing;
 	uint64_t write_start;
 	struct io_request write;
+	struct spool_patch patches[SPOOL_PATCHES]; /* those that the file has yet to get */
+	size_t patch_count;
 	int error; /* of the write that made it let go of its file */
 };
 
@@ -55,11 +63,12 @@ void spool_append(struct spool *spool, const void *data, size_t size);
 void spool_pump(struct spool *spool, uint64_t ready);
 bool spool_is_written(const struct spool *spool);
 /* Starting on all files first lets the disk work on them together. */
-void spool_start_sync(const struct spool *spool);
+void spool_start_sync(struct spool *spool);
 void spool_sync(struct spool *spool);
 
-/* These wait for the disk where the bytes have left the ring. Without a file, those read as 0. */
+/* Waits for the disk only once SPOOL_PATCHES have come too late for their writes. */
 void spool_patch(struct spool *spool, uint64_t position, char byte);
+/* Waits for the disk where the bytes have left the ring. Without a file, those read as 0. */
 void spool_reread(struct spool *spool, uint64_t position, void *data, size_t size);
 
 #endif
