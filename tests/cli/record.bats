@@ -134,6 +134,14 @@ load record_helpers
 	cmp t.bin out/*.raw
 }
 
+@test "a pipe on standard input may be another user's" {
+	need_root
+	gen_trace 1M >t.bin
+	gen_trace 1M | (chown 65534 /dev/stdin &&
+		setpriv --bounding-set=-all preen record --replay - -o out 2>log)
+	cmp t.bin out/*.raw
+}
+
 @test "each stop signal drains to the end" {
 	gen_trace 256K >t.bin
 	for signal in INT TERM HUP USR1; do

@@ -209,6 +209,16 @@ stop_on() {
 	done
 }
 
+@test "a second Ctrl-C ends a recording that waits for the disk, and leaves the terminal whole" {
+	mkfifo pipe
+	echo "until grep -q records/s screen; do sleep 0.1; done; kill -INT \$PPID" >keys
+	TERM=xterm script -qc "strace -o /dev/null -P '$PWD/out/pipe.raw' \
+		-e inject=fsync:delay_enter=1200ms:signal=INT \
+		preen record --replay pipe -o out -- sh keys" -f screen >/dev/null
+	assert_equal "$(manifest out .complete)" false
+	assert_equal "$(grep -aoE $'\e\\[[0-9;]*r' screen | tail -n 1)" $'\e[r'
+}
+
 @test "without a terminal there is no view" {
 	mkfifo pipe
 	run -0 preen record --replay pipe -d 500ms -o out

@@ -14,10 +14,10 @@
 #include "record/source.h"
 
 #define PIPE_SIZE MIB
+#define STDIN_PATH "/dev/stdin"
 
 struct replayed {
 	int fd;
-	bool is_stdin;
 	bool stopped;
 	int left; /* once stopped: what a pipe held then, which closing it would destroy */
 };
@@ -27,17 +27,18 @@ static struct replayed *file_of(const struct source *source, size_t stream)
 	return &((struct replayed *)source->state)[stream];
 }
 
-/* A description of our own, so that these flags change nothing for the others that hold it. */
+/* Standard input is not opened again: it may be another user's, or its writer may have left. */
 static int open_pipe(const char *path)
 {
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	int fd = strcmp(path, STDIN_PATH) ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) :
+					    fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
 
 	if (fd < 0)
 		return fail_errno(errno, "%s", path);
 	/* A larger pipe means fewer wake-ups, where it is allowed. */
 	fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
 	fcntl(fd, F_SETOWN, getpid());
-	fcntl(fd, F_SETFL, O_NONBLOCK | O_ASYNC);
+	fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_ASYNC);
 	return fd;
 }
 
@@ -92,12 +93,11 @@ static void take_forced_type(struct stream_info *info, const struct input_option
 static int open_file(struct source *source, size_t index, const struct source_request *request)
 {
 	const char *given = request->paths[index];
-	const char *path = strcmp(given, "-") ? given : "/proc/self/fd/0";
+	const char *path = strcmp(given, "-") ? given : STDIN_PATH;
 	struct stream_info *info = &source->manifest->streams[index];
 	struct source_stream *stream = &source->streams[index];
 	struct stat status;
 
-	file_of(source, index)->is_stdin = path != given || !strcmp(given, "/dev/stdin");
 	stream_name_after(info, given, source->manifest->streams, index);
 	snprintf(info->origin, sizeof(info->origin), "%s", given);
 	if (stat(path, &status))
@@ -142,15 +142,13 @@ static int replay_start(struct source *source)
 	return 0;
 }
 
-/*
- * A FIFO also reads as empty before its first writer comes, but hangs up only after one left.
- * Standard input's may have left before we opened it again.
+/* A FIFO would also read as ended before its first writer comes, but hangs up only after one left.
  */
-static bool has_ended(const struct replayed *file)
+static bool has_news(int fd)
 {
-	struct pollfd pipe = { .fd = file->is_stdin ? STDIN_FILENO : file->fd, .events = POLLIN };
+	struct pollfd pipe = { .fd = fd, .events = POLLIN };
 
-	return poll(&pipe, 1, 0) > 0 && pipe.revents == POLLHUP;
+	return poll(&pipe, 1, 0) > 0;
 }
 
 static ssize_t replay_read(struct source *source, size_t stream, void *data, size_t size)
@@ -160,13 +158,14 @@ static ssize_t replay_read(struct source *source, size_t stream, void *data, siz
 
 	if (file->stopped && !file->left)
 		return 0;
+	if (!has_news(file->fd))
+		return file->stopped ? 0 : -EAGAIN;
 	got = read(file->fd, data, file->stopped ? MIN(size, (size_t)file->left) : size);
-	got = got < 0 ? -errno : got;
-	if (file->stopped) {
-		file->left -= (int)MAX(got, 0);
-		return got == -EAGAIN ? 0 : got;
-	}
-	return got || !source->streams[stream].signals_input || has_ended(file) ? got : -EAGAIN;
+	if (got < 0)
+		return -errno;
+	if (file->stopped)
+		file->left -= (int)got;
+	return got;
 }
 
 static int replay_stop(struct source *source)
