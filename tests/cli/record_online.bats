@@ -213,7 +213,7 @@ stop_on() {
 	mkfifo pipe
 	echo "until grep -q records/s screen; do sleep 0.1; done; kill -INT \$PPID" >keys
 	TERM=xterm script -qc "strace -o /dev/null -P '$PWD/out/pipe.raw' \
-		-e inject=fsync:delay_enter=1200ms:signal=INT \
+		-e inject=sync_file_range:delay_enter=1200ms -e inject=fsync:signal=INT \
 		preen record --replay pipe -o out -- sh keys" -f screen >/dev/null
 	assert_equal "$(manifest out .complete)" false
 	assert_equal "$(grep -aoE $'\e\\[[0-9;]*r' screen | tail -n 1)" $'\e[r'
