@@ -23,6 +23,12 @@ struct cursor {
 	struct tally_run unread;
 };
 
+/* The next entry of a run. */
+struct head {
+	uint64_t bits;
+	uint32_t row, run;
+};
+
 void tally_file_init(struct tally_file *file)
 {
 	*file = (struct tally_file){ .lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1 };
@@ -55,14 +61,19 @@ void tally_clear(struct tally *tally)
 }
 
 /* Doubles that are not negative sort like their bits. */
-static unsigned int digit_of(const struct tally_entry *entry, unsigned int place)
+static uint64_t bits_of(const struct tally_entry *entry)
 {
 	uint64_t bits;
 
+	memcpy(&bits, &entry->value, sizeof(bits));
+	return bits;
+}
+
+static unsigned int digit_of(const struct tally_entry *entry, unsigned int place)
+{
 	if (place >= VALUE_PLACES)
 		return entry->row >> (place - VALUE_PLACES) * DIGIT_BITS & (DIGITS - 1);
-	memcpy(&bits, &entry->value, sizeof(bits));
-	return bits >> place * DIGIT_BITS & (DIGITS - 1);
+	return bits_of(entry) >> place * DIGIT_BITS & (DIGITS - 1);
 }
 
 static void sort_by_place(struct tally *tally, unsigned int place)
@@ -179,23 +190,29 @@ static int refill(struct cursor *cursor, int fd, size_t room)
 	return got == (ssize_t)size ? 0 : fail_errno(got < 0 ? (int)-got : EIO, SCRATCH_NAME);
 }
 
-static bool comes_before(const struct cursor *a, const struct cursor *b)
+static struct head head_of(const struct cursor *cursors, size_t run)
 {
-	return (a->next->row < b->next->row) |
-	       ((a->next->row == b->next->row) & (a->next->value < b->next->value));
+	return (struct head){ bits_of(cursors[run].next), cursors[run].next->row, run };
 }
 
-static void sift_down(struct cursor *heap, size_t count, size_t at)
+static bool comes_before(const struct head *a, const struct head *b)
 {
-	struct cursor sinking = heap[at];
+	return a->row < (uint64_t)b->row + (a->bits < b->bits);
+}
+
+/* Fills the hole at @top. Most heads belong near the bottom, so it goes there first, unbranched. */
+static void sift(struct head *heap, size_t count, size_t top, struct head head)
+{
+	size_t at = top;
 
 	for (size_t child; (child = 2 * at + 1) < count; at = child) {
-		child += child + 1 < count && comes_before(&heap[child + 1], &heap[child]);
-		if (!comes_before(&heap[child], &sinking))
-			break;
+		if (child + 1 < count)
+			child += comes_before(&heap[child + 1], &heap[child]);
 		heap[at] = heap[child];
 	}
-	heap[at] = sinking;
+	for (; at > top && comes_before(&head, &heap[(at - 1) / 2]); at = (at - 1) / 2)
+		heap[at] = heap[(at - 1) / 2];
+	heap[at] = head;
 }
 
 static int merge(struct tally *tally, void (*visit)(void *, const struct tally_entry *),
@@ -203,29 +220,33 @@ static int merge(struct tally *tally, void (*visit)(void *, const struct tally_e
 {
 	size_t count = tally->run_count, room = MERGE_ENTRIES / count + 1;
 	struct tally_entry *buffers = malloc(count * room * sizeof(*buffers));
-	struct cursor *heap = malloc(count * sizeof(*heap));
+	struct cursor *cursors = malloc(count * sizeof(*cursors));
+	struct head *heap = calloc(count, sizeof(*heap));
 	int err = 0;
 
-	if (!buffers || !heap) {
-		free(buffers);
-		free(heap);
-		return fail_errno(ENOMEM, "counting samples");
+	if (!buffers || !cursors || !heap) {
+		err = fail_errno(ENOMEM, "counting samples");
+		count = 0;
 	}
 	for (size_t i = count; i-- && !err;) {
-		heap[i] = (struct cursor){ .buffer = buffers + i * room, .unread = tally->runs[i] };
-		err = refill(&heap[i], tally->file->fd, room);
+		cursors[i] =
+			(struct cursor){ .buffer = buffers + i * room, .unread = tally->runs[i] };
+		err = refill(&cursors[i], tally->file->fd, room);
 		if (!err)
-			sift_down(heap, count, i);
+			sift(heap, count, i, head_of(cursors, i));
 	}
 	while (count && !err) {
-		visit(context, heap->next++);
-		if (heap->next == heap->end && heap->unread.count)
-			err = refill(heap, tally->file->fd, room);
-		else if (heap->next == heap->end)
-			*heap = heap[--count];
-		sift_down(heap, count, 0);
+		struct cursor *cursor = &cursors[heap->run];
+
+		visit(context, cursor->next++);
+		if (cursor->next == cursor->end)
+			err = refill(cursor, tally->file->fd, room);
+		count -= cursor->next == cursor->end;
+		sift(heap, count, 0,
+		     cursor->next == cursor->end ? heap[count] : head_of(cursors, heap->run));
 	}
 	free(buffers);
+	free(cursors);
 	free(heap);
 	return err;
 }

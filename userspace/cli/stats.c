@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/message.h"
 #include "cli/command.h"
 #include "cli/input_args.h"
 #include "cli/sample_args.h"
@@ -162,6 +163,8 @@ static int run_stats(int argc, char **argv)
 		err = print(&args, &summary);
 		fflush(stdout);
 		explain_summary(&summary);
+		if (!summary.sources.count)
+			note("the inputs hold a schedule and no overheads; `preen jobs' reads that");
 	}
 	summary_free(&summary);
 	inputs_close(inputs, args.inputs.count);

@@ -184,6 +184,4 @@ void explain_summary(const struct summary *summary)
 	sample_sources_warn(&summary->sources);
 	for (int verdict = VERDICT_KEPT + 1; verdict < VERDICTS; verdict++)
 		explain_thin_rows(summary, verdict);
-	if (!summary->sources.count)
-		note("the inputs hold a schedule and no overheads; `preen jobs' reads that");
 }
