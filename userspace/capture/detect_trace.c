@@ -46,14 +46,16 @@ static bool is_known(unsigned int event)
 }
 
 /* Damage and forks each spoil some clues, so any two will do. */
-static unsigned int count_clues(const struct ft_record *record, const struct ft_record *previous)
+static unsigned int count_clues(const struct ft_record *record, const struct ft_record *previous,
+				bool is_first)
 {
 	unsigned int seq_bits = bits_between(record->seq, previous->seq);
 	unsigned int tick_bits = bits_between(ft_time(record), ft_time(previous));
+	bool is_usual = is_known(record->event) && !record->padding;
 
-	return is_known(record->event) + (is_known(record->event) && !record->padding) +
-	       (record->seq == previous->seq + 1) + (seq_bits && seq_bits <= NEAR_SEQ_BITS) +
-	       (tick_bits && tick_bits <= NEAR_TICK_BITS && !record->padding);
+	return is_usual + (is_usual && is_first) + (record->seq == previous->seq + 1) +
+	       (seq_bits && seq_bits <= NEAR_SEQ_BITS) +
+	       (tick_bits && tick_bits <= NEAR_TICK_BITS && is_usual);
 }
 
 static struct reading read_overheads(const unsigned char *data, size_t size, bool foreign)
@@ -71,8 +73,8 @@ static struct reading read_overheads(const unsigned char *data, size_t size, boo
 			ft_records_from_foreign(&record, &record, 1);
 		valid_type = ft_task_type(&record) <= FT_TASK_UNKNOWN;
 		reading.records++;
-		reading.sensible +=
-			record.event && valid_type && count_clues(&record, &previous) >= 2;
+		reading.sensible += record.event && valid_type &&
+				    count_clues(&record, &previous, reading.records == 1) >= 2;
 		reading.bits += bits_between(record.seq, previous.seq) +
 				bits_between(ft_time(&record), ft_time(&previous)) +
 				bits_in(ft_irq_count(&record)) + (valid_type ? 0 : 16);
@@ -95,6 +97,8 @@ static bool is_sensible(const struct st_record *record, uint64_t previous_time)
 		return is_task_name(record->name);
 	if (record->type == ST_PARAM)
 		return !record->job && record->param.period;
+	if (record->type == ST_RELEASE && record->word < record->time)
+		return false;
 	return bits_in(record->time) <= MAX_NS_BITS &&
 	       (!previous_time || bits_between(record->time, previous_time) <= NEAR_NS_BITS);
 }
