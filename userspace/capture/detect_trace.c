@@ -45,25 +45,30 @@ static bool is_known(unsigned int event)
 	return event == FT_MARKED FT_EVENTS(KNOWN_ID);
 }
 
+static bool is_usual(const struct ft_record *record)
+{
+	return is_known(record->event) && !record->padding;
+}
+
 /* Damage and forks each spoil some clues, so any two will do. */
 static unsigned int count_clues(const struct ft_record *record, const struct ft_record *previous,
 				bool is_first)
 {
 	unsigned int seq_bits = bits_between(record->seq, previous->seq);
 	unsigned int tick_bits = bits_between(ft_time(record), ft_time(previous));
-	bool is_usual = is_known(record->event) && !record->padding;
 
-	return is_usual + (is_usual && is_first) + (record->seq == previous->seq + 1) +
-	       (seq_bits && seq_bits <= NEAR_SEQ_BITS) +
-	       (tick_bits && tick_bits <= NEAR_TICK_BITS && is_usual);
+	return is_usual(record) + (is_usual(record) && is_first) +
+	       (record->seq == previous->seq + 1) + (seq_bits && seq_bits <= NEAR_SEQ_BITS) +
+	       (tick_bits && tick_bits <= NEAR_TICK_BITS && is_usual(record));
 }
 
 static struct reading read_overheads(const unsigned char *data, size_t size, bool foreign)
 {
-	struct ft_record record, previous = { 0 };
+	struct ft_record record, previous = { 0 }, last_usual = { 0 };
 	struct reading reading = { 0 };
 
 	for (size_t at = 0; at + sizeof(record) <= size; at += sizeof(record)) {
+		unsigned int clues;
 		bool valid_type;
 
 		if (is_all_zeros(data + at, sizeof(record)))
@@ -73,12 +78,16 @@ static struct reading read_overheads(const unsigned char *data, size_t size, boo
 			ft_records_from_foreign(&record, &record, 1);
 		valid_type = ft_task_type(&record) <= FT_TASK_UNKNOWN;
 		reading.records++;
-		reading.sensible += record.event && valid_type &&
-				    count_clues(&record, &previous, reading.records == 1) >= 2;
+		/* The neighbour may be garbage. */
+		clues = MAX(count_clues(&record, &previous, reading.records == 1),
+			    is_usual(&record) ? count_clues(&record, &last_usual, false) : 0);
+		reading.sensible += record.event && valid_type && clues >= 2;
 		reading.bits += bits_between(record.seq, previous.seq) +
 				bits_between(ft_time(&record), ft_time(&previous)) +
 				bits_in(ft_irq_count(&record)) + (valid_type ? 0 : 16);
 		previous = record;
+		if (is_usual(&record))
+			last_usual = record;
 	}
 	return reading;
 }
