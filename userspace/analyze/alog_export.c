@@ -208,11 +208,9 @@ static int add_jobs(struct log_export *log)
 /* A message needs a sender. Where that is unknown, a process beyond the CPUs stands for it. */
 static int add_ipis(struct log_export *log, const struct messages *messages)
 {
-	uint32_t unknown = 0;
+	const uint32_t unknown = log->writer.process_count;
 	bool needs_unknown = false;
 
-	array_for_each(event, &log->writer.events)
-		unknown = MAX(unknown, event->process + 1);
 	array_for_each(ipi, &messages->all) {
 		uint32_t sender = ipi->sender == NO_SENDER ? unknown : (uint32_t)ipi->sender;
 		char comment[32];
@@ -275,11 +273,11 @@ int alog_export(FILE *out, struct input *inputs, size_t count, const struct samp
 	size_t logs = 0;
 	int err = 0;
 
+	alog_writer_init(&log.writer, count == 1 && inputs[0].kind == INPUT_ALOG);
 	for (size_t i = 0; i < count && !err; i++) {
 		logs += inputs[i].kind == INPUT_ALOG;
 		err = inputs[i].kind == INPUT_ALOG ? copy_log(&log, &inputs[i].alog) : 0;
 	}
-	log.writer.keeps_order = logs == 1 && count == 1;
 	if (!err && logs < count)
 		err = add_traces(&log, inputs, count, options);
 	if (!err)

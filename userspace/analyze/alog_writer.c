@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "analyze/alog_writer.h"
-#include "analyze/time_sort.h"
 #include "base/common.h"
 #include "base/decimal.h"
 #include "base/progress.h"
@@ -12,6 +11,7 @@
 /* The format's readers keep a timestamp in 32 bits. */
 #define ROLLOVER_US (INT64_C(1) << 32)
 #define FLUSH_BYTES (64 * KIB)
+#define HELD_EVENTS ((size_t)1 << 19)
 #define PROGRESS_EVENTS 65536
 #define NUMBERS_SIZE ((size_t)8 * (DECIMAL_MAX_DIGITS + 2))
 
@@ -24,9 +24,17 @@ struct extra {
 struct printer {
 	const struct alog_writer *writer;
 	FILE *out;
+	uint64_t printed_events;
 	size_t used;
 	char buffer[FLUSH_BYTES + NUMBERS_SIZE + ALOG_MAX_LINE];
 };
+
+void alog_writer_init(struct alog_writer *writer, bool keeps_order)
+{
+	*writer = (struct alog_writer){ .events = { .row_size = sizeof(struct alog_entry),
+						    .held_rows = HELD_EVENTS,
+						    .keeps_order = keeps_order } };
+}
 
 static int add_extra(struct alog_writer *writer, const struct alog_record *record, size_t *place)
 {
@@ -50,8 +58,13 @@ int alog_writer_add(struct alog_writer *writer, const struct alog_record *record
 
 	if ((record->task || record->comment_length) && add_extra(writer, record, &entry.extra))
 		return -ENOMEM;
-	return alog_is_record(record->type) ? array_add(&writer->events, entry) :
-					      array_add(&writer->definitions, entry);
+	if (!alog_is_record(record->type))
+		return array_add(&writer->definitions, entry);
+	if (!writer->event_count++ || entry.time_ns < writer->first_ns)
+		writer->first_ns = entry.time_ns;
+	writer->last_ns = MAX(writer->last_ns, entry.time_ns);
+	writer->process_count = MAX(writer->process_count, entry.process + 1);
+	return time_queue_add(&writer->events, &entry);
 }
 
 static char *put_field(char *at, int64_t value)
@@ -95,49 +108,49 @@ static void print_entry(struct printer *printer, const struct alog_entry *entry)
 static void print_header(struct printer *printer)
 {
 	const struct alog_writer *writer = printer->writer;
-	int64_t first = writer->events.count ? INT64_MAX : 0, last = 0, processes = 0, cycles;
+	int64_t cycles = writer->last_ns / NS_PER_US / ROLLOVER_US + 1;
 
-	array_for_each(event, &writer->events) {
-		first = MIN(first, event->time_ns);
-		last = MAX(last, event->time_ns);
-		processes = MAX(processes, event->process + INT64_C(1));
-	}
-	cycles = last / NS_PER_US / ROLLOVER_US + 1;
 	fprintf(printer->out, "%d " ALOG_SIGNATURE "\n", ALOG_CREATOR);
-	fprintf(printer->out, "%d 0 0 %zu 0 0\n", ALOG_EVENT_COUNT, writer->events.count);
-	fprintf(printer->out, "%d 0 0 %" PRId64 " 0 0\n", ALOG_PROCESS_COUNT, processes);
+	fprintf(printer->out, "%d 0 0 %" PRIu64 " 0 0\n", ALOG_EVENT_COUNT, writer->event_count);
+	fprintf(printer->out, "%d 0 0 %" PRIu32 " 0 0\n", ALOG_PROCESS_COUNT,
+		writer->process_count);
 	fprintf(printer->out, "%d 0 0 1 0 0\n", ALOG_TASK_COUNT);
 	fprintf(printer->out, "%d 0 0 %" PRId64 " 0 0\n", ALOG_TYPE_COUNT, writer->type_count);
 	fprintf(printer->out, "%d 0 0 %" PRId64 " 0 0\n", ALOG_CYCLE_COUNT, cycles);
 	fprintf(printer->out, "%d 0 0 0 0 %" PRId64 "\n", ALOG_ROLLOVER,
 		cycles > 1 ? ROLLOVER_US : 0);
-	print_entry(printer, &(struct alog_entry){ .time_ns = first, .type = ALOG_START_TIME });
-	print_entry(printer, &(struct alog_entry){ .time_ns = last, .type = ALOG_END_TIME });
+	print_entry(printer,
+		    &(struct alog_entry){ .time_ns = writer->first_ns, .type = ALOG_START_TIME });
+	print_entry(printer,
+		    &(struct alog_entry){ .time_ns = writer->last_ns, .type = ALOG_END_TIME });
+}
+
+static void print_event(void *context, const void *event)
+{
+	struct printer *printer = context;
+
+	print_entry(printer, event);
+	if (++printer->printed_events % PROGRESS_EVENTS == 0)
+		progress_advance(PROGRESS_EVENTS * sizeof(struct alog_entry));
 }
 
 int alog_writer_print(struct alog_writer *writer, FILE *out)
 {
 	struct printer printer = { .writer = writer, .out = out };
+	int err;
 
-	if (!writer->keeps_order &&
-	    time_sort(writer->events.items, writer->events.count, sizeof(struct alog_entry)))
-		return -ENOMEM;
 	print_header(&printer);
 	array_for_each(definition, &writer->definitions)
 		print_entry(&printer, definition);
-	progress_extend(writer->events.count * sizeof(struct alog_entry));
-	for (size_t i = 0; i < writer->events.count; i++) {
-		print_entry(&printer, &writer->events.items[i]);
-		if (i % PROGRESS_EVENTS == PROGRESS_EVENTS - 1)
-			progress_advance(PROGRESS_EVENTS * sizeof(struct alog_entry));
-	}
+	progress_extend(writer->event_count * sizeof(struct alog_entry));
+	err = time_queue_drain(&writer->events, print_event, &printer);
 	flush(&printer);
-	return 0;
+	return err;
 }
 
 void alog_writer_free(struct alog_writer *writer)
 {
 	free(writer->definitions.items);
-	free(writer->events.items);
+	time_queue_free(&writer->events);
 	free(writer->extras.items);
 }

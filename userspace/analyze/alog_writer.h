@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "base/array.h"
+#include "analyze/time_queue.h"
 #include "capture/alog.h"
 
 /* How the first line of every export ends. */
@@ -19,15 +19,19 @@ struct alog_entry {
 	size_t extra; /* where its task and comment are; 0 if it has neither */
 };
 
-/* Starts zeroed. */
 struct alog_writer {
 	ARRAY_OF(struct alog_entry) definitions;
-	ARRAY_OF(struct alog_entry) events;
+	struct time_queue events;
+	uint64_t event_count;
+	uint32_t process_count;
+	int64_t first_ns, last_ns;
 	ARRAY_OF(char) extras;
 	int64_t type_count; /* no event has this type or a later one */
-	bool keeps_order; /* of the events as they were added */
 	bool keeps_fractions; /* of microseconds, which MPICH's own tools cannot read */
 };
+
+/* With @keeps_order, events are written as they were added. */
+void alog_writer_init(struct alog_writer *writer, bool keeps_order);
 
 /* Takes an event, a send, a receive or a definition. These report their failures. */
 int alog_writer_add(struct alog_writer *writer, const struct alog_record *record);
