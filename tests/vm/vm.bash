@@ -39,3 +39,17 @@ kernel_log_is_clean() {
 	awk '/^<[0-4]>/ && !/taint|hrtimer: interrupt took|RT throttling|clocksource|until 2038/ {
 		print; found = 1 } END { exit found }' kernel.log
 }
+
+# assert_manifest CAPTURE CONDITION: the jq expression is true of it.
+assert_manifest() {
+	jq -e "$2" "$1/manifest.json" >/dev/null ||
+		fail "not true of $1: $2" "$(jq -c 'del(.events) | .streams |= .[:12]' "$1/manifest.json")"
+}
+
+# assert_query CAPTURE CONDITION SQL: the jq expression is true of the query's one row.
+assert_query() {
+	local row
+
+	row=$(preen sql "$1" --format json -q "$3" | jq -c '.[0]')
+	[[ -n $row ]] && jq -e "$2" <<<"$row" >/dev/null || fail "not true: $2" "      of: $row"
+}

@@ -10,6 +10,8 @@ milliseconds() {
 # start NAME COMMAND...: runs it in the background, into NAME.out and NAME.err. Sets $pid.
 start() {
 	echo "$1" >/dev/console
+	: >"/out/$1.out"
+	: >"/out/$1.err"
 	milliseconds >"/tmp/$1.began"
 	(
 		name=$1
@@ -53,4 +55,27 @@ mount_disk() {
 	modprobe -qa crc32c_generic ext4 || true
 	mkdir /disk
 	mount -t ext4 /dev/vdb /disk
+}
+
+# start_recording NAME OPTION...: records into the capture NAME, and returns once that has begun.
+start_recording() {
+	start "$1" preen record -o "$@"
+	await grep -q ': recording' "/out/$1.err"
+}
+
+# load_standin PARAMETER...: afresh, with devices for four CPUs unless told otherwise.
+load_standin() {
+	[ ! -d /sys/module/standin ] || rmmod standin
+	insmod /modules/standin.ko cpus=4 "$@"
+}
+
+# set_parameter MODULE NAME VALUE
+set_parameter() {
+	echo "$3" >"/sys/module/$1/parameters/$2"
+}
+
+# Leaves what the stand-in saw as NAME.tally and NAME.calls.
+keep_report() {
+	cat /proc/litmus/tally >"/out/$1.tally"
+	cat /proc/litmus/calls >"/out/$1.calls"
 }

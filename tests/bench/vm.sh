@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Counts from QEMU, where times are noise. The guest scripts have the method.
+
+# vm_run NAME SCRIPT OPTION...: false, with a word, where the distribution lacks the kernel.
+vm_run() {
+	local status=0
+
+	"$ROOT/tests/vm/boot" "${@:3}" "$ROOT/tests/vm/guest/$2" guest || status=$?
+	case $status in
+	0) ;;
+	77) echo "$1: skipped" && return 1 ;;
+	*) die "$1: the guest failed: $(cat guest/output)" ;;
+	esac
+}
+
+# The number after these words in the guest's output.
+vm_result() {
+	sed -n "s/^$* //p" guest/output
+}
+
+vm_switches() {
+	local load recorder
+
+	vm_run device-switches bench_switches.sh -c 4 -P -M tests/vm/driver || return 0
+	for load in idle busy; do
+		for recorder in record wrapper; do
+			print_line name="device-switches-$recorder" size=$load unit=switches \
+				preen="$(vm_result $load $recorder)" \
+				reference="$(vm_result $load reference)" must=4 aim=10
+		done
+	done
+}
+
+vm_instructions() {
+	local records
+
+	vm_run "module-cost-$1" bench_instructions.sh -k "$1" -i -M kmod || return 0
+	for records in overheads cxs schedule; do
+		print_line name="module-cost-$records" size="$1" unit=instr \
+			preen="$(vm_result $records)" reference="$(vm_result ftrace)" must=2 aim=4
+	done
+}
+
+figure device-switches vm_switches
+figure module-cost-6.1 vm_instructions 6.1
+figure module-cost-6.12 vm_instructions 6.12

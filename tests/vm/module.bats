@@ -1,0 +1,170 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# The kernel module. Each test judges all three kernels.
+load ../cli/helpers
+load ../cli/live
+load vm
+
+KERNELS=(6.1 6.12 rt)
+
+setup_file() {
+	for kernel in "${KERNELS[@]}"; do
+		boot_guest "$kernel" module.sh -k "$kernel" -M kmod -M tests/vm/driver -p cyclictest
+	done
+}
+
+on_each_kernel() {
+	for kernel in "${KERNELS[@]}"; do
+		echo "on $kernel"
+		enter_guest "$kernel"
+		"$@"
+	done
+}
+
+# assert_every_switch TASKS FILE...: the files have a CXS for each switch of pingpong's tasks.
+assert_every_switch() {
+	local pid voluntary involuntary
+
+	assert_equal "$(wc -l <"$1")" 2
+	while read -r pid voluntary involuntary; do
+		assert_json "$(tally "$pid" "${@:2}")" \
+			"[.CXS_START, .CXS_END] | all(. == $voluntary + $involuntary)"
+	done <"$1"
+}
+
+@test "the module's switches agree with the kernel's counts" {
+	check() {
+		step_exited switches 0
+		assert_manifest switches '.probe == "module" and all(.streams[]; .dropped == 0)'
+		assert_switches_agree switches switches.out
+		assert_nothing_lost_or_rejected switches
+	}
+	on_each_kernel check
+}
+
+@test "no io_uring worker reads the module's devices" {
+	check() {
+		assert_manifest switches '.io == "uring"'
+		assert_equal "$(sed 's/^ *//; s/-[0-9].*//' readers | sort -u)" preen
+	}
+	on_each_kernel check
+}
+
+@test "the module's overheads and schedule lie on one timeline" {
+	# Each switch away from ping is stamped on both clocks, one right after the other.
+	check() {
+		read -r pid _ <switches.out
+		assert_query switches '.pairs > 500 and .median < 50000' "
+			with away as (select ts_end as ts, row_number() over (order by ts) as n
+				from sched join thread using (utid) where tid = $pid),
+			cxs as (select ts, row_number() over (order by ts) as n
+				from records where event = 'CXS_START' and pid % 65536 = $pid % 65536),
+			gaps as (select abs(cxs.ts - away.ts) as gap from away join cxs using (n))
+			select count(*) as pairs, (select gap from gaps order by gap limit 1 offset 250)
+				as median from gaps"
+	}
+	on_each_kernel check
+}
+
+@test "the module records timers, and IPIs where the kernel has hooks for them" {
+	check() {
+		step_exited real-time 0
+		assert_nothing_lost_or_rejected real-time
+		assert_json "$(tally all real-time/cpu*.raw)" \
+			'.TICK_END > 0 and .real_time.RELEASE_END > 25 and .real_time.TIMER_LATENCY > 25'
+	}
+	on_each_kernel check
+	enter_guest 6.12
+	assert_json "$(tally all hotplug/{cpu,msg}*.raw)" '.XCALL_END > 0 and .SEND_XCALL_END > 0'
+	enter_guest 6.1
+	step_exited no-ipis 1
+	assert_contains "$(cat no-ipis.err)" 'cannot record SEND_RESCHED'
+	[[ ! -e switches/msg0.raw ]]
+}
+
+@test "the module follows the protocol, and adds poll, RWF_NOWAIT and a status" {
+	for name in reads blocking writes overflow status poll epoll; do
+		on_each_kernel step_exited protocol-$name 0
+	done
+}
+
+@test "a full buffer's drops are counted, and sizes are checked" {
+	check() {
+		step_exited overflow 0
+		assert_manifest overflow '.streams[0] | .dropped > 700 and .lost <= .dropped'
+		step_exited too-small 22
+	}
+	on_each_kernel check
+}
+
+@test "the reference's ftcat records from the module, and stops on SIGUSR1" {
+	need_reference
+	check() {
+		step_exited reference 0
+		assert_contains "$(cat reference.err)" "$(stat -c %s reference.out) bytes read."
+		assert_every_switch reference.tasks reference.out
+	}
+	on_each_kernel check
+}
+
+@test "two readers of one device get each record once between them" {
+	check() {
+		step_exited one 0
+		step_exited other 0
+		assert_every_switch shared.tasks one.out other.out
+		od -An -v -w16 -tu4 one.out other.out | awk '{ print $3 }' | sort -n |
+			awk 'NR > 1 && $1 != last + 1 { exit 1 } { last = $1 }'
+	}
+	on_each_kernel check
+}
+
+@test "recording goes on while a CPU goes offline and comes back" {
+	check() {
+		step_exited hotplug 0
+		assert_switches_agree hotplug hotplug.tasks
+		step_exited offline 0
+		assert_contains "$(cat offline.err)" 'sched_trace1: left out'
+	}
+	on_each_kernel check
+}
+
+@test "the module patches nothing while no event is enabled" {
+	check() {
+		assert_contains "$(cat hooks-enabled)" finish_task_switch
+		assert_equal "$(cat hooks-idle)" ''
+		assert_contains "$(cat calls-enabled)" on_sched_switch
+		assert_equal "$(cat calls-idle)" ''
+	}
+	on_each_kernel check
+}
+
+@test "the module's devices are root's alone, whatever their mode" {
+	check() {
+		assert_equal "$(cut -d ' ' -f 1,2 modes | uniq -c | xargs)" '6 600 root'
+		step_exited user 1
+		assert_contains "$(cat user.err)" 'Permission denied'
+		step_exited user-chmod 1
+		assert_contains "$(cat user-chmod.err)" 'Permission denied'
+	}
+	on_each_kernel check
+}
+
+@test "the module refuses to load beside LITMUS^RT's devices, or to unload while in use" {
+	check() {
+		step_exited beside 16
+		assert_contains "$(cat refusals.log)" 'already has Feather-Trace devices'
+		step_exited in-use 1
+		refute_contains "$(cat after-unloading)" litmus
+	}
+	on_each_kernel check
+}
+
+@test "the kernel logs no complaint" {
+	on_each_kernel kernel_log_is_clean
+}
+
+@test "the module survives rounds of loading, recording, killing and unloading" {
+	run "$ROOT/tests/soak/module-rounds.sh" 2 6.1
+	((status != 77)) || skip "$output"
+	assert_equal "$status $output" '0 6.1: 2 rounds'
+}
