@@ -13,7 +13,11 @@ kernels=("${@:2}")
 
 for kernel in "${kernels[@]}"; do
 	"$VM/boot" -k "$kernel" -P -t $((300 + 30 * rounds)) -M kmod "$VM/guest/module_rounds.sh" \
-		"$kernel" "$rounds"
+		"$kernel" "$rounds" || {
+		status=$?
+		cat "$kernel/output" || true
+		exit $status
+	}
 	(cd "$kernel" && kernel_log_is_clean)
 	echo "$kernel: $(cat "$kernel/rounds") rounds"
 done

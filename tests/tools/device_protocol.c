@@ -182,7 +182,7 @@ static void check_poll(void)
 	EXPECT(preadv2(wanted.fd, &room, 1, -1, RWF_NOWAIT) == SIZE);
 	later(disable, wanted.fd);
 	EXPECT(poll(&wanted, 1, PATIENCE_MS) == 1);
-	EXPECT(preadv2(wanted.fd, &room, 1, -1, RWF_NOWAIT) == 0);
+	EXPECT(read(wanted.fd, got, sizeof(got)) == 0);
 }
 
 static void check_epoll(void)

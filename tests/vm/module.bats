@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # The kernel module. Each test judges all three kernels.
+# shellcheck disable=SC2317 # on_each_kernel calls check
 load ../cli/helpers
 load ../cli/live
 load vm
@@ -121,7 +122,8 @@ assert_every_switch() {
 @test "recording goes on while a CPU goes offline and comes back" {
 	check() {
 		step_exited hotplug 0
-		assert_switches_agree hotplug hotplug.tasks
+		assert_every_switch hotplug.tasks hotplug/cpu1.raw
+		assert_nothing_lost_or_rejected hotplug
 		step_exited offline 0
 		assert_contains "$(cat offline.err)" 'sched_trace1: left out'
 	}

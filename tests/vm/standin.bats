@@ -132,11 +132,11 @@ assert_cleans_alike() {
 		step_exited "$name" 1
 		assert_contains "$(cat "$name.err")" "ft_cpu_trace2: ${cause[${name%-*}]}"
 		assert_manifest "$name" '.stop_reason == "error" and all(.streams[]; .records > 1000)'
-		assert_is_stream "$name/cpu3.raw" "$name" ft_cpu_trace3
-		assert_equal "$(stat -c %s "$name/cpu2.raw")" \
-			$((16 * $(tallied "$name" ft_cpu_trace2 delivered)))
+		assert_equal "$(stat -c %s "$name"/cpu[0-3].raw)" \
+			"$(awk '/^ft_cpu/ { print 16 * $3 }' "$name.tally")"
 		assert_cleans_alike "$name"
 	done
+	assert_is_stream fail_read-read/cpu3.raw fail_read-read ft_cpu_trace3
 }
 
 @test "a second recording is refused, and takes nothing from the first" {

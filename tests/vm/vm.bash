@@ -51,5 +51,5 @@ assert_query() {
 	local row
 
 	row=$(preen sql "$1" --format json -q "$3" | jq -c '.[0]')
-	[[ -n $row ]] && jq -e "$2" <<<"$row" >/dev/null || fail "not true: $2" "      of: $row"
+	jq -e "$2" <<<"${row:-null}" >/dev/null || fail "not true: $2" "      of: $row"
 }

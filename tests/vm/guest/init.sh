@@ -10,6 +10,7 @@ mount -t tracefs tracefs /sys/kernel/tracing
 mount -t devtmpfs devtmpfs /dev
 mount -t tmpfs -o size=90% tmpfs /out
 ln -s /proc/self/fd /dev/fd
+mkdir -m 1777 /dev/shm
 chmod 1777 /tmp
 printf 'root:x:0:0::/:/bin/sh\nuser:x:1000:1000::/tmp:/bin/sh\n' >/etc/passwd
 printf 'root:x:0:\nuser:x:1000:\n' >/etc/group
