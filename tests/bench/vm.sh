@@ -22,7 +22,7 @@ vm_result() {
 vm_switches() {
 	local load recorder
 
-	vm_run device-switches bench_switches.sh -c 4 -P -M tests/vm/driver || return 0
+	vm_run device-switches bench_switches.sh -c 4 -M tests/vm/driver || return 0
 	for load in idle busy; do
 		for recorder in record wrapper; do
 			print_line name="device-switches-$recorder" size=$load unit=switches \

@@ -12,7 +12,7 @@ kernels=("${@:2}")
 ((${#kernels[@]})) || kernels=(6.1 6.12 rt)
 
 for kernel in "${kernels[@]}"; do
-	"$VM/boot" -k "$kernel" -P -t $((300 + 30 * rounds)) -M kmod "$VM/guest/module_rounds.sh" \
+	"$VM/boot" -k "$kernel" -t $((300 + 30 * rounds)) -M kmod "$VM/guest/module_rounds.sh" \
 		"$kernel" "$rounds" || {
 		status=$?
 		cat "$kernel/output" || true

@@ -6,7 +6,7 @@ load vm
 load standin
 
 setup_file() {
-	boot_guest smp standin_smp.sh -k 6.12 -c 4 -P -M tests/vm/driver
+	boot_guest smp standin_smp.sh -k 6.12 -c 4 -M tests/vm/driver
 	boot_guest counted standin_record.sh -i -M tests/vm/driver
 }
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=dash disable=SC2154 # start sets $pid
-# The stand-in driver, with four CPUs that really run side by side.
+# The stand-in driver on four CPUs, in real time.
 
 mount_disk
 for io in uring read; do
