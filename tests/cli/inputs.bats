@@ -36,7 +36,7 @@ type_of() {
 	for file in "$SHARED"/real/sched/*/*.bin; do
 		[[ -s $file ]] || continue
 		for size in 24 48 96 1000000; do
-			head -c "$size" "$file" >"x$((++number))"
+			head -c "$size" "$file" >"$(mktemp xXXXXXX)"
 		done
 	done
 	assert_equal "$(type_of x* | sort -u)" "sched little"

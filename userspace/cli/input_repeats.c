@@ -34,7 +34,7 @@ static const struct input *find_holder(void *const *tree, const struct named *na
 	const char *path = named->real_path, *dot = strrchr(path, '.');
 	const struct input *other = find(tree, path, strlen(path), "");
 
-	if (other != input)
+	if (other && other != input)
 		return other;
 	if (input->kind != INPUT_TRACE)
 		return NULL;
