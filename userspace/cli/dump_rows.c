@@ -50,6 +50,12 @@ static const struct {
 
 #define OVERHEAD_COLUMNS 4 /* after the pid */
 
+/* For a column whose numbers recur. */
+struct number_memos {
+	uint32_t numbers[256];
+	struct table_memo cells[256];
+};
+
 struct dump {
 	struct table *table;
 	unsigned int kinds;
@@ -61,6 +67,7 @@ struct dump {
 	uint32_t previous_seq;
 	struct {
 		struct table_memo name;
+		struct number_memos cpus, pids;
 		struct table_memo events[FT_EVENT_IDS];
 		struct table_memo flags[256];
 		struct table_memo types[256];
@@ -132,6 +139,20 @@ static inline void put_name(struct dump *dump)
 	}
 }
 
+static inline void put_recurring(struct table *table, struct number_memos *memos, uint32_t number)
+{
+	size_t slot = number % ARRAY_SIZE(memos->cells);
+
+	if (memos->numbers[slot] != number) {
+		memos->numbers[slot] = number;
+		table_forget(&memos->cells[slot]);
+	}
+	if (!table_recall(table, &memos->cells[slot])) {
+		table_uint(table, number);
+		table_remember(table, &memos->cells[slot]);
+	}
+}
+
 static void put_flags(struct dump *dump, const struct ft_record *record, int32_t gap)
 {
 	static const char *const types[] = { "BE", "RT", "unknown", NULL };
@@ -156,12 +177,12 @@ static void put_overhead(struct dump *dump, const struct ft_record *record, int3
 	put_name(dump);
 	table_uint(table, record->seq);
 	table_uint(table, ft_time(record));
-	table_uint(table, record->cpu);
+	put_recurring(table, &dump->memos.cpus, record->cpu);
 	if (!table_recall(table, event)) {
 		table_text(table, event_record_name(dump->events, record->event, name));
 		table_remember(table, event);
 	}
-	table_uint(table, ft_pid(record));
+	put_recurring(table, &dump->memos.pids, ft_pid(record));
 	if (gap) {
 		put_flags(dump, record, gap);
 	} else if (!table_recall(table, flags)) {

@@ -69,6 +69,11 @@ struct table_memo {
 bool table_recall(struct table *table, const struct table_memo *memo);
 void table_remember(struct table *table, struct table_memo *memo);
 
+static inline void table_forget(struct table_memo *memo)
+{
+	memo->layout = 0;
+}
+
 /* Non-zero once a write has failed, so that a long loop can stop. */
 int table_error(const struct table *table);
 
