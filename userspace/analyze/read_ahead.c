@@ -101,7 +101,7 @@ static int receive(struct relay *relay, const struct stream_visitor *visitor, vo
 			continue;
 		}
 		pthread_mutex_unlock(&relay->lock);
-		if (block->restart)
+		if (block->restart && visitor->restart)
 			visitor->restart(context);
 		result = visitor->visit(context, block->records, block->count);
 		pthread_mutex_lock(&relay->lock);

@@ -97,8 +97,10 @@ static int count_slowly(struct scan *scan, struct series *series, uint64_t durat
 	page = &series->pages[duration / PAGE_VALUES];
 	if (!*page && scan->used_pages + 1 == POOL_PAGES)
 		return add_to_tally(scan, series, duration, 1);
-	if (!*page)
+	if (!*page) {
 		*page = ++scan->used_pages;
+		memset(scan->pool[*page], 0, sizeof(*scan->pool));
+	}
 	counter = &scan->pool[*page][duration % PAGE_VALUES];
 	if (*counter < UINT16_MAX) {
 		++*counter;
@@ -180,7 +182,6 @@ static void forget(void *context)
 			free(series);
 		}
 	}
-	memset(scan->pool[1], 0, scan->used_pages * sizeof(*scan->pool));
 	scan->used_pages = 0;
 	tally_clear(&scan->tally);
 }
@@ -241,7 +242,7 @@ int summary_scan(struct summary *summary, const struct sample_source *source)
 			     .source = source,
 			     .cpu_mask = summary_has_key(options, CPU_KEY) ? UINT32_MAX : 0,
 			     .buckets = calloc(BUCKETS, sizeof(struct series *)),
-			     .pool = calloc(POOL_PAGES, sizeof(*scan.pool)) };
+			     .pool = malloc(POOL_PAGES * sizeof(*scan.pool)) };
 	int err = tally_init(&scan.tally, &summary->file, TALLY_ENTRIES);
 
 	if (scan.buckets && scan.pool) {

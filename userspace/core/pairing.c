@@ -55,7 +55,7 @@ struct pairing *pairing_new(const struct event_table *events,
 		sizeof(struct cpu_state) + assign_roles(pairing, events) * sizeof(struct open_pair);
 	pairing->cpus = calloc(FT_MAX_CPUS, pairing->cpu_size);
 	pairing->buckets = calloc(settings->max_tasks, sizeof(*pairing->buckets));
-	pairing->tasks = calloc(settings->max_tasks, sizeof(*pairing->tasks));
+	pairing->tasks = malloc(settings->max_tasks * sizeof(*pairing->tasks));
 	if (pairing->cpus && pairing->buckets && pairing->tasks)
 		return pairing;
 	pairing_free(pairing);
