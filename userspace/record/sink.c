@@ -82,6 +82,7 @@ static void feed(struct sink *sink)
 		sanitizer_feed(sink->sanitizer, (struct ft_record *)spool_at(&sink->raw, sink->fed),
 			       count);
 		sink->fed += count * RECORD_SIZE;
+		sink->settled = sanitizer_settled(sink->sanitizer);
 	}
 }
 
@@ -134,7 +135,7 @@ static uint64_t clean_bytes_ready(const struct sink *sink)
 {
 	if (sink->finished || !sink->sanitizer)
 		return sink->clean.head;
-	return MAX(sanitizer_settled(sink->sanitizer), sink_oldest_held(sink)) * RECORD_SIZE;
+	return MAX(sink->settled, sink_oldest_held(sink)) * RECORD_SIZE;
 }
 
 void sink_pump(struct sink *sink)

@@ -14,6 +14,7 @@ struct sink {
 	bool retyped; /* they were not what the manifest on disk says */
 	struct sanitizer *sanitizer; /* NULL where the rules do not apply */
 	uint64_t fed; /* raw bytes that the sanitizer has had */
+	uint64_t settled; /* sanitizer_settled(), which is too slow to ask at every wake-up */
 	bool finished;
 	/* Optional: told of each record that the sanitizer rejects after emitting it. */
 	void (*on_mark)(void *context, uint64_t index);

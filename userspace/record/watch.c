@@ -56,11 +56,9 @@ static void fetch_context(struct sink *sink, struct suspect *suspect)
 /* In a stream of many CPUs, a silent one keeps everything after its last record unsettled. */
 static bool is_final(struct sink *sink, const struct sample *sample)
 {
-	uint64_t settled = sanitizer_settled(sink->sanitizer);
-
-	if (sink->finished || settled > sample->last)
+	if (sink->finished || sink->settled > sample->last)
 		return true;
-	for (uint64_t index = sample->last + 1; index-- > MAX(settled, sample->first);) {
+	for (uint64_t index = sample->last + 1; index-- > MAX(sink->settled, sample->first);) {
 		struct ft_record record;
 
 		fetch(sink, index, &record, 1);
@@ -209,7 +207,7 @@ int watch_advance(struct watch *watch, size_t index, int64_t since)
 		stream->next = (struct milestone){ stream->read, since };
 	}
 	stream->read = sink->fed / RECORD_SIZE;
-	return pair_up_to(stream, MAX(sanitizer_settled(sink->sanitizer), sink_oldest_held(sink)));
+	return pair_up_to(stream, MAX(sink->settled, sink_oldest_held(sink)));
 }
 
 int watch_tick(struct watch *watch)
