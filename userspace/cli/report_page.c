@@ -35,7 +35,7 @@ static const char head[] =
 	"@media screen { svg { zoom: 1.4 } }\n"
 	"@page { margin: 15mm }\n"
 	"@media print { body { font-size: 9pt; margin: 0; padding: 0; max-width: none }\n"
-	"  table { font-size: 6.5pt } th, td { padding: .15em .35em } }\n"
+	"  table { font-size: 6.5pt } th, td { padding: .15em .35em } svg { zoom: .68 } }\n"
 	"</style>\n";
 
 void report_text(struct report *report, const char *bytes)
