@@ -72,11 +72,13 @@ void description_add(struct description *description, double value, uint64_t cou
 {
 	uint64_t end = description->seen + count;
 	double offset = value - description->mean;
+	double term = value * (double)count - description->excess, sum = description->sum + term;
 
 	if (end > description->next_rank)
 		take_ranks(description, value, end);
 	description->seen = end;
-	description->sum += (long double)value * count;
+	description->excess = (sum - description->sum) - term;
+	description->sum = sum;
 	/* West's update, which does not cancel as a sum of squares does. */
 	description->mean += offset * ((double)count / (double)end);
 	description->squares += (double)count * offset * (value - description->mean);
@@ -97,8 +99,11 @@ void description_finish(const struct description *description, double statistics
 		statistics[statistic] = total && definitions[statistic].percent != NO_PERCENTILE ?
 						percentile(description, statistic) :
 						NAN;
+	/* Rounding must not move the mean of equal values off them. */
 	if (total)
-		statistics[STATISTIC_MEAN] = (double)(description->sum / total);
+		statistics[STATISTIC_MEAN] =
+			fmax(statistics[STATISTIC_MIN],
+			     fmin(statistics[STATISTIC_MAX], description->sum / (double)total));
 	if (total > 1)
 		statistics[STATISTIC_STDDEV] = sqrt(description->squares / (double)(total - 1));
 }

@@ -32,7 +32,7 @@ double interpolate(double below, double above, double fraction);
 struct description {
 	uint64_t total, seen;
 	uint64_t next_rank; /* the lowest that a percentile still needs */
-	long double sum;
+	double sum, excess; /* Kahan's, since long double differs between machines */
 	double mean, squares;
 	double around[STATISTICS][2];
 };
