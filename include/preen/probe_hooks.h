@@ -49,8 +49,11 @@ enum probe_hook {
 	X(call_function_single_entry, FT_SEND_XCALL)
 /* clang-format on */
 
-/* The function of the tick's hrtimer: from 6.9, in 6.7 and 6.8, and before. */
-#define PROBE_TICK_FUNCTIONS "tick_nohz_handler", "tick_nohz_highres_handler", "tick_sched_timer"
+/*
+ * The function of the tick's hrtimer: before 6.7, in 6.7 and 6.8, and from 6.9. The first that
+ * exists is the one, for before 6.7 the last name is another function's.
+ */
+#define PROBE_TICK_FUNCTIONS "tick_sched_timer", "tick_nohz_highres_handler", "tick_nohz_handler"
 
 /* The hooks for a pair's START, a value or an enum st_event; 0 if stock kernels have none. */
 static inline unsigned int probe_hooks_for(unsigned int event)

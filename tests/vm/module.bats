@@ -54,15 +54,14 @@ assert_every_switch() {
 @test "the module's overheads and schedule lie on one timeline" {
 	# Each switch away from ping is stamped on both clocks, one right after the other.
 	check() {
-		read -r pid _ <switches.out
-		assert_query switches '.pairs > 500 and .median < 50000' "
+		read -r pid voluntary involuntary <switches.out
+		assert_query switches ".pairs == $voluntary + $involuntary and .close > .pairs / 2" "
 			with away as (select ts_end as ts, row_number() over (order by ts) as n
 				from sched join thread using (utid) where tid = $pid),
 			cxs as (select ts, row_number() over (order by ts) as n
 				from records where event = 'CXS_START' and pid % 65536 = $pid % 65536),
 			gaps as (select abs(cxs.ts - away.ts) as gap from away join cxs using (n))
-			select count(*) as pairs, (select gap from gaps order by gap limit 1 offset 250)
-				as median from gaps"
+			select count(*) as pairs, sum(gap < 20000) as close from gaps"
 	}
 	on_each_kernel check
 }
