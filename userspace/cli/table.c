@@ -12,7 +12,7 @@
 
 #define BUFFER_SIZE (128 * KIB)
 /* The first rows are held back to find the widths. Later ones can only widen a column. */
-#define HELD_SIZE (256 * KIB)
+#define HELD_SIZE (64 * KIB)
 #define MAX_WIDTH 96 /* a longer cell sticks out */
 /* Copying a fixed size is one instruction, and the next cell overwrites the excess. */
 #define STRIDE 32
@@ -239,9 +239,9 @@ static void hold_cell(struct table *table, const char *text, size_t length, size
 	widen(table, column, width);
 	if (column->alignment == ALIGN_AS_COLUMN)
 		column->alignment = alignment;
-	fputc(alignment, table->held);
-	fwrite(text, 1, length, table->held);
-	fputc('\0', table->held);
+	fputc_unlocked(alignment, table->held);
+	fwrite_unlocked(text, 1, length, table->held);
+	fputc_unlocked('\0', table->held);
 	table->column = column == table->last ? table->columns : column + 1;
 	if (column == table->last && ftell(table->held) >= (long)HELD_SIZE)
 		release_held(table);
