@@ -10,9 +10,6 @@
 #include "base/message.h"
 #include "capture/alog_line.h"
 
-/* Events have the keys from 0 up. */
-#define PROCESS_KEY(process) (-1 - (int64_t)(process))
-
 struct opening {
 	struct alog *log;
 	bool late_rollover; /* some times were worked out with another */
@@ -51,35 +48,13 @@ static struct alog_label *make_label(struct alog *log, int64_t key)
 static void free_label(void *label)
 {
 	free(((struct alog_label *)label)->name);
-	free(((struct alog_label *)label)->format);
 	free(((struct alog_label *)label)->role);
 	free(label);
 }
 
 const struct alog_label *alog_event_label(const struct alog *log, int32_t event)
 {
-	return event < 0 ? NULL : find_label(log, event);
-}
-
-const char *alog_event_name(const struct alog *log, int32_t event)
-{
-	const struct alog_label *label = alog_event_label(log, event);
-
-	return label ? label->name : NULL;
-}
-
-const char *alog_event_format(const struct alog *log, int32_t event)
-{
-	const struct alog_label *label = alog_event_label(log, event);
-
-	return label ? label->format : NULL;
-}
-
-const char *alog_process_name(const struct alog *log, uint32_t process)
-{
-	const struct alog_label *label = find_label(log, PROCESS_KEY(process));
-
-	return label ? label->name : NULL;
+	return find_label(log, event);
 }
 
 const char *alog_record_name(const struct alog *log, int32_t type)
@@ -107,14 +82,11 @@ static int set_name(const struct alog *log, char **name, const struct alog_recor
 	return *name ? 0 : no_memory(log);
 }
 
-static int name_label(struct alog *log, int64_t key, const struct alog_record *record)
+static int name_event(struct alog *log, const struct alog_record *record)
 {
-	struct alog_label *label = make_label(log, key);
+	struct alog_label *label = make_label(log, record->data);
 
-	if (!label)
-		return no_memory(log);
-	return set_name(log, record->type == ALOG_EVENT_FORMAT ? &label->format : &label->name,
-			record);
+	return label ? set_name(log, &label->name, record) : no_memory(log);
 }
 
 static bool is_event(int64_t number)
@@ -230,10 +202,7 @@ static int read_line(void *context, struct alog_line *line)
 		log->rollover_ns = record->time_ns;
 		return 0;
 	case ALOG_EVENT_NAME:
-	case ALOG_EVENT_FORMAT:
-		return is_event(record->data) ? name_label(log, record->data, record) : 0;
-	case ALOG_PROCESS_NAME:
-		return name_label(log, PROCESS_KEY(record->process), record);
+		return is_event(record->data) ? name_event(log, record) : 0;
 	case ALOG_STATE:
 		return define_state(log, record);
 	default:

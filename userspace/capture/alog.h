@@ -48,7 +48,7 @@ struct alog {
 	uint64_t record_count;
 	uint32_t process_count; /* the highest process, plus 1 */
 	int64_t first_ns, last_ns;
-	void *labels; /* for the look-ups below */
+	void *labels; /* by event */
 };
 
 /* An event, a send or a receive. */
@@ -98,11 +98,6 @@ struct alog_visitor {
 int alog_open(struct alog *log, int fd, const char *path);
 int alog_scan(const struct alog *log, const struct alog_visitor *visitor, void *context);
 void alog_close(struct alog *log);
-
-/* NULL where the log gives none. */
-const char *alog_event_name(const struct alog *log, int32_t event);
-const char *alog_event_format(const struct alog *log, int32_t event);
-const char *alog_process_name(const struct alog *log, uint32_t process);
 
 /* Its event's name, else STATE_START or STATE_END, or "send" or "receive"; may be NULL. */
 const char *alog_record_name(const struct alog *log, int32_t type);

@@ -13,10 +13,10 @@ struct alog_line {
 	int64_t cycle;
 };
 
-/* What the header says about one event or process. */
+/* What the header says about one event. */
 struct alog_label {
 	int64_t key;
-	char *name, *format;
+	char *name;
 	char *role; /* "STATE_START" or "STATE_END", for its first state */
 	unsigned int state_count;
 	uint16_t states[ALOG_MAX_SHARING];
