@@ -16,6 +16,7 @@
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
 #define KPROBE_SOURCE "/sys/bus/event_source/devices/kprobe"
 #define FINISH_TASK_SWITCH "finish_task_switch"
+#define MOST_SYMBOLS_IN_FILE 1000
 
 static const struct site {
 	const char *place;
@@ -98,14 +99,15 @@ static int find_tracepoints(struct kernel_hooks *hooks)
 	return 0;
 }
 
-static bool is_tick_function(const char *symbol)
+/* The earlier in the list, the higher; 0 for any other symbol. */
+static size_t tick_rank(const char *symbol)
 {
 	static const char *const names[] = { PROBE_TICK_FUNCTIONS };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (!strcmp(symbol, names[i]))
-			return true;
-	return false;
+			return ARRAY_SIZE(names) - i;
+	return 0;
 }
 
 /* Also finish_task_switch.isra.0, but not the part that the compiler moved out of line. */
@@ -116,22 +118,25 @@ static bool is_finish_task_switch(const char *symbol)
 	       !strstr(symbol, ".cold");
 }
 
-/* The list is slow to read, so this stops at the tick, which lies after the scheduler. */
+/* The list is slow to read, so this stops past the tick's file, which follows the scheduler. */
 static void find_functions(struct kernel_hooks *hooks)
 {
 	bool has_kprobes = !access(KPROBE_SOURCE, F_OK);
 	FILE *symbols = fopen("/proc/kallsyms", "re");
 	char line[1024], symbol[sizeof(hooks->finish_task_switch)];
+	size_t best = 0, left = SIZE_MAX;
 
 	if (!symbols)
 		return;
-	while (fgets(line, sizeof(line), symbols) && sscanf(line, "%*s %*c %63s", symbol) == 1) {
+	while (left-- && fgets(line, sizeof(line), symbols) &&
+	       sscanf(line, "%*s %*c %63s", symbol) == 1) {
 		if (has_kprobes && is_finish_task_switch(symbol)) {
 			memcpy(hooks->finish_task_switch, symbol, sizeof(symbol));
 			hooks->sites |= site_bit(FINISH_TASK_SWITCH);
-		} else if (is_tick_function(symbol)) {
+		} else if (tick_rank(symbol) > best) {
 			hooks->tick_function = strtoull(line, NULL, 16);
-			break;
+			best = tick_rank(symbol);
+			left = MOST_SYMBOLS_IN_FILE;
 		}
 	}
 	fclose(symbols);
