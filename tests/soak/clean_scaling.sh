@@ -25,8 +25,8 @@ measure() {
 }
 
 for recipe in --cpus=1 --cpus=16 --shape={all-holes,silent-cpu,unbounded,late-bound}; do
-	measure "$small" "$recipe" >small
-	measure $((10 * small)) "$recipe" >large
+	measure "$small" "$recipe" >small.times
+	measure $((10 * small)) "$recipe" >large.times
 	while read -r command small_ms small_kib large_ms large_kib; do
 		verdict=ok
 		# Quadratic would be 100 times. Each core that a small file leaves idle adds a buffer.
@@ -37,6 +37,6 @@ for recipe in --cpus=1 --cpus=16 --shape={all-holes,silent-cpu,unbounded,late-bo
 		fi
 		printf '%-20s %-7s %6d ms %6d KiB -> %6d ms %6d KiB  %s\n' "$recipe" "$command" \
 			"$small_ms" "$small_kib" "$large_ms" "$large_kib" "$verdict"
-	done < <(paste <(printf '%s\n' check clean ftsort) small large)
+	done < <(paste <(printf '%s\n' check clean ftsort) small.times large.times)
 done
 exit "$status"

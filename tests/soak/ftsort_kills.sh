@@ -48,4 +48,4 @@ done
 
 echo "$kills runs; killed while patching ${caught[patched]} ($halfway halfway)," \
 	"rewriting ${caught[rewritten]}, converting ${caught[converted]}"
-((halfway > 0 && ${caught[rewritten]} > 0 && ${caught[converted]} > 0))
+((halfway > 0 && caught[rewritten] > 0 && caught[converted] > 0))
