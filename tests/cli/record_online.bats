@@ -61,9 +61,9 @@ stop_on() {
 @test "the last record of a quiet stream triggers only once it has its verdict" {
 	start_piped_recording --stop-on 'CXS>50us' -o out
 	{ switches 200 1000 && records 104@2000000 105@9000000; } >&"$feed"
-	sleep 1.3
+	sleep 1.8
 	{ records 104@2100000 105@2102600 104@3000000 105@3520000; } >&"$feed"
-	sleep 1.3
+	sleep 1.8
 	records 104@4000000 >&"$feed"
 	finish_recording 3
 	assert_contains "$(cat log)" "CXS took 200.000 us"

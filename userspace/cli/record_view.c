@@ -22,7 +22,6 @@
 #define RELEASE_LINES SAVE_CURSOR WHOLE_SCREEN_SCROLLS RESTORE_CURSOR CLEAR_BELOW
 
 #define TALLY_WIDTH 39
-#define REDRAW_NS (2 * TICK_NS - TICK_NS / 4)
 
 static volatile sig_atomic_t lines_taken;
 
@@ -147,7 +146,7 @@ static void show(struct recorder *recorder, void *context)
 
 	if (recorder->stop_reason)
 		release_lines();
-	if (recorder->stop_reason || now - view->drawn_at < REDRAW_NS || !may_draw())
+	if (recorder->stop_reason || !may_draw())
 		return;
 	out = fmemopen(frame, sizeof(frame), "w");
 	if (!out)

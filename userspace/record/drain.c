@@ -284,6 +284,7 @@ static struct plan make_plan(const struct recorder *recorder, int64_t now, int64
 	for (size_t i = 0; i < recorder->manifest->stream_count; i++) {
 		const struct lane *lane = &recorder->lanes[i];
 
+		plan.stalled |= recorder->sinks[i].raw.due && recorder->sinks[i].raw.writing;
 		if (lane->ended)
 			continue;
 		plan.open++;

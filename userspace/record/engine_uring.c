@@ -22,7 +22,7 @@ static struct uring *uring_of(struct engine *engine)
 static int confine_workers(struct io_uring *ring, const cpu_set_t *cpus)
 {
 	/* Files and devices have separate pools, so a slow disk never holds up a device read. */
-	unsigned int files_and_devices[2] = { 2, 1 };
+	unsigned int files_and_devices[2] = { 1, 1 };
 	int err = io_uring_register_iowq_max_workers(ring, files_and_devices);
 
 	return err < 0 ? err : io_uring_register_iowq_aff(ring, sizeof(*cpus), cpus);

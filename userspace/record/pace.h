@@ -8,8 +8,8 @@
 
 #include "base/common.h"
 
-/* Every stream is read and written this often, so a kill costs at most two of these. */
-#define TICK_NS (400 * NS_PER_MS)
+/* Every stream is read and written this often, so that a kill costs less than a second. */
+#define TICK_NS (800 * NS_PER_MS)
 #define SHORTEST_WAIT_NS NS_PER_MS
 
 struct pace {

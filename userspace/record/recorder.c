@@ -189,8 +189,7 @@ int recorder_start(struct recorder *recorder)
 	for (size_t i = 0; i < recorder->manifest->stream_count; i++) {
 		const struct source_stream *stream = &recorder->source.streams[i];
 
-		pace_init(&recorder->lanes[i].pace,
-			  MIN(stream->capacity / 4, recorder->ring_size / 2),
+		pace_init(&recorder->lanes[i].pace, MIN(stream->capacity, recorder->ring_size) / 2,
 			  stream->longest_wait_ns, recorder->started_at);
 		recorder->lanes[i].behind = true;
 	}

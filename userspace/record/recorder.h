@@ -35,7 +35,7 @@ struct recorder_settings {
 	bool may_end; /* a device with no events enabled comes to an end, and that is no fault */
 	bool second_interrupt_kills;
 	struct watch_settings watch;
-	/* Optional: called a few times a second while tracing, and once just after. */
+	/* Optional: called about once a second while tracing, and once just after. */
 	void (*show)(struct recorder *recorder, void *context);
 	void *show_context;
 };

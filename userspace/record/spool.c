@@ -9,9 +9,6 @@
 #include "base/message.h"
 #include "record/spool.h"
 
-/* A direct write sleeps until the disk has it, which for less is not worth a context switch. */
-#define SMALLEST_DIRECT_WRITE (128 * KIB)
-
 static uint64_t align_down(uint64_t position)
 {
 	return position - position % SPOOL_ALIGN;
@@ -61,12 +58,18 @@ static void set_direct(struct spool *spool, bool direct)
 		spool->is_direct = direct;
 }
 
+/* Only this much is worth a direct write, which sleeps until the disk has it. */
+static bool is_bulk(const struct spool *spool, uint64_t size)
+{
+	return size >= MIN(spool->size / 2, MIB);
+}
+
 static void start_write(struct spool *spool, uint64_t end)
 {
 	uint64_t start = spool->written;
 	size_t first;
 
-	set_direct(spool, spool->may_be_direct && end - start >= SMALLEST_DIRECT_WRITE);
+	set_direct(spool, spool->may_be_direct && is_bulk(spool, end - start));
 	if (spool->is_direct) {
 		start = align_down(start);
 		end = align_down(end);
@@ -78,7 +81,7 @@ static void start_write(struct spool *spool, uint64_t end)
 	spool->write.offset = spool->positioned ? (off_t)start : FILE_POSITION;
 	spool->write_start = start;
 	spool->writing = true;
-	spool->due = false;
+	spool->due &= spool->is_direct; /* which leaves the last partial block */
 	spool->engine->ops->write(spool->engine, &spool->write);
 }
 
@@ -105,7 +108,7 @@ void spool_pump(struct spool *spool, uint64_t ready)
 		return;
 	if (ready <= spool->written)
 		spool->due = false;
-	else if (spool->due || ready - spool->written >= MIN(spool->size / 3, MIB))
+	else if (spool->due || is_bulk(spool, ready - spool->written))
 		start_write(spool, ready);
 }
 

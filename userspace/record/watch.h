@@ -57,7 +57,7 @@ void watch_free(struct watch *watch);
 
 /* After every read of the stream with this @index, whose records all happened after @since. */
 int watch_advance(struct watch *watch, size_t index, int64_t since);
-/* A few times a second: also looks at records that have waited since the last call. */
+/* About once a second: also looks at records that have waited since the last call. */
 int watch_tick(struct watch *watch);
 /* After sink_finish(). */
 int watch_finish(struct watch *watch);
