@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <pthread.h>
+#include <errno.h>
 #include <sched.h>
 
 #include "base/common.h"
@@ -20,6 +20,35 @@ size_t parallel_cores(void)
 	cpu_set_t allowed;
 
 	return sched_getaffinity(0, sizeof(allowed), &allowed) ? 1 : CPU_COUNT(&allowed);
+}
+
+static int core_after(int core, size_t steps, const cpu_set_t *allowed)
+{
+	while (steps) {
+		core = (core + 1) % CPU_SETSIZE;
+		steps -= CPU_ISSET(core, allowed);
+	}
+	return core;
+}
+
+/* Left alone, a thread stays on its creator's core under isolcpus, or a scheduler that packs. */
+int parallel_start(pthread_t *thread, size_t index, void *(*run)(void *), void *argument)
+{
+	pthread_attr_t attributes;
+	cpu_set_t allowed, first;
+	int err;
+
+	if (sched_getaffinity(0, sizeof(allowed), &allowed))
+		return -errno;
+	CPU_ZERO(&first);
+	CPU_SET(core_after(sched_getcpu(), index + 1, &allowed), &first);
+	pthread_attr_init(&attributes);
+	pthread_attr_setaffinity_np(&attributes, sizeof(first), &first);
+	err = pthread_create(thread, &attributes, run, argument);
+	pthread_attr_destroy(&attributes);
+	if (!err)
+		pthread_setaffinity_np(*thread, sizeof(allowed), &allowed);
+	return -err;
 }
 
 static void *work(void *argument)
@@ -55,7 +84,7 @@ int parallel_run(size_t count, int (*job)(void *context, size_t index), void *co
 
 	/* The others do the work of a thread that cannot be had. */
 	while (started + 1 < MIN(count, cores) &&
-	       !pthread_create(&helpers[started], NULL, work, &pool))
+	       !parallel_start(&helpers[started], started, work, &pool))
 		started++;
 	work(&pool);
 	while (started)

@@ -2,10 +2,17 @@
 #ifndef PREEN_BASE_PARALLEL_H
 #define PREEN_BASE_PARALLEL_H
 
+#include <pthread.h>
 #include <stddef.h>
 
 /* The cores that this process may run on; at least 1. */
 size_t parallel_cores(void);
+
+/*
+ * pthread_create(), on the allowed core that comes @index + 1 after the caller's. The thread may
+ * then move to any other. Returns 0 or a negative errno.
+ */
+int parallel_start(pthread_t *thread, size_t index, void *(*run)(void *), void *argument);
 
 /*
  * Calls @job for each index below @count, lowest first, on all cores; the caller's thread is one
