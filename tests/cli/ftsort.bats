@@ -179,6 +179,19 @@ Throughput      : N Mb/s"
 	assert_equal "$(ls -A)" trace.bin
 }
 
+@test "a long rewrite is the same on one core and on all, and fails as cleanly" {
+	for recipe in "--cpus 16" "--cpus 4 --shape silent-cpu" "--cpus 4 --foreign"; do
+		read -ra words <<<"$recipe"
+		gen_trace "${words[@]}" 9M | tee one.bin all.bin >raw.bin
+		run -1 prlimit --fsize=1000000 ftsort -c 2.6 all.bin
+		assert_contains "$output" "File too large"
+		cmp all.bin raw.bin
+		assert_equal "$(ftsort -c 2.6 all.bin 2>&1 | counters)" \
+			"$(taskset -c 0 ftsort -c 2.6 one.bin 2>&1 | counters)"
+		cmp all.bin one.bin
+	done
+}
+
 @test "killed at any moment, it has lost no record" {
 	"$ROOT/tests/soak/ftsort_kills.sh" 30
 }

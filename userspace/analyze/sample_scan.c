@@ -4,12 +4,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analyze/read_ahead.h"
 #include "analyze/samples.h"
 #include "base/common.h"
 #include "base/files.h"
 #include "base/message.h"
 #include "base/progress.h"
+#include "capture/reader.h"
 
 #define CHUNK 1024
 #define FLOATS (16 * CHUNK)

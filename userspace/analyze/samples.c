@@ -6,9 +6,7 @@
 #include "analyze/samples.h"
 #include "base/message.h"
 #include "base/parallel.h"
-
-/* Below this many records, a second thread costs more than it saves. */
-#define WORTH_A_THREAD 200000
+#include "capture/relay.h"
 
 /* Steps through "A,B"; false at the end. */
 static bool next_name(const char **list, struct name_text *name)
@@ -206,7 +204,7 @@ static void share_cores(struct sample_sources *all)
 		total += records_of(&all->sources[i]);
 	for (struct sample_source *source = all->sources; source < all->sources + all->count;
 	     source++)
-		source->read_ahead = records_of(source) >= WORTH_A_THREAD &&
+		source->read_ahead = records_of(source) >= RELAY_WORTH_RECORDS &&
 				     records_of(source) * cores > total + total / 2;
 }
 

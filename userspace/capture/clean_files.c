@@ -13,6 +13,7 @@
 #include "capture/clean_files.h"
 #include "capture/clean_scan.h"
 #include "capture/manifest.h"
+#include "capture/relay.h"
 
 #define COMPARE_BYTES (32 * KIB)
 
@@ -34,14 +35,32 @@ static int append_tail(struct record_file *file, const struct record_file *raw)
 	return err ? err : record_file_append(file, tail, size);
 }
 
-int clean_file_write(const struct output_file *output, bool foreign, const struct record_file *raw,
-		     const struct sanitizer_settings *settings, struct sanitizer_counters *counters)
+struct cleaning {
+	const struct record_file *raw;
+	const struct sanitizer_settings *settings;
+	struct sanitizer_counters *counters;
+};
+
+static int scan_cleaning(void *source, const struct stream_visitor *visitor, void *context)
 {
+	const struct cleaning *cleaning = source;
+
+	return clean_scan(cleaning->raw, cleaning->settings, visitor, context, cleaning->counters);
+}
+
+int clean_file_write(const struct output_file *output, bool foreign, const struct record_file *raw,
+		     const struct sanitizer_settings *settings, size_t cores,
+		     struct sanitizer_counters *counters)
+{
+	struct cleaning cleaning = { raw, settings, counters };
 	struct record_file file;
 	int err;
 
 	start_writing(&file, output, raw->kind, foreign);
-	err = clean_scan(raw, settings, &record_file_writer, &file, counters);
+	if (cores > 1 && record_file_count(raw) >= RELAY_WORTH_RECORDS)
+		err = relay_scan(scan_cleaning, &cleaning, &record_file_writer, &file);
+	else
+		err = scan_cleaning(&cleaning, &record_file_writer, &file);
 	return err ? err : append_tail(&file, raw);
 }
 

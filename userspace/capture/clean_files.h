@@ -9,7 +9,7 @@
 
 /* Fills @output with the cleaned records and any trailing bytes. */
 int clean_file_write(const struct output_file *output, bool foreign, const struct record_file *raw,
-		     const struct sanitizer_settings *settings,
+		     const struct sanitizer_settings *settings, size_t cores,
 		     struct sanitizer_counters *counters);
 
 /* Fails unless nothing is at @path, or what is there was cleaned from @raw. */

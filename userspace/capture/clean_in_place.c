@@ -118,7 +118,7 @@ static int rewrite(const struct record_file *raw, const struct sanitizer_setting
 		return err;
 	err = take_attributes(&output, raw);
 	if (!err)
-		err = clean_file_write(&output, foreign, raw, settings, counters);
+		err = clean_file_write(&output, foreign, raw, settings, parallel_cores(), counters);
 	return output_finish(&output, err ? err : check_unchanged(raw));
 }
 

@@ -9,6 +9,7 @@
 #include "base/scratch.h"
 #include "capture/clean_scan.h"
 #include "capture/reader.h"
+#include "capture/relay.h"
 
 /* Takes over @fd, which may be a failure. */
 static int adopt(struct record_file *file, int fd, const struct input *input,
@@ -77,6 +78,24 @@ int stream_scan(const struct input *input, struct stream_info *stream, enum stre
 			record_file_scan(&file, visitor, context);
 	close(file.fd);
 	return err;
+}
+
+struct clean_view {
+	const struct input *input;
+	struct stream_info *stream;
+};
+
+static int scan_clean_view(void *source, const struct stream_visitor *visitor, void *context)
+{
+	const struct clean_view *view = source;
+
+	return stream_scan(view->input, view->stream, VIEW_CLEAN, visitor, context);
+}
+
+int stream_scan_ahead(const struct input *input, struct stream_info *stream,
+		      const struct stream_visitor *visitor, void *context)
+{
+	return relay_scan(scan_clean_view, &(struct clean_view){ input, stream }, visitor, context);
 }
 
 static int map_file(struct stream_map *map, const struct record_file *file)

@@ -15,6 +15,10 @@ enum stream_view {
 int stream_scan(const struct input *input, struct stream_info *stream, enum stream_view view,
 		const struct stream_visitor *visitor, void *context);
 
+/* The clean view of an overhead stream, read by a second thread. The visitor runs in the caller's. */
+int stream_scan_ahead(const struct input *input, struct stream_info *stream,
+		      const struct stream_visitor *visitor, void *context);
+
 /* For random access: the file itself where possible, else a temporary one. */
 struct stream_map {
 	const void *records;

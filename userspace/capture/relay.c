@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyze/read_ahead.h"
 #include "base/common.h"
+#include "base/parallel.h"
+#include "capture/relay.h"
 
 #define BLOCKS 16
 #define BLOCK_RECORDS 8192
@@ -17,8 +18,8 @@ struct block {
 };
 
 struct relay {
-	const struct input *input;
-	struct stream_info *stream;
+	scan_function *scan;
+	void *source;
 	struct stream_visitor sender;
 	struct block *blocks;
 	int err; /* the reader's */
@@ -83,7 +84,7 @@ static void *read_stream(void *context)
 {
 	struct relay *relay = context;
 
-	relay->err = stream_scan(relay->input, relay->stream, VIEW_CLEAN, &relay->sender, relay);
+	relay->err = relay->scan(relay->source, &relay->sender, relay);
 	send_block(relay, true);
 	return NULL;
 }
@@ -113,11 +114,11 @@ static int receive(struct relay *relay, const struct stream_visitor *visitor, vo
 	return result;
 }
 
-int stream_scan_ahead(const struct input *input, struct stream_info *stream,
-		      const struct stream_visitor *visitor, void *context)
+int relay_scan(scan_function *scan, void *source, const struct stream_visitor *visitor,
+	       void *context)
 {
-	struct relay relay = { .input = input,
-			       .stream = stream,
+	struct relay relay = { .scan = scan,
+			       .source = source,
 			       .sender = { send_records, visitor->restart ? send_restart : NULL },
 			       .blocks = calloc(BLOCKS, sizeof(struct block)),
 			       .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -125,11 +126,11 @@ int stream_scan_ahead(const struct input *input, struct stream_info *stream,
 	pthread_t reader;
 	int result;
 
-	if (relay.blocks && !pthread_create(&reader, NULL, read_stream, &relay)) {
+	if (relay.blocks && !parallel_start(&reader, 0, read_stream, &relay)) {
 		result = receive(&relay, visitor, context);
 		pthread_join(reader, NULL);
 	} else {
-		result = stream_scan(input, stream, VIEW_CLEAN, visitor, context);
+		result = scan(source, visitor, context);
 	}
 	free(relay.blocks);
 	return result ? result : relay.err;
