@@ -49,7 +49,8 @@ is written.
 	not depend on them.
 
 *--format* table|csv|json
-	How to print the table of streams.
+	How to print the table of streams. CSV and JSON have a row for each stream,
+	with its input, and no total.
 
 *--json*
 	Print an object whose _streams_ are as in a manifest, each with its _input_.

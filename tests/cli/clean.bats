@@ -48,6 +48,7 @@ snapshot() {
 	run -0 preen clean --check --format csv "${RATE[@]}" a.bin - < <(cat a.bin)
 	assert_contains "${lines[1]}" "a,cpu,30000,98000,1187,1811,2316,530,162"
 	assert_contains "${lines[2]}" "stdin,cpu,30000,98000,1187,1811,2316,530,162"
+	assert_equal "${#lines[@]}" 3
 	assert_equal "$(snapshot)" "$before"
 	assert_equal "$(preen clean --check --format json a.bin 2>/dev/null | jq '.[0].holes')" 1187
 	run -2 preen clean --check -o out a.bin
@@ -154,7 +155,7 @@ snapshot() {
 	copy_case mix-per-cpu two/t.bin
 	copy_case mix-16-cpus two/t.raw
 	run -0 preen clean "${RATE[@]}" "one dir/t.bin" two/t.bin two/t.raw
-	assert_contains "$output" "one dir/t "
+	assert_contains "$output" "one dir/t.bin  t "
 	assert_is_clean mix-dense "one dir/t.clean"
 	assert_is_clean mix-per-cpu two/t.clean
 	assert_is_clean mix-16-cpus two/t-2.clean

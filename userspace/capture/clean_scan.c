@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/common.h"
 #include "base/message.h"
 #include "base/progress.h"
@@ -18,9 +19,7 @@
 
 /* One that begins where it ends is a single mark, by either rule. */
 struct late_verdicts {
-	struct latency_verdict *list;
-	size_t count;
-	size_t capacity;
+	ARRAY_OF(struct latency_verdict) all;
 	size_t spent; /* in the second pass, those before this one lie behind */
 	bool has_ranges;
 };
@@ -54,19 +53,9 @@ static int keep_late(struct scan *scan, const struct latency_verdict *verdict)
 
 	if (scan->second_pass)
 		return 0;
-	if (late->count == late->capacity) {
-		size_t capacity = 2 * late->capacity + 16;
-		void *list = realloc(late->list, capacity * sizeof(*verdict));
-
-		if (!list)
-			return fail_errno(ENOMEM, "%s", scan->raw->path);
-		late->list = list;
-		late->capacity = capacity;
-	}
-	late->list[late->count++] = *verdict;
 	late->has_ranges |= verdict->first != verdict->last;
 	scan->visiting = false;
-	return 0;
+	return array_add(&late->all, *verdict);
 }
 
 static void apply(struct scan *scan, const struct latency_verdict *verdict, uint64_t end)
@@ -109,13 +98,13 @@ static void apply_late(struct scan *scan, uint64_t end)
 {
 	struct late_verdicts *late = &scan->late;
 
-	for (size_t i = late->spent; i < late->count && late->list[i].first < end; i++) {
-		struct latency_verdict verdict = late->list[i];
+	for (size_t i = late->spent; i < late->all.count && late->all.items[i].first < end; i++) {
+		struct latency_verdict verdict = late->all.items[i];
 
 		apply(scan, &verdict, end);
 		if (verdict.last < end) {
-			late->list[i] = late->list[late->spent];
-			late->list[late->spent++] = verdict;
+			late->all.items[i] = late->all.items[late->spent];
+			late->all.items[late->spent++] = verdict;
 		}
 	}
 }
@@ -204,8 +193,8 @@ static int run_second_pass(struct scan *scan, struct sanitizer_counters *counter
 		scan->visitor->restart(scan->context);
 		scan->visited = 0;
 	}
-	if (scan->late.count)
-		qsort(scan->late.list, scan->late.count, sizeof(*scan->late.list), compare_first);
+	if (scan->late.all.count)
+		qsort(scan->late.all.items, scan->late.all.count, sizeof(*scan->late.all.items), compare_first);
 	scan->second_pass = true;
 	scan->settings.observe = NULL;
 	progress_extend(scan->raw->size);
@@ -227,7 +216,7 @@ int clean_scan(const struct record_file *raw, const struct sanitizer_settings *s
 	err = scan.buffer ? run_pass(&scan, counters) : fail_errno(ENOMEM, "%s", raw->path);
 	if (!err && (visitor ? !scan.visiting : scan.late.has_ranges))
 		err = run_second_pass(&scan, counters);
-	free(scan.late.list);
+	free(scan.late.all.items);
 	free(scan.buffer);
 	return err;
 }

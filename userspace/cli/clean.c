@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 
-#include "base/common.h"
-#include "base/message.h"
 #include "capture/clean.h"
 #include "cli/command.h"
 #include "cli/input_args.h"
+#include "cli/json_print.h"
 #include "cli/record_summary.h"
 #include "cli/stream_table.h"
 
@@ -55,37 +54,38 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	}
 }
 
+static bool names_repeat(const struct clean_plan *plan)
+{
+	for (size_t i = 1; i < plan->count; i++)
+		if (stream_by_name(plan->streams, i, plan->streams[i].name))
+			return true;
+	return false;
+}
+
 static int print_table(struct clean_plan *plan, enum table_format format)
 {
-	for (size_t i = 0; i < plan->count; i++) {
-		struct stream_info *stream = &plan->streams[i];
-		const char *directory = plan->jobs[i].place->path;
-		char path[PATH_MAX + STREAM_NAME_SIZE];
-		size_t size = 1 + snprintf(path, sizeof(path), "%s/%s", directory, stream->name);
+	struct table *table;
 
-		/* Every capture has a cpu0. Of a long path, the end says most. */
-		if (plan->place_count > 1 && strcmp(directory, ".") != 0)
-			memcpy(stream->name, path + size - MIN(size, STREAM_NAME_SIZE),
-			       MIN(size, STREAM_NAME_SIZE));
-		stream->cleaned = true; /* its counters are known, also under --check */
-	}
-	return stream_table_print(stdout, format, plan->streams, plan->count);
+	for (size_t i = 0; i < plan->count; i++)
+		plan->streams[i].cleaned = true; /* its counters are known, also under --check */
+	if (format == TABLE_ALIGNED && !names_repeat(plan))
+		return stream_table_print(stdout, format, plan->streams, plan->count);
+	table = stream_table_begin(stdout, format);
+	if (!table)
+		return -ENOMEM;
+	for (size_t i = 0; i < plan->count; i++)
+		stream_table_add(table, plan->jobs[i].input->path, &plan->streams[i]);
+	return table_end(table);
 }
 
 static int print_json(const struct clean_plan *plan)
 {
 	json_t *streams = manifest_streams_json(plan->streams, plan->count), *stream;
-	json_t *report = json_pack("{so}", "streams", streams);
 	size_t i;
 
-	if (!report)
-		return fail_errno(ENOMEM, "the report");
 	json_array_foreach(streams, i, stream)
 		json_object_set_new(stream, "input", json_text(plan->jobs[i].input->path));
-	json_dumpf(report, stdout, MANIFEST_JSON_STYLE);
-	putchar('\n');
-	json_decref(report);
-	return 0;
+	return json_print(json_pack("{so}", "streams", streams));
 }
 
 static void report_first_unknown_rate(const struct input *inputs, size_t count)
