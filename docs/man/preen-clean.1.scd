@@ -16,7 +16,8 @@ changed. An _input_ is a capture directory, an overhead file, or *-*.
 
 A file _X.bin_ gets _X.clean_ beside it, in the same byte order. If two inputs
 would share that name, the second gets _X-2.clean_. An existing file is replaced
-only if it was cleaned from the same trace. The _.json_ file that
+only if it was cleaned from the same recording, so after recording _X.bin_ again,
+delete or rename _X.clean_. The _.json_ file that
 *ft-trace-overheads*(1) left beside it is brought up to date.
 
 A capture gets new clean files and counters. If its recorder was killed, this

@@ -219,6 +219,19 @@ snapshot() {
 	done
 }
 
+@test "the clean file of an earlier recording stays until the user removes it" {
+	copy_case mix-dense a.bin
+	preen clean "${RATE[@]}" a.bin
+	copy_case mix-per-cpu a.bin
+	run -1 preen clean "${RATE[@]}" a.bin
+	assert_contains "$output" "a.clean: is not from the recording that is now in a.bin"
+	assert_contains "$output" "delete or rename it"
+	assert_is_clean mix-dense a.clean
+	rm a.clean
+	preen clean "${RATE[@]}" a.bin
+	assert_is_clean mix-per-cpu a.clean
+}
+
 @test "what is not a raw overhead trace is refused before anything is written" {
 	copy_case spike good.bin
 	perl -e 'print pack("CCSLQQ", 3, 0, 7, $_, 1e9 + $_ * 1e6, 2e9) for 1 .. 50' >jobs.bin

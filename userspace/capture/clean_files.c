@@ -110,9 +110,10 @@ int clean_file_may_replace(const char *path, const struct record_file *raw)
 	alike = begin_alike(&old, raw, MIN(old.size, sizeof(struct ft_record)));
 	close(old.fd);
 	if (!alike)
-		return fail(EEXIST,
-			    "%s: exists and was not cleaned from %s; move it away, or use -o", path,
-			    raw->path);
+		return fail(
+			EEXIST,
+			"%s: is not from the recording that is now in %s, and may be all that is left of another; delete or rename it, and run this again",
+			path, raw->path);
 	if (alike > 0 && old.size > raw->size)
 		return fail(EEXIST, "%s: has records that %s lacks; move it away, or use -o", path,
 			    raw->path);
