@@ -97,6 +97,17 @@ Throughput      : N Mb/s"
 	cmp big.bin little.bin
 }
 
+@test "a wrapper's file is read in its new byte order after -e" {
+	gen_trace --perfect 64K >native.bin
+	gen_trace --perfect --foreign 64K >run_cpu=0.bin
+	preen clean -o made run_cpu=0.bin
+	mv made/manifest.json run.json
+	ftsort -e run_cpu=0.bin
+	assert_equal "$(preen dump run_cpu=0.bin | cksum)" "$(preen dump native.bin | cksum)"
+	run -1 ftsort -e run_cpu=0.bin
+	cmp run_cpu=0.bin native.bin
+}
+
 @test "without -e a foreign file is cleaned in its own byte order" {
 	gen_trace --cpus 4 1M >native.bin
 	gen_trace --cpus 4 --foreign 1M | tee foreign.bin >converted.bin

@@ -13,6 +13,8 @@
 #include "base/scratch.h"
 #include "capture/input_file.h"
 
+#define BYTE_ORDER_SHOWS (2 * sizeof(struct ft_record))
+
 uint64_t input_count_records(const char *path, uint64_t size, size_t record_size)
 {
 	if (size % record_size)
@@ -123,19 +125,38 @@ static bool has_size(const struct stream_info *stream, uint64_t size)
 	return size / stream_record_size(stream->kind) == stream->counters.records;
 }
 
+/* `ftsort -e` converts a wrapper's file, and leaves its manifest and its clean file as they are. */
+static int notice_conversion(struct input *input)
+{
+	struct stream_info *stream = input->manifest.streams;
+	struct data_type type = { 0 };
+	int err;
+
+	if (stream->big_endian == FT_BIG_ENDIAN || input->size < BYTE_ORDER_SHOWS)
+		return 0;
+	err = detect_file(input->path, input->fd, &type);
+	if (err)
+		return fail_errno(-err, "%s", input->path);
+	if (type.format == DATA_OVERHEADS)
+		stream->big_endian = type.big_endian;
+	return 0;
+}
+
 /* Gives the input the manifest that describes its file, if there is one. */
 static int adopt_manifest(struct input *input)
 {
 	struct manifest *manifest = &input->manifest;
 	const struct stream_info *own;
 	char path[PATH_MAX], *name;
+	bool is_loose;
 
 	if (input->spooled || !realpath(input->path, path))
 		return 0;
 	name = strrchr(path, '/');
 	*name++ = '\0';
 	own = find_own_stream(manifest, *path ? path : "/", name, false);
-	if (!own)
+	is_loose = !own;
+	if (is_loose)
 		own = find_own_stream(manifest, *path ? path : "/", name, true);
 	if (!own)
 		return 0;
@@ -152,7 +173,7 @@ static int adopt_manifest(struct input *input)
 		stream_forget_cleaning(manifest->streams);
 	if (input->size_differs)
 		input_report_size(input->path, manifest->streams, input->size);
-	return 0;
+	return is_loose ? notice_conversion(input) : 0;
 }
 
 /* The reference's names end in _cpu=3.bin or _msg=3.bin, and a capture's are cpu3 and msg3. */
