@@ -39,7 +39,7 @@ is written.
 
 *--clock-rate* _rate_
 	The rate of the timestamps with its unit, such as 2.6GHz, where no manifest
-	gives it. Without a rate, latencies are not judged. A capture that had none
+	gives it. Without a rate, latencies are not judged. A manifest that had none
 	keeps this one.
 
 *--input-format* _format_

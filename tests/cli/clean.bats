@@ -124,6 +124,22 @@ snapshot() {
 	assert_equal "$(jq -c '[.complete, .recovered, .streams[0].implausible]' run.json)" '[true,true,162]'
 }
 
+@test "a wrapper's clean files that lack rule 3 are not read as if they had it" {
+	copy_case mix-dense run_cpu=0.bin
+	copy_case mix-per-cpu run_cpu=1.bin
+	preen clean -o made run_cpu=?.bin
+	mv made/*.clean .
+	mv made/manifest.json run.json
+	run -1 preen stats "${RATE[@]}" run_cpu=0.clean
+	assert_contains "$output" "name its raw file"
+	preen clean "${RATE[@]}" run_cpu=0.bin
+	assert_equal "$(preen info --json run_cpu=0.clean | jq .clock.hz)" 2600000000
+	run -1 preen stats run_cpu=1.clean
+	preen clean run_cpu=1.bin
+	assert_is_clean mix-dense run_cpu=0.clean
+	assert_is_clean mix-per-cpu run_cpu=1.clean
+}
+
 @test "a capture learns its clock rate, and is never read from stale clean files" {
 	record_cases run
 	right=$(preen dump --clean "${RATE[@]}" run | cksum)

@@ -222,6 +222,8 @@ static int update_loose_manifest(const struct clean_plan *plan, size_t index)
 	}
 	err = manifest_read_as(&manifest, dir_fd, job->place->path, name);
 	if (!err) {
+		if (!manifest.clock.hz && job->input->manifest.clock.hz)
+			manifest_learn_rate(&manifest, job->input->manifest.clock.hz);
 		for (size_t i = 0; i < manifest.stream_count; i++) {
 			if (!strcmp(manifest.streams[i].name, plan->streams[index].name))
 				manifest.streams[i] = plan->streams[index];

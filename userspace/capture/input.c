@@ -81,22 +81,28 @@ static int open_capture(struct input *input)
 	return err;
 }
 
-static void apply_clock_rate(struct input *input, double hz)
+static int apply_clock_rate(struct input *input, double hz)
 {
 	struct manifest *manifest = &input->manifest;
 
 	if (hz <= 0)
-		return;
+		return 0;
 	if (manifest->clock.hz > 0) {
 		if (fabs(hz / manifest->clock.hz - 1) > 1e-3)
 			note("%s: keeps the clock rate in its manifest, %g MHz", input->path,
 			     manifest->clock.hz / 1e6);
-		return;
+		return 0;
 	}
-	manifest->clock.hz = hz;
-	/* They were cleaned without rule 3. */
-	for (size_t i = 0; input->kind == INPUT_CAPTURE && i < manifest->stream_count; i++)
-		stream_forget_cleaning(&manifest->streams[i]);
+	if (input->kind == INPUT_TRACE && input->has_manifest && manifest->streams->cleaned)
+		return fail(
+			EINVAL,
+			"%s: was cleaned without a clock rate, so it keeps implausible latencies; name its raw file instead",
+			input->path);
+	if (input->has_manifest)
+		manifest_learn_rate(manifest, hz);
+	else
+		manifest->clock.hz = hz;
+	return 0;
 }
 
 int input_open(struct input *input, const char *path, const struct input_options *options)
@@ -116,10 +122,10 @@ int input_open(struct input *input, const char *path, const struct input_options
 		err = input_open_file(input, &status, options);
 	if (!err)
 		err = event_file_load(&input->manifest.events, options->event_table);
+	if (!err)
+		err = apply_clock_rate(input, options->clock_hz);
 	if (err)
 		input_close(input);
-	else
-		apply_clock_rate(input, options->clock_hz);
 	return err;
 }
 

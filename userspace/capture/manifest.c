@@ -72,6 +72,13 @@ void stream_forget_cleaning(struct stream_info *stream)
 	stream->counters = (struct sanitizer_counters){ .records = stream->counters.records };
 }
 
+void manifest_learn_rate(struct manifest *manifest, double hz)
+{
+	manifest->clock.hz = hz;
+	for (size_t i = 0; i < manifest->stream_count; i++)
+		stream_forget_cleaning(&manifest->streams[i]);
+}
+
 const struct stream_info *stream_by_name(const struct stream_info *streams, size_t count,
 					 const char *name)
 {

@@ -46,6 +46,9 @@ struct manifest {
 int manifest_init(struct manifest *manifest);
 void manifest_free(struct manifest *manifest);
 
+/* For a manifest that had no rate: what it calls cleaned was cleaned without rule 3. */
+void manifest_learn_rate(struct manifest *manifest, double hz);
+
 /* Keeps a copy of @reason, which may be NULL. */
 int manifest_set_missing(struct manifest *manifest, unsigned int id, const char *reason);
 
