@@ -33,14 +33,6 @@ static bool is_patchable(const struct sanitizer_decision *edit)
 	return edit->kind == DECISION_OUTLIER || edit->implausible.last == edit->index;
 }
 
-static bool all_patchable(const struct edit_log *log)
-{
-	for (size_t i = 0; i < log->count; i++)
-		if (!is_patchable(&log->list[i]))
-			return false;
-	return true;
-}
-
 static int patch_move(int fd, const struct sanitizer_decision *move)
 {
 	struct ft_record records[PAGE_RECORDS + 1];
@@ -127,12 +119,13 @@ static int patch_or_rewrite(int fd, const struct record_file *raw,
 			    struct sanitizer_counters *counters)
 {
 	struct edit_log log = { .limit = MIN(MIN_EDITS + record_file_count(raw) / PAGE_RECORDS,
-					     MAX_EDITS) };
+					     MAX_EDITS),
+				.accepts = is_patchable };
 	int err = clean_survey(raw, settings, parallel_cores(), &log, counters);
 
-	if (!err && all_patchable(&log)) {
+	if (!err) {
 		err = patch(fd, raw->path, &log);
-	} else if (err >= 0) {
+	} else if (err == SURVEY_GAVE_UP) {
 		progress_begin(raw->size);
 		err = rewrite(raw, settings, raw->foreign, counters);
 	}

@@ -51,8 +51,8 @@ static int log_edit(void *observer, const struct sanitizer_decision *decision)
 	if (decision->kind == DECISION_HOLE || decision->kind == DECISION_BLOCKED_MOVE ||
 	    (part->first && !part->at_first))
 		return 0;
-	if (part->log.count == part->log.limit)
-		return SURVEY_LOG_FULL;
+	if (part->log.count == part->log.limit || (part->log.accepts && !part->log.accepts(decision)))
+		return SURVEY_GAVE_UP;
 	part->log.list[part->log.count++] = *decision;
 	return 0;
 }
@@ -147,13 +147,15 @@ int clean_survey(const struct record_file *raw, const struct sanitizer_settings 
 	struct part parts[MAX_PARTS];
 	int err;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		parts[i] = (struct part){ .raw = raw,
 					  .first = total * i / count,
-					  .end = total * (i + 1) / count,
-					  .log.limit = !log ? 0 :
-						       i    ? 2 * log->limit / count :
-							      log->limit };
+					  .end = total * (i + 1) / count };
+		if (log) {
+			parts[i].log.limit = i ? 2 * log->limit / count : log->limit;
+			parts[i].log.accepts = log->accepts;
+		}
+	}
 	err = survey_parts(parts, count, settings, counters);
 	for (size_t i = 0; i < count; i++) {
 		sanitizer_free(parts[i].sanitizer);

@@ -11,11 +11,13 @@ struct edit_log {
 	struct sanitizer_decision *list;
 	size_t count;
 	size_t limit;
+	bool (*accepts)(const struct sanitizer_decision *edit); /* optional */
 };
 
-#define SURVEY_LOG_FULL 1
+/* There are too many edits, or one that the log does not accept. */
+#define SURVEY_GAVE_UP 1
 
-/* @log may be NULL. Returns 0, SURVEY_LOG_FULL with nothing counted, or a failure, reported. */
+/* @log may be NULL. Returns 0, SURVEY_GAVE_UP with nothing counted, or a failure, reported. */
 int clean_survey(const struct record_file *raw, const struct sanitizer_settings *settings,
 		 size_t cores, struct edit_log *log, struct sanitizer_counters *counters);
 
