@@ -166,8 +166,8 @@ static int clean_stream(struct clean_plan *plan, size_t index, const struct reco
 		return clean_survey(raw, &settings, cores, NULL, counters);
 	err = output_begin(&output, path_of(plan, index, ".clean").text);
 	if (!err)
-		err = output_finish(
-			&output, clean_file_write(&output, raw->foreign, raw, &settings, cores, counters));
+		err = output_finish(&output, clean_file_write(&output, raw->foreign, raw, &settings,
+							      cores, counters));
 	plan->streams[index].cleaned |= !err;
 	return err;
 }

@@ -194,7 +194,8 @@ static int run_second_pass(struct scan *scan, struct sanitizer_counters *counter
 		scan->visited = 0;
 	}
 	if (scan->late.all.count)
-		qsort(scan->late.all.items, scan->late.all.count, sizeof(*scan->late.all.items), compare_first);
+		qsort(scan->late.all.items, scan->late.all.count, sizeof(*scan->late.all.items),
+		      compare_first);
 	scan->second_pass = true;
 	scan->settings.observe = NULL;
 	progress_extend(scan->raw->size);

@@ -51,7 +51,8 @@ static int log_edit(void *observer, const struct sanitizer_decision *decision)
 	if (decision->kind == DECISION_HOLE || decision->kind == DECISION_BLOCKED_MOVE ||
 	    (part->first && !part->at_first))
 		return 0;
-	if (part->log.count == part->log.limit || (part->log.accepts && !part->log.accepts(decision)))
+	if (part->log.count == part->log.limit ||
+	    (part->log.accepts && !part->log.accepts(decision)))
 		return SURVEY_GAVE_UP;
 	part->log.list[part->log.count++] = *decision;
 	return 0;

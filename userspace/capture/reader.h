@@ -15,7 +15,8 @@ enum stream_view {
 int stream_scan(const struct input *input, struct stream_info *stream, enum stream_view view,
 		const struct stream_visitor *visitor, void *context);
 
-/* The clean view of an overhead stream, read by a second thread. The visitor runs in the caller's. */
+/* The clean view of an overhead stream, read by a second thread. The visitor runs in the caller's.
+ */
 int stream_scan_ahead(const struct input *input, struct stream_info *stream,
 		      const struct stream_visitor *visitor, void *context);
 
