@@ -158,16 +158,18 @@ static int clean_stream(struct clean_plan *plan, size_t index, const struct reco
 {
 	const struct sanitizer_settings settings = sanitizer_settings_for(
 		&plan->jobs[index].input->manifest.clock, plan->streams[index].big_endian);
-	size_t cores = MAX(parallel_cores() / plan->count, 1);
+	struct cleaning cleaning = { .raw = raw,
+				     .settings = &settings,
+				     .counters = counters,
+				     .cores = MAX(parallel_cores() / plan->count, 1) };
 	struct output_file output;
 	int err;
 
 	if (plan->options.check)
-		return clean_survey(raw, &settings, cores, NULL, counters);
+		return clean_survey(raw, &settings, cleaning.cores, NULL, counters);
 	err = output_begin(&output, path_of(plan, index, ".clean").text);
 	if (!err)
-		err = output_finish(&output, clean_file_write(&output, raw->foreign, raw, &settings,
-							      cores, counters));
+		err = output_finish(&output, clean_file_write(&output, &cleaning));
 	plan->streams[index].cleaned |= !err;
 	return err;
 }

@@ -35,32 +35,25 @@ static int append_tail(struct record_file *file, const struct record_file *raw)
 	return err ? err : record_file_append(file, tail, size);
 }
 
-struct cleaning {
-	const struct record_file *raw;
-	const struct sanitizer_settings *settings;
-	struct sanitizer_counters *counters;
-};
-
 static int scan_cleaning(void *source, const struct stream_visitor *visitor, void *context)
 {
-	const struct cleaning *cleaning = source;
+	struct cleaning *cleaning = source;
 
 	return clean_scan(cleaning->raw, cleaning->settings, visitor, context, cleaning->counters);
 }
 
-int clean_file_write(const struct output_file *output, bool foreign, const struct record_file *raw,
-		     const struct sanitizer_settings *settings, size_t cores,
-		     struct sanitizer_counters *counters)
+int clean_file_write(const struct output_file *output, struct cleaning *cleaning)
 {
-	struct cleaning cleaning = { raw, settings, counters };
+	const struct record_file *raw = cleaning->raw;
 	struct record_file file;
 	int err;
 
-	start_writing(&file, output, raw->kind, foreign);
-	if (cores > 1 && record_file_count(raw) >= RELAY_WORTH_RECORDS)
-		err = relay_scan(scan_cleaning, &cleaning, &record_file_writer, &file);
+	start_writing(&file, output, raw->kind, raw->foreign && !cleaning->to_native);
+	file.replaces = cleaning->replaces_raw ? raw : NULL;
+	if (cleaning->cores > 1 && record_file_count(raw) >= RELAY_WORTH_RECORDS)
+		err = relay_scan(scan_cleaning, cleaning, &record_file_writer, &file);
 	else
-		err = scan_cleaning(&cleaning, &record_file_writer, &file);
+		err = scan_cleaning(cleaning, &record_file_writer, &file);
 	return err ? err : append_tail(&file, raw);
 }
 

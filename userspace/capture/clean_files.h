@@ -7,10 +7,17 @@
 #include "capture/record_file.h"
 #include "core/sanitizer.h"
 
+struct cleaning {
+	const struct record_file *raw;
+	const struct sanitizer_settings *settings;
+	struct sanitizer_counters *counters;
+	size_t cores;
+	bool to_native;
+	bool replaces_raw;
+};
+
 /* Fills @output with the cleaned records and any trailing bytes. */
-int clean_file_write(const struct output_file *output, bool foreign, const struct record_file *raw,
-		     const struct sanitizer_settings *settings, size_t cores,
-		     struct sanitizer_counters *counters);
+int clean_file_write(const struct output_file *output, struct cleaning *cleaning);
 
 /* Fails unless nothing is at @path, or what is there was cleaned from @raw. */
 int clean_file_may_replace(const char *path, const struct record_file *raw);

@@ -97,8 +97,14 @@ static int check_unchanged(const struct record_file *raw)
 }
 
 static int rewrite(const struct record_file *raw, const struct sanitizer_settings *settings,
-		   bool foreign, struct sanitizer_counters *counters)
+		   bool to_native, struct sanitizer_counters *counters)
 {
+	struct cleaning cleaning = { .raw = raw,
+				     .settings = settings,
+				     .counters = counters,
+				     .cores = parallel_cores(),
+				     .to_native = to_native,
+				     .replaces_raw = true };
 	struct output_file output;
 	char real[PATH_MAX];
 	int err;
@@ -110,7 +116,7 @@ static int rewrite(const struct record_file *raw, const struct sanitizer_setting
 		return err;
 	err = take_attributes(&output, raw);
 	if (!err)
-		err = clean_file_write(&output, foreign, raw, settings, parallel_cores(), counters);
+		err = clean_file_write(&output, &cleaning);
 	return output_finish(&output, err ? err : check_unchanged(raw));
 }
 
@@ -127,7 +133,7 @@ static int patch_or_rewrite(int fd, const struct record_file *raw,
 		err = patch(fd, raw->path, &log);
 	} else if (err == SURVEY_GAVE_UP) {
 		progress_begin(raw->size);
-		err = rewrite(raw, settings, raw->foreign, counters);
+		err = rewrite(raw, settings, false, counters);
 	}
 	free(log.list);
 	return err;
@@ -146,7 +152,7 @@ int clean_in_place(const struct record_file *raw, const struct sanitizer_setting
 	    read.st_ino != written.st_ino)
 		err = fail(EBUSY, "%s: was replaced while it was being read", raw->path);
 	else if (to_native && raw->foreign)
-		err = rewrite(raw, settings, false, counters);
+		err = rewrite(raw, settings, true, counters);
 	else
 		err = patch_or_rewrite(fd, raw, settings, counters);
 	close(fd);

@@ -73,6 +73,14 @@ int record_file_scan(const struct record_file *file, const struct stream_visitor
 	return record_file_scan_range(file, 0, record_file_count(file), visitor, context);
 }
 
+static void start_writeback(const struct record_file *file, off_t offset)
+{
+	sync_file_range(file->fd, offset, WRITEBACK_BYTES, SYNC_FILE_RANGE_WRITE);
+	/* Freed here, while another core cleans, the old pages do not hold up the end. */
+	if (file->replaces)
+		posix_fadvise(file->replaces->fd, offset, WRITEBACK_BYTES, POSIX_FADV_DONTNEED);
+}
+
 int record_file_append(struct record_file *file, const void *data, size_t size)
 {
 	int err = write_fully(file->fd, data, size, (off_t)file->size);
@@ -80,7 +88,7 @@ int record_file_append(struct record_file *file, const void *data, size_t size)
 
 	file->size += size;
 	if (file->durable && file->size - started >= WRITEBACK_BYTES)
-		sync_file_range(file->fd, (off_t)started, WRITEBACK_BYTES, SYNC_FILE_RANGE_WRITE);
+		start_writeback(file, (off_t)started);
 	return err ? fail_errno(-err, "%s", file->path) : 0;
 }
 

@@ -27,6 +27,7 @@ struct record_file {
 	enum stream_kind kind;
 	bool foreign;
 	bool durable; /* for writing: it will be synced, so the disk may as well start early */
+	const struct record_file *replaces; /* for writing; optional */
 	uint64_t size; /* when it was opened: what is added later is not read */
 	char path[PATH_MAX]; /* for messages */
 };
