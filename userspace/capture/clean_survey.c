@@ -161,10 +161,10 @@ int clean_survey(const struct record_file *raw, const struct sanitizer_settings 
 	for (size_t i = 0; i < count; i++) {
 		sanitizer_free(parts[i].sanitizer);
 		sanitizer_free(parts[i].at_first);
-		if (i)
+		if (log && !i)
+			*log = parts->log;
+		else
 			free(parts[i].log.list);
 	}
-	if (log)
-		*log = parts->log;
 	return err;
 }
