@@ -84,6 +84,20 @@ type_of() {
 	run -2 preen info --input-format ftrace x.bin
 }
 
+@test "a damaged start does not decide the byte order, with or without --input-format" {
+	for damage in zeros noise; do
+		for order in little big; do
+			options=()
+			[[ $order == little ]] || options=(--foreign)
+			perl -e 'srand 1; print map { chr($ARGV[0] eq "noise" ? rand 256 : 0) } 1 .. 65536' \
+				"$damage" >x.bin
+			gen_trace "${options[@]}" 1M >>x.bin
+			assert_equal "$(type_of x.bin)" "overheads $order"
+			assert_equal "$(type_of --input-format overheads x.bin)" "overheads $order"
+		done
+	done
+}
+
 @test "an empty file has no records, and a partial last record is reported" {
 	: >empty.bin
 	run -0 --separate-stderr counters_of empty.bin

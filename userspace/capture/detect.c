@@ -211,30 +211,61 @@ struct data_type detect_data(const char *path, const void *data, size_t size)
 	return trace;
 }
 
+/* Look 0 is at the start, and the others are spread up to the end. */
+static ssize_t read_look(int fd, off_t file_size, off_t look, unsigned char data[DETECT_BYTES])
+{
+	off_t windows = file_size / (off_t)DETECT_BYTES;
+	ssize_t size = read_fully(fd, data, DETECT_BYTES,
+				  windows * look / FURTHER_LOOKS * (off_t)DETECT_BYTES);
+
+	/* A few records at the end could make sense by chance. */
+	return look && size > 0 && size < (ssize_t)KIB ? 0 : size;
+}
+
+/* Damage has no byte order, so the look that makes most sense decides. */
+static int detect_byte_order(int fd, off_t file_size, struct data_type *type)
+{
+	unsigned char data[DETECT_BYTES];
+	struct trace_fit best = { 0 };
+
+	for (off_t look = 0; best.share < CLEAR_SENSE && look <= FURTHER_LOOKS; look++) {
+		ssize_t size = read_look(fd, file_size, look, data);
+		struct trace_fit fit;
+
+		if (size < 0)
+			return (int)size;
+		fit = trace_fit(type->format, data, size);
+		if (!look || fit.share > best.share)
+			best = fit;
+	}
+	*type = recognised(type->format, best.big_endian);
+	return 0;
+}
+
 int detect_file(const char *path, int fd, struct data_type *type)
 {
 	unsigned char data[DETECT_BYTES];
-	ssize_t size = read_fully(fd, data, sizeof(data), 0);
 	struct stat status;
-	off_t windows;
+	ssize_t size;
 
-	if (size < 0 || fstat(fd, &status))
-		return size < 0 ? (int)size : -errno;
-	if (type->format != DATA_UNKNOWN) {
-		*type = recognised(type->format, trace_fit(type->format, data, size).big_endian);
-		return 0;
-	}
+	if (fstat(fd, &status))
+		return -errno;
+	if (type->format != DATA_UNKNOWN)
+		return detect_byte_order(fd, status.st_size, type);
+	size = read_look(fd, status.st_size, 0, data);
+	if (size < 0)
+		return (int)size;
 	*type = detect_data(path, data, size);
-	windows = status.st_size / (off_t)sizeof(data);
-	for (off_t look = 1; type->shapeless && windows && look <= FURTHER_LOOKS; look++) {
+	if (status.st_size < (off_t)DETECT_BYTES)
+		return 0;
+	for (off_t look = 1; type->shapeless && look <= FURTHER_LOOKS; look++) {
 		struct data_type further;
 
-		size = read_fully(fd, data, sizeof(data),
-				  windows * look / FURTHER_LOOKS * (off_t)sizeof(data));
+		size = read_look(fd, status.st_size, look, data);
 		if (size < 0)
 			return (int)size;
 		further = as_trace(data, size, DATA_UNKNOWN, CLEAR_SENSE);
-		if (further.format != DATA_UNKNOWN && size >= (ssize_t)KIB)
+		if (further.format != DATA_UNKNOWN)
 			*type = further;
 	}
 	return 0;
