@@ -3,11 +3,10 @@
 # Usage: fresh-debian.sh [quick|full]
 # Does what a new user would in a fresh Debian 12, from a clone of this repository's last commit:
 # the README's two commands as root and through sudo, then the packages. "quick" leaves out
-# scripts/test. MIRROR is Debian's, with debian/ and debian-security/ under it.
+# scripts/test. MIRROR takes the place of debootstrap's own, and has MIRROR-security beside it.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
 size=${1:-full}
-mirror=${MIRROR:-http://deb.debian.org}
 test_limit_seconds=900
 
 if ((EUID != 0)) || ! command -v debootstrap >/dev/null; then
@@ -33,9 +32,12 @@ inside() {
 }
 
 make_base() {
-	debootstrap --variant=minbase --include=git,sudo bookworm base "$mirror/debian" >debootstrap.log
+	local mirror
+
+	debootstrap --variant=minbase --include=git,sudo bookworm base ${MIRROR:+"$MIRROR"} >debootstrap.log
+	read -r _ mirror _ <base/etc/apt/sources.list
 	# As the installer leaves it. Linux 6.12 comes from there.
-	echo "deb $mirror/debian-security bookworm-security main" >>base/etc/apt/sources.list
+	echo "deb ${mirror%/}-security bookworm-security main" >>base/etc/apt/sources.list
 	cp /etc/hosts base/etc
 	printf '#!/bin/sh\nexit 101\n' >base/usr/sbin/policy-rc.d
 	chmod +x base/usr/sbin/policy-rc.d
