@@ -39,7 +39,7 @@ int parallel_start(pthread_t *thread, size_t index, void *(*run)(void *), void *
 	int err;
 
 	if (sched_getaffinity(0, sizeof(allowed), &allowed))
-		return -errno;
+		return -EINVAL;
 	CPU_ZERO(&first);
 	CPU_SET(core_after(sched_getcpu(), index + 1, &allowed), &first);
 	pthread_attr_init(&attributes);
