@@ -164,3 +164,15 @@ load sched
 	refute_contains "$(preen sql st-*.bin -q 'SELECT name FROM thread')" $'\e'
 	refute_contains "$(preen sql --format csv st-*.bin -q 'SELECT tid, name FROM thread')" ",=1+1"
 }
+
+@test "no thread, slice or job spans two captures" {
+	{ st_name 0 7 early && st release 0 7 3 50 900 && st to 0 7 3 100 && st away 0 7 3 200 &&
+		st to 0 7 3 300; } >first.bin
+	{ st_name 0 7 late && st completion 0 7 3 8000 && st away 0 7 3 9000 && st to 0 7 4 9100 &&
+		st away 0 7 4 9150; } >second.bin
+	preen record --input-format sched --replay first.bin -o a
+	preen record --input-format sched --replay second.bin -o b
+	assert_equal "$(ask 'SELECT input, name, dur FROM sched JOIN thread USING (utid) ORDER BY ts' b a)" \
+		"a,early,100 b,late,50"
+	assert_equal "$(ask 'SELECT count(*) FROM jobs' a b)" 0
+}

@@ -29,6 +29,7 @@ struct thread_progress {
 struct builder {
 	struct schedule *schedule;
 	unsigned int parts;
+	const struct input *capture; /* of the record in hand */
 	ARRAY_OF(struct thread_progress) progress; /* indexed by utid */
 	size_t running[FT_MAX_CPUS];
 	struct job_matcher matcher;
@@ -42,6 +43,7 @@ static int64_t add_thread(struct builder *builder, uint32_t pid)
 	if (array_add(&builder->progress, (struct thread_progress){ .last_slice = NO_SLICE }) ||
 	    array_add(&schedule->threads, (struct thread){ .first_seen = SCHEDULE_UNKNOWN,
 							   .last_seen = SCHEDULE_UNKNOWN,
+							   .capture = builder->capture,
 							   .pid = pid,
 							   .namesake = *newest }))
 		return -ENOMEM;
@@ -54,7 +56,7 @@ static inline int64_t thread_for(struct builder *builder, uint32_t pid, int64_t 
 	const struct thread *threads = builder->schedule->threads.items;
 	uint32_t utid = builder->schedule->newest_by_short_pid[pid % SHORT_PIDS];
 
-	while (threads[utid].pid != pid && utid)
+	while ((threads[utid].pid != pid || threads[utid].capture != builder->capture) && utid)
 		utid = threads[utid].namesake;
 	if (threads[utid].pid != pid ||
 	    (builder->progress.items[utid].dead && time - threads[utid].last_seen > PID_REUSE_NS))
@@ -242,8 +244,10 @@ static int take_all(struct builder *builder, struct schedule_merge *merge)
 	int err = 0;
 
 	while (!err && (count = schedule_merge_next(merge, batch, ARRAY_SIZE(batch))))
-		for (size_t i = 0; i < count && !err; i++)
+		for (size_t i = 0; i < count && !err; i++) {
+			builder->capture = merged_capture(merge, &batch[i]);
 			err = take_record(builder, batch[i].record, merged_time(&batch[i]));
+		}
 	return err;
 }
 
@@ -319,7 +323,8 @@ bool schedule_note_absence(const struct schedule *schedule, unsigned int parts)
 	return true;
 }
 
-int64_t schedule_find_thread(const struct schedule *schedule, uint16_t short_pid, int64_t time)
+int64_t schedule_find_thread(const struct schedule *schedule, const struct input *input,
+			     uint16_t short_pid, int64_t time)
 {
 	int64_t found = short_pid ? SCHEDULE_UNKNOWN : 0, nearest = short_pid ? INT64_MAX : 0;
 
@@ -328,6 +333,8 @@ int64_t schedule_find_thread(const struct schedule *schedule, uint16_t short_pid
 		const struct thread *thread = &schedule->threads.items[utid];
 		int64_t distance = MAX(MAX(thread->first_seen - time, time - thread->last_seen), 0);
 
+		if (thread->capture && input->kind == INPUT_CAPTURE && thread->capture != input)
+			continue;
 		if (distance <= nearest)
 			found = distance < nearest ? (int64_t)utid : SCHEDULE_UNKNOWN;
 		nearest = MIN(nearest, distance);

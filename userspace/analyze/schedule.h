@@ -20,6 +20,8 @@ enum schedule_part {
 struct thread {
 	int64_t first_seen; /* SCHEDULE_UNKNOWN if only its name or parameters are there */
 	int64_t last_seen;
+	const struct input
+		*capture; /* no thread spans two; NULL in bare files, which are one run */
 	uint32_t pid;
 	uint32_t tgid; /* 0 if unknown */
 	uint32_t cost;
@@ -83,10 +85,11 @@ void schedule_free(struct schedule *schedule);
 bool schedule_note_absence(const struct schedule *schedule, unsigned int parts);
 
 /*
- * The utid behind the 16 bits of pid in an overhead record at @time.
+ * The utid behind the 16 bits of pid in an overhead record of @input at @time.
  * SCHEDULE_UNKNOWN if no thread has them, or if two that were alive then do.
  */
-int64_t schedule_find_thread(const struct schedule *schedule, uint16_t short_pid, int64_t time);
+int64_t schedule_find_thread(const struct schedule *schedule, const struct input *input,
+			     uint16_t short_pid, int64_t time);
 
 static inline bool job_completed(const struct job *job)
 {

@@ -31,8 +31,13 @@ struct merge_lane {
 	size_t forgotten; /* bytes of the map */
 	struct stream_map map;
 	/* To tell runs apart. */
-	const char *path;
+	const struct input *input;
 	const struct st_record *first_switch, *last_switch;
+};
+
+struct merge_extent {
+	uintptr_t start, end;
+	const struct input *capture;
 };
 
 /* A tournament: slot 0 holds the winner, and every other the loser of its match. */
@@ -137,7 +142,7 @@ static int add_lane(struct schedule_merge *merge, struct input *input, struct st
 	if (err)
 		return err;
 	lane = &merge->lanes.items[merge->lanes.count];
-	*lane = (struct merge_lane){ .path = input->path };
+	*lane = (struct merge_lane){ .input = input };
 	err = stream_map(&lane->map, input, stream, VIEW_RAW);
 	if (err)
 		return err;
@@ -151,10 +156,52 @@ static int add_lane(struct schedule_merge *merge, struct input *input, struct st
 			return fail(
 				EINVAL,
 				"%s and %s both hold a schedule of CPU %u for the same time; give one run at a time",
-				other->path, lane->path, lane->first_switch->cpu);
+				other->input->path, lane->input->path, lane->first_switch->cpu);
 	err = collect_strays(merge, lane);
 	rewind_lane(lane);
 	return err;
+}
+
+static int compare_extents(const void *left, const void *right)
+{
+	const struct merge_extent *a = left, *b = right;
+
+	return (a->start >= b->end) - (a->end <= b->start);
+}
+
+/* A merged record has no room for its lane, so among several runs its address tells. */
+static int list_extents(struct schedule_merge *merge)
+{
+	bool several = false;
+
+	array_for_each(lane, &merge->lanes) {
+		const struct input *capture =
+			lane->input->kind == INPUT_CAPTURE ? lane->input : NULL;
+
+		several |= lane != merge->lanes.items && capture != merge->capture;
+		merge->capture = capture;
+		if (lane->map.count &&
+		    array_add(&merge->extents,
+			      (struct merge_extent){ (uintptr_t)lane->next, (uintptr_t)lane->end,
+						     capture }))
+			return -ENOMEM;
+	}
+	if (several && merge->extents.count)
+		qsort(merge->extents.items, merge->extents.count, sizeof(struct merge_extent),
+		      compare_extents);
+	else
+		merge->extents.count = 0;
+	return 0;
+}
+
+const struct input *schedule_merge_find_capture(const struct schedule_merge *merge,
+						const struct st_record *record)
+{
+	const struct merge_extent key = { (uintptr_t)record, (uintptr_t)(record + 1), NULL };
+	const struct merge_extent *extent = bsearch(
+		&key, merge->extents.items, merge->extents.count, sizeof(key), compare_extents);
+
+	return extent->capture;
 }
 
 static void push_pending(struct schedule_merge *merge, struct merged_record entry)
@@ -247,6 +294,8 @@ int schedule_merge_open(struct schedule_merge *merge, struct input *inputs, size
 			if (input->manifest.streams[i].kind == STREAM_SCHED)
 				err = add_lane(merge, input, &input->manifest.streams[i]);
 	if (!err)
+		err = list_extents(merge);
+	if (!err)
 		err = array_add(&merge->strays, (struct merged_record){ .key = EXHAUSTED });
 	if (!err)
 		err = time_sort(merge->strays.items, merge->strays.count,
@@ -289,6 +338,7 @@ void schedule_merge_close(struct schedule_merge *merge)
 	array_for_each(lane, &merge->lanes)
 		stream_unmap(&lane->map);
 	free(merge->lanes.items);
+	free(merge->extents.items);
 	free(merge->strays.items);
 	free(merge->pending.items);
 	free(merge->tree.items);

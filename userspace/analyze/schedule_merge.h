@@ -15,6 +15,7 @@ struct merged_record {
 #define MERGE_TIME_LIMIT (INT64_MAX >> MERGE_RANK_BITS)
 
 struct merge_lane;
+struct merge_extent;
 
 struct schedule_merge {
 	size_t type_counts[ST_TYPE_END];
@@ -22,6 +23,8 @@ struct schedule_merge {
 	bool stock;
 
 	ARRAY_OF(struct merge_lane) lanes; /* one for each stream */
+	ARRAY_OF(struct merge_extent) extents; /* by address; empty if all lanes are of one run */
+	const struct input *capture; /* of that one run */
 	ARRAY_OF(struct merged_record) strays; /* records that were logged late, sorted */
 	size_t next_stray;
 	ARRAY_OF(struct merged_record) pending; /* a heap of those that were logged early */
@@ -46,6 +49,17 @@ static inline int64_t sched_record_time(const struct st_record *record, const st
 	if (record->type > ST_PARAM && record->type < ST_TYPE_END)
 		return record->time < MERGE_TIME_LIMIT ? (int64_t)record->time : -1;
 	return record->type == ST_NAME || record->type == ST_PARAM ? 0 : -1;
+}
+
+/* The capture that holds @record; NULL for a bare file. */
+const struct input *schedule_merge_find_capture(const struct schedule_merge *merge,
+						const struct st_record *record);
+
+static inline const struct input *merged_capture(const struct schedule_merge *merge,
+						 const struct merged_record *merged)
+{
+	return merge->extents.count ? schedule_merge_find_capture(merge, merged->record) :
+				      merge->capture;
 }
 
 static inline int64_t merged_time(const struct merged_record *merged)

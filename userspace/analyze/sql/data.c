@@ -47,13 +47,14 @@ int sql_warn_of_samples(struct sql_data *data)
 	return 0;
 }
 
-struct sql_value sql_utid(struct sql_data *data, uint16_t short_pid, int64_t time)
+struct sql_value sql_utid(struct sql_data *data, const struct input *input, uint16_t short_pid,
+			  int64_t time)
 {
 	const struct schedule *schedule = data->err ? NULL : sql_schedule(data, SCHEDULE_THREADS);
 	int64_t utid = SCHEDULE_UNKNOWN;
 
 	if (schedule)
-		utid = schedule_find_thread(schedule, short_pid, time);
+		utid = schedule_find_thread(schedule, input, short_pid, time);
 	else
 		data->err = -EIO;
 	return sql_integer_if(utid > 0, utid);

@@ -30,7 +30,8 @@ const struct schedule *sql_required_schedule(struct sql_data *data, unsigned int
 int sql_warn_of_samples(struct sql_data *data);
 
 /* The utid for the 16 bits of pid in an overhead record. */
-struct sql_value sql_utid(struct sql_data *data, uint16_t short_pid, int64_t time);
+struct sql_value sql_utid(struct sql_data *data, const struct input *input, uint16_t short_pid,
+			  int64_t time);
 
 void sql_data_free(struct sql_data *data);
 

@@ -49,9 +49,11 @@ static struct sql_value time_or_null(int64_t time)
 }
 
 static struct sql_value utid_of(const struct sample_rows *table, const struct span *span,
-				const struct stream_info *stream)
+				const struct span_kind *kind)
 {
-	return stream ? sql_utid(table->shared, span->pid, span->time) : sql_text(NULL);
+	if (!kind->source->stream)
+		return sql_text(NULL);
+	return sql_utid(table->shared, kind->source->input, span->pid, span->time);
 }
 
 #define SAMPLE_ROW                                                              \
@@ -67,7 +69,7 @@ static struct sql_value utid_of(const struct sample_rows *table, const struct sp
 	X(T, overhead, TEXT, UNSORTED, sql_text(kind->sample.name)) \
 	X(T, cpu, INTEGER, UNSORTED, sql_integer_if(span->time != NO_TIME, span->cpu)) \
 	X(T, pid, INTEGER, UNSORTED, sql_integer_if(stream, span->pid)) \
-	X(T, utid, INTEGER, UNSORTED, utid_of(table, span, stream)) \
+	X(T, utid, INTEGER, UNSORTED, utid_of(table, span, kind)) \
 	X(T, input, TEXT, UNSORTED, sql_text(kind->source->input->path)) \
 	X(T, stream, TEXT, UNSORTED, sql_text(stream ? stream->name : NULL)) \
 	X(T, record, INTEGER, UNSORTED, sql_integer(span->record))

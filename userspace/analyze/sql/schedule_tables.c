@@ -84,7 +84,8 @@ static struct sql_value if_known(int64_t value)
 	X(T, cost, INTEGER, UNSORTED, sql_integer_if(thread->period, thread->cost)) \
 	X(T, period, INTEGER, UNSORTED, sql_integer_if(thread->period, thread->period)) \
 	X(T, first_ts, INTEGER, UNSORTED, if_known(thread->first_seen)) \
-	X(T, last_ts, INTEGER, UNSORTED, if_known(thread->last_seen))
+	X(T, last_ts, INTEGER, UNSORTED, if_known(thread->last_seen)) \
+	X(T, input, TEXT, UNSORTED, sql_text(thread->capture ? thread->capture->path : NULL))
 /* clang-format on */
 
 SQL_TABLE(thread, THREAD, .data_size = sizeof(struct schedule_rows), .load = load_threads);
