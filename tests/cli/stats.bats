@@ -155,6 +155,15 @@ numpy() {
 	assert_equal "$(columns pid,task t.bin st.bin --worst 2 --clock-rate 1GHz)" "65541 second; 5 first"
 }
 
+@test "--worst and SQL name the same task" {
+	overheads 104:150:0:7 105:160 104:2000000050:0:7 105:2000000070 >t.bin
+	{ stock_schedule && st_stock away 0 65543 2000000200; } >st.bin
+	assert_equal "$(columns task t.bin st.bin --worst 2 --clock-rate 1GHz)" \
+		"$(ask "SELECT ifnull(name, 'null') FROM samples LEFT JOIN thread USING (utid) ORDER BY dur DESC" \
+			t.bin st.bin --clock-rate 1GHz | sed 's/ /; /')"
+	assert_contains "$(columns task t.bin st.bin --worst 2 --clock-rate 1GHz)" renamed
+}
+
 @test "--worst lists the largest of all exported samples" {
 	gen_trace --cpus 4 --locks 4M >a.bin
 	assert_equal "$(preen stats a.bin -e lock --worst 25 --format csv | tail -n +2 | cut -d , -f 4-7)" \

@@ -38,7 +38,7 @@ static void check_merge(struct input *inputs, size_t records)
 	size_t count, merged = 0;
 	int64_t time = 0;
 
-	if (!schedule_merge_open(&merge, inputs, STREAMS)) {
+	if (!schedule_merge_open(&merge, inputs, STREAMS, NULL)) {
 		for (; (count = schedule_merge_next(&merge, batch, 5)); merged += count) {
 			for (size_t i = 0; i < count; i++) {
 				assert(merged_time(&batch[i]) >= time);

@@ -2,7 +2,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "analyze/name_keys.h"
 #include "analyze/outliers.h"
+#include "analyze/schedule.h"
 #include "base/common.h"
 #include "base/message.h"
 #include "capture/reader.h"
@@ -164,6 +166,40 @@ static int search_stream(struct outlier **outliers, size_t count)
 	return err == ALL_FOUND ? 0 : err;
 }
 
+static void name_task(struct outlier *outlier, const struct schedule *schedule)
+{
+	int64_t utid = schedule_find_thread(schedule, outlier->source->input, outlier->pid,
+					    (int64_t)outlier->sample.time);
+
+	if (utid <= 0)
+		return;
+	outlier->pid = (int32_t)schedule->threads.items[utid].pid;
+	memcpy(outlier->task, schedule->threads.items[utid].name, sizeof(outlier->task));
+}
+
+static int name_tasks(struct outlier **outliers, size_t count, struct input *inputs,
+		      size_t input_count)
+{
+	struct schedule schedule = { 0 };
+	const struct input *run = NULL;
+	int err = 0;
+
+	for (size_t i = 0; i < count && !err; i++) {
+		if (outliers[i]->pid <= 0)
+			continue;
+		if (!run || !inputs_share_run(run, outliers[i]->source->input)) {
+			run = outliers[i]->source->input;
+			schedule_free(&schedule);
+			err = schedule_read_run(&schedule, inputs, input_count, run,
+						SCHEDULE_THREADS);
+		}
+		if (!err)
+			name_task(outliers[i], &schedule);
+	}
+	schedule_free(&schedule);
+	return err;
+}
+
 static int compare_by_place(const void *left, const void *right)
 {
 	return compare_places(*(struct outlier *const *)left, *(struct outlier *const *)right);
@@ -185,5 +221,5 @@ int outliers_explain(struct outlier **outliers, size_t count, struct input *inpu
 		if (err)
 			return err;
 	}
-	return outliers_name_tasks(outliers, count, inputs, input_count);
+	return name_tasks(outliers, count, inputs, input_count);
 }

@@ -52,8 +52,4 @@ void outlier_list_free(struct outlier_list *list);
 int outliers_explain(struct outlier **outliers, size_t count, struct input *inputs,
 		     size_t input_count);
 
-/* For outliers.c: names the tasks whose pids are known. */
-int outliers_name_tasks(struct outlier **outliers, size_t count, struct input *inputs,
-			size_t input_count);
-
 #endif

@@ -278,7 +278,8 @@ static void note_damage(const struct schedule *schedule, const struct input *inp
 		     schedule->invalid_records);
 }
 
-int schedule_read(struct schedule *schedule, struct input *inputs, size_t count, unsigned int parts)
+int schedule_read_run(struct schedule *schedule, struct input *inputs, size_t count,
+		      const struct input *run, unsigned int parts)
 {
 	struct builder builder = { .schedule = schedule,
 				   .parts = parts,
@@ -287,7 +288,7 @@ int schedule_read(struct schedule *schedule, struct input *inputs, size_t count,
 	int err;
 
 	memset(schedule, 0, sizeof(*schedule));
-	err = schedule_merge_open(&merge, inputs, count);
+	err = schedule_merge_open(&merge, inputs, count, run);
 	if (!err)
 		err = prepare(&builder, &merge);
 	if (!err)
@@ -297,6 +298,13 @@ int schedule_read(struct schedule *schedule, struct input *inputs, size_t count,
 	job_matcher_finish(&builder.matcher);
 	if (schedule->unmatched_switches)
 		remove_lost_slices(schedule);
+	return err;
+}
+
+int schedule_read(struct schedule *schedule, struct input *inputs, size_t count, unsigned int parts)
+{
+	int err = schedule_read_run(schedule, inputs, count, NULL, parts);
+
 	if (!err)
 		note_damage(schedule, inputs, count);
 	return err;

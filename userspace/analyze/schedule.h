@@ -79,6 +79,9 @@ struct schedule {
 /* Reports its failures. Free the schedule either way. */
 int schedule_read(struct schedule *schedule, struct input *inputs, size_t count,
 		  unsigned int parts);
+/* The same for the inputs that share @run, without a word on what their schedule has lost. */
+int schedule_read_run(struct schedule *schedule, struct input *inputs, size_t count,
+		      const struct input *run, unsigned int parts);
 void schedule_free(struct schedule *schedule);
 
 /* Tells the user, and returns true, if the inputs cannot hold those @parts. */

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "analyze/name_keys.h"
 #include "analyze/schedule_merge.h"
 #include "analyze/time_sort.h"
 #include "base/common.h"
@@ -284,14 +285,16 @@ static int build_tree(struct schedule_merge *merge)
 	return 0;
 }
 
-int schedule_merge_open(struct schedule_merge *merge, struct input *inputs, size_t count)
+int schedule_merge_open(struct schedule_merge *merge, struct input *inputs, size_t count,
+			const struct input *run)
 {
 	int err = 0;
 
 	memset(merge, 0, sizeof(*merge));
 	for (struct input *input = inputs; input < inputs + count; input++)
 		for (size_t i = 0; i < input->manifest.stream_count && !err; i++)
-			if (input->manifest.streams[i].kind == STREAM_SCHED)
+			if (input->manifest.streams[i].kind == STREAM_SCHED &&
+			    (!run || inputs_share_run(input, run)))
 				err = add_lane(merge, input, &input->manifest.streams[i]);
 	if (!err)
 		err = list_extents(merge);

@@ -31,8 +31,9 @@ struct schedule_merge {
 	ARRAY_OF(struct merge_entry) tree;
 };
 
-/* Reports its failures. Close the merge either way. */
-int schedule_merge_open(struct schedule_merge *merge, struct input *inputs, size_t count);
+/* Of the inputs that share @run, or of all if it is NULL. Reports failures; close it either way. */
+int schedule_merge_open(struct schedule_merge *merge, struct input *inputs, size_t count,
+			const struct input *run);
 void schedule_merge_close(struct schedule_merge *merge);
 
 /*
