@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck disable=SC2154 # run sets stderr
 load helpers
+load samples
 load sched
 
 @test "end states from LITMUS^RT, whether a plugin logs the cause before or after the switch" {
@@ -175,4 +176,9 @@ load sched
 	assert_equal "$(ask 'SELECT input, name, dur FROM sched JOIN thread USING (utid) ORDER BY ts' b a)" \
 		"a,early,100 b,late,50"
 	assert_equal "$(ask 'SELECT count(*) FROM jobs' a b)" 0
+}
+
+@test "a latency has no pid, and is not the idle task's" {
+	overheads 104:10:0:0 105:20 209:5:0:0 106:30 >a.bin
+	assert_equal "$(ask 'SELECT overhead FROM samples WHERE pid = 0' a.bin)" CXS
 }
