@@ -240,3 +240,15 @@ numpy() {
 			"$(taskset -c 0 preen stats a.bin --clock-rate 2.6GHz --json)"
 	done
 }
+
+@test "rejected latencies are not left out silently" {
+	local count
+
+	gen_trace 4M >a.bin
+	count=$(ask 'SELECT implausible FROM streams' a.bin --clock-rate 2.6GHz)
+	((count > 0))
+	run -0 --separate-stderr preen stats a.bin --clock-rate 2.6GHz
+	assert_contains "$stderr" "rejected $count RELEASE_LATENCY"
+	run -0 --separate-stderr preen stats a.bin --clock-rate 2.6GHz -e cxs
+	refute_contains "$stderr" implausible
+}

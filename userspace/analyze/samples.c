@@ -251,19 +251,33 @@ static void note_unknown_rate(const struct sample_sources *all)
 	}
 }
 
+static void warn_of_input(const struct input *input, uint64_t lost, uint64_t implausible)
+{
+	if (lost)
+		note("%s: %" PRIu64 " %s lost while recording, so the worst case may be missing",
+		     input->path, lost, lost == 1 ? "record was" : "records were");
+	if (implausible)
+		note("%s: cleaning rejected %" PRIu64
+		     " RELEASE_LATENCY as implausible, so its worst case may be missing",
+		     input->path, implausible);
+}
+
 void sample_sources_warn(const struct sample_sources *all)
 {
-	uint64_t lost = 0;
+	uint64_t lost = 0, implausible = 0;
 
 	note_unknown_rate(all);
 	for (size_t i = 0; i < all->count; i++) {
 		const struct sample_source *source = &all->sources[i];
 
-		lost += source->stream ? stream_loss(source->stream) : 0;
-		if (!lost || (i + 1 < all->count && source[1].input == source->input))
+		if (!source->stream)
 			continue;
-		note("%s: %" PRIu64 " %s lost while recording, so the worst case may be missing",
-		     source->input->path, lost, lost == 1 ? "record was" : "records were");
-		lost = 0;
+		lost += stream_loss(source->stream);
+		if (sample_kind(source, FT_RELEASE_LATENCY).wanted)
+			implausible += source->stream->counters.implausible;
+		if (i + 1 < all->count && source[1].input == source->input)
+			continue;
+		warn_of_input(source->input, lost, implausible);
+		lost = implausible = 0;
 	}
 }
