@@ -252,3 +252,16 @@ numpy() {
 	run -0 --separate-stderr preen stats a.bin --clock-rate 2.6GHz -e cxs
 	refute_contains "$stderr" implausible
 }
+
+@test "pooling different runs is pointed out" {
+	floats 1 2 | tee s=A_n=1_cpu={0,1}_overhead=CXS.float32 >s=B_n=1_overhead=CXS.float32
+	for options in '' '--by n' '--format schedcat'; do
+		# shellcheck disable=SC2086
+		run -0 --separate-stderr preen stats s=* --clock-rate 1GHz $options
+		assert_contains "$stderr" "s=B_n=1_overhead=CXS.float32 are pooled"
+	done
+	run -0 preen stats s=* --by s
+	refute_contains "$output" pooled
+	run -0 preen stats s=A*
+	refute_contains "$output" pooled
+}

@@ -134,6 +134,17 @@ static int print(const struct stats_args *args, struct summary *summary)
 	return write_statistics(stdout, args->format, summary);
 }
 
+static void note_pooling(const struct stats_args *args, const struct input *inputs)
+{
+	const struct input *pooled[2];
+
+	if (find_pooled_runs(&args->summary, inputs, args->inputs.count, pooled))
+		note("%s and %s are pooled; %s", pooled[0]->path, pooled[1]->path,
+		     args->format == TABLE_SCHEDCAT ?
+			     "if they are not repetitions, give one at a time" :
+			     "--by keeps them apart, given a key of their names or 'input'");
+}
+
 static int run_stats(int argc, char **argv)
 {
 	static const struct argp_child children[] = { { .argp = &summary_argp },
@@ -145,7 +156,8 @@ static int run_stats(int argc, char **argv)
 		.parser = parse_option,
 		.children = children,
 		.doc = "Give exact statistics of each overhead, and say what was left out.\v"
-		       "An INPUT is a capture, an overhead file, a .float32 or .sf32 sample file, or an alog log.",
+		       "An INPUT is a capture, an overhead file, a .float32 or .sf32 sample file, or an alog log. "
+		       "Inputs are pooled unless --by keeps them apart: name them load=idle and load=busy, and give --by load.",
 	};
 	struct stats_args args = { .statistic = STATISTIC_MAX };
 	struct summary summary;
@@ -162,6 +174,7 @@ static int run_stats(int argc, char **argv)
 	if (!err) {
 		err = print(&args, &summary);
 		fflush(stdout);
+		note_pooling(&args, inputs);
 		explain_summary(&summary);
 		if (!summary.sources.count)
 			note("the inputs hold a schedule and no overheads; `preen jobs' reads that");
