@@ -19,7 +19,8 @@ of different runs stand side by side.
 	What to draw; *ccdf* by default.
 
 *-o*, *--output* _file_
-	Where to write. The name ends in _.svg_, _.pdf_ or _.png_.
+	Where to write. The name ends in _.svg_, _.pdf_ or _.png_. An existing file
+	is replaced only if it is an earlier plot.
 
 *--size* _size_
 	The size of the whole figure in inches, such as 3.4x2.2.

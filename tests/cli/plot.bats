@@ -132,6 +132,25 @@ dom_of() {
 	assert_equal "$(shopt -s dotglob && echo *)" "a.svg drawing.svg old overhead=CXS.float32"
 }
 
+@test "a plot replaces an earlier plot, and no other picture or paper" {
+	local pair
+
+	floats 1 2 >overhead=CXS.float32
+	for pair in svg:svg pdfcairo:pdf pngcairo:png; do
+		gnuplot -e "set terminal ${pair%:*}; plot x" | tee old >"other.${pair#*:}"
+		run -1 preen plot overhead=CXS.float32 -o "other.${pair#*:}"
+		cmp old "other.${pair#*:}"
+		preen plot overhead=CXS.float32 -o "a.${pair#*:}"
+		preen plot overhead=CXS.float32 -o "a.${pair#*:}"
+	done
+	/usr/bin/python3 -c 'import sys, zlib
+data = sys.stdin.buffer.read()[8:]
+while data:
+    end = 8 + int.from_bytes(data[:4], "big")
+    assert zlib.crc32(data[4:end]) == int.from_bytes(data[end:end + 4], "big")
+    data = data[end + 4:]' <a.png
+}
+
 @test "Chromium shows the report, with hostile names as text" {
 	local index records=()
 

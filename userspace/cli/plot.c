@@ -34,12 +34,10 @@ struct plot_args {
 	const char *path;
 };
 
-static const struct {
-	const char *extension, *signature;
-} formats[] = {
-	[FIGURE_SVG] = { ".svg", "Produced by GNUPLOT" },
-	[FIGURE_PDF] = { ".pdf", "%PDF" },
-	[FIGURE_PNG] = { ".png", "\x89PNG" },
+static const char *const extensions[] = {
+	[FIGURE_SVG] = ".svg",
+	[FIGURE_PDF] = ".pdf",
+	[FIGURE_PNG] = ".png",
 };
 
 static const struct argp_option options[] = {
@@ -68,8 +66,8 @@ static enum plot_kind parse_kind(const char *arg, struct argp_state *state)
 
 static enum figure_format format_of(const char *path, struct argp_state *state)
 {
-	for (size_t format = 0; path && format < ARRAY_SIZE(formats); format++)
-		if (has_extension(path, formats[format].extension))
+	for (size_t format = 0; path && format < ARRAY_SIZE(extensions); format++)
+		if (has_extension(path, extensions[format]))
 			return format;
 	argp_error(state, "say where to write: -o FILE.svg, FILE.pdf or FILE.png");
 	return FIGURE_SVG;
@@ -199,8 +197,7 @@ static int draw(struct plot_args *args, struct input *inputs)
 static int write_plot(struct plot_args *args, struct input *inputs)
 {
 	struct result_file file;
-	int err = result_open(&file, args->path, formats[args->figure.format].signature, inputs,
-			      args->inputs.count);
+	int err = result_open(&file, args->path, FIGURE_SIGNATURE, inputs, args->inputs.count);
 
 	if (err)
 		return err;

@@ -9,6 +9,8 @@
 #include "base/message.h"
 #include "cli/result_file.h"
 
+#define SIGNED_BYTES 4096
+
 static bool same_file(const struct stat *a, const struct stat *b)
 {
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
@@ -38,17 +40,25 @@ static bool belongs_to(const struct input *input, const struct stat *file)
 	return holds(input, MANIFEST_NAME, "", file);
 }
 
-static bool has_signature(const char *path, const char *signature)
+static bool is_signed_at(int fd, off_t offset, const char *signature)
+{
+	char block[SIGNED_BYTES];
+	ssize_t size = read_fully(fd, block, sizeof(block), offset);
+
+	return !size || (size > 0 && memmem(block, size, signature, strlen(signature)));
+}
+
+static bool has_signature(const char *path, off_t size, const char *signature)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	char head[4096];
-	ssize_t size;
+	bool found;
 
 	if (fd < 0)
 		return false;
-	size = read_fully(fd, head, sizeof(head), 0);
+	found = is_signed_at(fd, 0, signature) ||
+		(size > SIGNED_BYTES && is_signed_at(fd, size - SIGNED_BYTES, signature));
 	close(fd);
-	return !size || (size > 0 && memmem(head, size, signature, strlen(signature)));
+	return found;
 }
 
 static int check_replaceable(const char *path, const char *signature, const struct input *inputs,
@@ -61,7 +71,7 @@ static int check_replaceable(const char *path, const char *signature, const stru
 	for (size_t i = 0; i < count; i++)
 		if (belongs_to(&inputs[i], &old))
 			return fail(EEXIST, "%s: is an input; choose another output", path);
-	if (!has_signature(path, signature))
+	if (!has_signature(path, old.st_size, signature))
 		return fail(EEXIST,
 			    "%s: exists and holds something else; remove it or choose another name",
 			    path);

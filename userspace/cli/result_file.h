@@ -15,7 +15,7 @@ struct result_file {
 
 /*
  * A @path of "-" is standard output. An existing file is replaced only if it is none of the @inputs
- * and is an earlier result of this kind: empty, or with @signature in its first 4 KiB.
+ * and is an earlier result of this kind: empty, or with @signature in its first or last 4 KiB.
  */
 int result_open(struct result_file *file, const char *path, const char *signature,
 		const struct input *inputs, size_t count);

@@ -17,6 +17,7 @@
 
 #define SVG_DPI 96
 #define PNG_DPI 200
+#define PNG_HEADER_SIZE 33 /* the magic number and IHDR */
 
 int figure_begin(struct figure *figure)
 {
@@ -147,20 +148,39 @@ static int start_gnuplot(pid_t *pid, int script_fd, int picture_fd)
 	return err ? fail_errno(err, "gnuplot") : 0;
 }
 
+/* Writes what replaces the start of the picture, and returns how long that start is. */
+static size_t put_head(const struct figure *figure, const char *block, size_t size, FILE *out)
+{
+	/* A length, a type, a keyword, the text, and their CRC. */
+	static const char text_chunk[] =
+		"\0\0\0\x13tEXtSoftware\0" FIGURE_SIGNATURE "\x3e\x1f\xdd\xc6";
+	const char *element = memmem(block, size, "<svg", 4);
+
+	if (figure->format == FIGURE_INLINE_SVG)
+		return element ? (size_t)(element - block) : size;
+	if (figure->format != FIGURE_PNG || size < PNG_HEADER_SIZE)
+		return 0;
+	fwrite(block, 1, PNG_HEADER_SIZE, out);
+	fwrite(text_chunk, 1, sizeof(text_chunk) - 1, out);
+	return PNG_HEADER_SIZE;
+}
+
 /* A failed write shows when @out is closed. */
 static int copy_picture(const struct figure *figure, int fd, FILE *out)
 {
-	bool skip_prolog = figure->format == FIGURE_INLINE_SVG;
 	char block[16 * KIB];
 	ssize_t size;
 
-	while ((size = read_fully(fd, block, sizeof(block), FILE_POSITION)) > 0) {
-		const char *start = skip_prolog ? memmem(block, size, "<svg", 4) : block;
+	for (bool first = true; (size = read_fully(fd, block, sizeof(block), FILE_POSITION)) > 0;
+	     first = false) {
+		size_t done = first ? put_head(figure, block, size, out) : 0;
 
-		if (start)
-			fwrite(start, 1, block + size - start, out);
-		skip_prolog = false;
+		fwrite(block + done, 1, size - done, out);
 	}
+	if (figure->format == FIGURE_PDF)
+		fputs("% " FIGURE_SIGNATURE "\n", out);
+	else if (figure->format == FIGURE_SVG)
+		fputs("<!-- " FIGURE_SIGNATURE " -->\n", out);
 	return size ? fail_errno((int)-size, "reading from gnuplot") : 0;
 }
 

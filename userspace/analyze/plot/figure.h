@@ -13,6 +13,9 @@ enum figure_format {
 	FIGURE_INLINE_SVG, /* an element for an HTML page */
 };
 
+/* Within 4 KiB of the start or the end of a figure's file. */
+#define FIGURE_SIGNATURE "preen plot"
+
 /* Sizes are in inches. */
 #define COLUMN_WIDTH 3.4
 #define CHARACTER_WIDTH 0.075
