@@ -52,8 +52,9 @@ _.float32_ or _.sf32_ sample file, an alog log, or *-*. Inputs are pooled unless
 *--json*
 	The same as *--format json*.
 
-*--statistic* min|median|mean|p95|p99|p99_9|max
-	What *--format schedcat* gives; *max* by default.
+*--statistic* _name_,...
+	Give only these of min, median, mean, p95, p99, p99_9, max and stddev, as for
+	a table that must fit a page. *--format schedcat* takes one; *max* by default.
 
 *--clock-rate* _rate_
 	The rate of the timestamps with its unit, such as 2.6GHz, where no manifest

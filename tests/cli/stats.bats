@@ -184,6 +184,13 @@ numpy() {
 	assert_contains "$output" "SCHED2 has no sample at n=5"
 }
 
+@test "--statistic narrows the table" {
+	floats 1000 2000 6000 >overhead=CXS.float32
+	run -0 preen stats ./*.float32 --clock-rate 1GHz --format latex --statistic 'MAX, median'
+	assert_contains "$(tr -s ' ' <<<"$output")" "overhead & unit & samples & median & max \\"
+	assert_contains "$(tr -s ' ' <<<"$output")" "CXS & us & 3 & 2.000 & 6.000 \\"
+}
+
 @test "LaTeX escapes names and leaves out the reasons" {
 	overheads 114:1000 115:3000 114:4000 >'k=a&b%.bin'
 	run -0 --separate-stderr preen stats k=* --by k --format latex --clock-rate 1GHz
@@ -208,7 +215,8 @@ numpy() {
 	local options
 
 	for options in '--tasks some' '--worst 0' '--worst 1 --equalize' '--seed -1' '--by n=4' '--by max' \
-		'--statistic max' '--format schedcat --by cpu' '--json --hist --worst 1'; do
+		'--statistic most' '--format schedcat --statistic min,max' \
+		'--format schedcat --by cpu' '--json --hist --worst 1'; do
 		# shellcheck disable=SC2086 # options
 		run -2 preen stats "$CASES/input/first-pair.raw" $options
 	done

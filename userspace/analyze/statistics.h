@@ -17,6 +17,9 @@ enum statistic {
 	STATISTICS,
 };
 
+/* A set of them has a bit for each. */
+#define ALL_STATISTICS ((1U << STATISTICS) - 1)
+
 const char *statistic_name(enum statistic statistic);
 
 /* A percentile lies @fraction of the way from the sorted value at @rank to the next. */

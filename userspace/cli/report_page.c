@@ -76,7 +76,7 @@ static void put_statistics(struct report *report)
 			" Each group gives the same number, drawn with seed %" PRIu64 ".",
 			options->seed);
 	fputs(" Percentiles are exact.</p>\n", report->out);
-	report_check(report, write_statistics(report->out, TABLE_HTML, summary));
+	report_check(report, write_statistics(report->out, TABLE_HTML, summary, ALL_STATISTICS));
 	fputs("<dl>\n", report->out);
 	for (int verdict = VERDICT_KEPT + 1; verdict < VERDICTS; verdict++)
 		if (summary_has_verdict(summary, verdict))

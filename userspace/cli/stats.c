@@ -11,12 +11,13 @@ enum {
 	OPTION_STATISTIC
 };
 
+#define STATISTIC_NAMES "min, median, mean, p95, p99, p99_9, max or stddev"
+
 struct stats_args {
 	struct input_args inputs;
 	struct summary_options summary;
 	enum table_format format;
-	enum statistic statistic;
-	bool has_statistic;
+	unsigned int statistics; /* a bit for each */
 	bool histograms;
 };
 
@@ -25,19 +26,28 @@ static const struct argp_option options[] = {
 	{ "worst", OPTION_WORST, "N", 0,
 	  "Show the N largest samples of each row, with time, CPU, task and the records around them",
 	  0 },
-	{ "statistic", OPTION_STATISTIC, "min|median|mean|p95|p99|p99_9|max", 0,
-	  "What --format schedcat gives (default max)", 0 },
+	{ "statistic", OPTION_STATISTIC, "NAME,...", 0,
+	  "Give only these of " STATISTIC_NAMES ". --format schedcat takes one (default max)", 0 },
 	{ 0 },
 };
 
-static enum statistic parse_statistic(const char *arg, struct argp_state *state)
+static unsigned int parse_statistics(char *list, struct argp_state *state)
 {
-	for (int statistic = 0; statistic <= STATISTIC_MAX; statistic++)
-		if (!strcasecmp(arg, statistic_name(statistic)))
-			return statistic;
-	argp_error(state, "--statistic takes min, median, mean, p95, p99, p99_9 or max, not '%s'",
-		   arg);
-	return STATISTIC_MAX;
+	unsigned int chosen = 0;
+
+	while (list) {
+		const char *name;
+		int statistic = 0;
+
+		list += strspn(list, " ");
+		name = strsep(&list, ",");
+		while (statistic < STATISTICS && strcasecmp(name, statistic_name(statistic)) != 0)
+			statistic++;
+		if (statistic == STATISTICS)
+			argp_error(state, "--statistic takes " STATISTIC_NAMES ", not '%s'", name);
+		chosen |= 1U << statistic;
+	}
+	return chosen;
 }
 
 static void check_arguments(struct stats_args *args, struct argp_state *state)
@@ -48,11 +58,13 @@ static void check_arguments(struct stats_args *args, struct argp_state *state)
 		argp_error(state, "--worst looks at every sample, so it cannot go with --equalize");
 	if (summary->worst && args->histograms && args->format != TABLE_ALIGNED)
 		argp_error(state, "this format holds one table; choose --hist or --worst");
-	if (args->format != TABLE_SCHEDCAT) {
-		if (args->has_statistic)
-			argp_error(state, "--statistic is for --format schedcat");
+	if (!args->statistics)
+		args->statistics =
+			args->format == TABLE_SCHEDCAT ? 1U << STATISTIC_MAX : ALL_STATISTICS;
+	if (args->format != TABLE_SCHEDCAT)
 		return;
-	}
+	if (__builtin_popcount(args->statistics) > 1 || args->statistics == 1U << STATISTIC_STDDEV)
+		argp_error(state, "--format schedcat takes one --statistic, other than stddev");
 	if (summary->worst || args->histograms ||
 	    summary->key_count > summary_has_key(summary, SCHEDCAT_KEY))
 		argp_error(state, "--format schedcat has one row for each n, and nothing else");
@@ -77,8 +89,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		args->summary.worst = parse_worst(arg, state);
 		return 0;
 	case OPTION_STATISTIC:
-		args->statistic = parse_statistic(arg, state);
-		args->has_statistic = true;
+		args->statistics |= parse_statistics(arg, state);
 		return 0;
 	case ARGP_KEY_END:
 		check_arguments(args, state);
@@ -112,7 +123,7 @@ static int print_outliers(const struct summary *summary)
 
 static int print_for_people(const struct stats_args *args, struct summary *summary)
 {
-	int err = write_statistics(stdout, TABLE_ALIGNED, summary);
+	int err = write_statistics(stdout, TABLE_ALIGNED, summary, args->statistics);
 
 	if (!err && args->histograms)
 		err = write_histograms(stdout, TABLE_ALIGNED, summary);
@@ -126,12 +137,12 @@ static int print(const struct stats_args *args, struct summary *summary)
 	if (args->format == TABLE_ALIGNED)
 		return print_for_people(args, summary);
 	if (args->format == TABLE_SCHEDCAT)
-		return write_schedcat(stdout, summary, args->statistic);
+		return write_schedcat(stdout, summary, __builtin_ctz(args->statistics));
 	if (args->histograms)
 		return write_histograms(stdout, args->format, summary);
 	if (args->summary.worst)
 		return write_outliers(stdout, args->format, summary, args->format != TABLE_LATEX);
-	return write_statistics(stdout, args->format, summary);
+	return write_statistics(stdout, args->format, summary, args->statistics);
 }
 
 static void note_pooling(const struct stats_args *args, const struct input *inputs)
@@ -159,7 +170,7 @@ static int run_stats(int argc, char **argv)
 		       "An INPUT is a capture, an overhead file, a .float32 or .sf32 sample file, or an alog log. "
 		       "Inputs are pooled unless --by keeps them apart: name them load=idle and load=busy, and give --by load.",
 	};
-	struct stats_args args = { .statistic = STATISTIC_MAX };
+	struct stats_args args = { 0 };
 	struct summary summary;
 	struct input *inputs;
 	int err;

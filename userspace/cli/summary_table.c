@@ -91,7 +91,8 @@ static unsigned int decimals_for(const struct summary *summary)
 	return 1;
 }
 
-int write_statistics(FILE *out, enum table_format format, const struct summary *summary)
+int write_statistics(FILE *out, enum table_format format, const struct summary *summary,
+		     unsigned int statistics)
 {
 	struct table_column columns[2 + STATISTICS + VERDICTS] = { { .name = "samples" } };
 	bool shown[VERDICTS] = { 0 }, drawn = summary->options.equalize && format != TABLE_LATEX;
@@ -99,8 +100,9 @@ int write_statistics(FILE *out, enum table_format format, const struct summary *
 	size_t count = 1;
 
 	for (int statistic = 0; statistic < STATISTICS; statistic++)
-		columns[count++] =
-			(struct table_column){ statistic_name(statistic), decimals_for(summary) };
+		if (statistics >> statistic & 1)
+			columns[count++] = (struct table_column){ statistic_name(statistic),
+								  decimals_for(summary) };
 	for (int verdict = VERDICT_KEPT + 1; verdict < VERDICTS; verdict++) {
 		shown[verdict] = shows_reason(summary, format, verdict);
 		if (shown[verdict])
@@ -117,7 +119,8 @@ int write_statistics(FILE *out, enum table_format format, const struct summary *
 		summary_table_row(table, summary, row);
 		table_uint(table, row->samples);
 		for (int statistic = 0; statistic < STATISTICS; statistic++)
-			table_real(table, row->statistics[statistic]);
+			if (statistics >> statistic & 1)
+				table_real(table, row->statistics[statistic]);
 		for (int verdict = 0; verdict < VERDICTS; verdict++)
 			if (shown[verdict])
 				table_uint(table, row->verdicts[verdict]);

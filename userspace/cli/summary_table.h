@@ -26,7 +26,8 @@ struct row_title row_title(const struct summary *summary, const struct summary_r
 /* Whether a column of these tables has this name. */
 bool is_summary_column(const char *name);
 
-int write_statistics(FILE *out, enum table_format format, const struct summary *summary);
+int write_statistics(FILE *out, enum table_format format, const struct summary *summary,
+		     unsigned int statistics);
 
 /* On stderr: what was lost, and why rows are empty or thin. */
 void explain_summary(const struct summary *summary);
