@@ -79,7 +79,9 @@ dom_of() {
 	preen plot st.bin --kind schedule -o a.svg --from 0 --length 10ms
 	assert_equal "$(texts a.svg | grep -v '^[0-9.]*$' | grep -v ^time | sort | xargs)" \
 		"CPU 0 CPU 1 completion deadline missed one 11 release three 13 two 12"
+	refute_contains "$(<a.svg)" stroke-dasharray
 	preen plot st.bin --kind schedule -o a.svg --around 12200000 --length 800us
+	assert_contains "$(<a.svg)" stroke-dasharray
 	assert_equal "$(texts a.svg | grep -E 'one|two|three|CPU' | sort | xargs)" "CPU 0 two 12"
 	run -1 preen plot st.bin --kind schedule -o a.svg --from 1s
 	assert_contains "$output" "outside"

@@ -28,6 +28,7 @@ struct chart {
 	struct name_text title;
 	struct schedule schedule;
 	int64_t start, end;
+	bool centred; /* on a moment that is to be marked */
 	double unit_ns;
 	struct task_use *uses; /* the lanes come first */
 	size_t tasks; /* in the window */
@@ -118,7 +119,8 @@ static int choose_window(struct chart *chart, const struct gantt_window *window)
 			    schedule->start);
 	if (!length)
 		length = window->kind == WINDOW_AROUND ? NS_PER_MS : readable_length(schedule, at);
-	chart->start = window->kind == WINDOW_AROUND ? at - length / 2 : at;
+	chart->centred = window->kind == WINDOW_AROUND;
+	chart->start = chart->centred ? at - length / 2 : at;
 	chart->end = chart->start + length;
 	chart->unit_ns = length >= 10 * NS_PER_S ? 1e9 : length >= 2 * NS_PER_MS ? 1e6 : 1e3;
 	return 0;
@@ -238,6 +240,10 @@ static void set_time_axis(struct figure *figure, const struct chart *chart)
 		"set xrange [-%.9g / 150.:%.9g]\nset xlabel 'time (%s), from %.6f s into the schedule'\n",
 		position(chart, chart->end), position(chart, chart->end), unit,
 		(double)(chart->start - chart->schedule.start) / 1e9);
+	if (chart->centred)
+		fprintf(figure->script,
+			"set arrow 1 from first %.9g, graph 0 rto 0, graph 1 nohead front dashtype 2\n",
+			position(chart, chart->end) / 2);
 }
 
 /* Beyond the palette, each further round of CPUs gets paler. */
