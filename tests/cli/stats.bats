@@ -143,7 +143,8 @@ numpy() {
 	assert_equal "$(columns records ./*.bin -e cxs --worst 1 --clock-rate 1GHz)" \
 		"CXS_START@-2 CXS_END@-1.9 SCHED_START@-1 SCHED_END@-0.5 CXS_START@0 CXS_END@6 TIMER_LATENCY RELEASE_START@6.5"
 	run -0 preen stats ./*.bin -e cxs --worst 1 --clock-rate 1GHz
-	assert_contains "$(tr -s ' ' <<<"$output")" "> 6 6.000 CXS_END"
+	assert_contains "$(tr -s ' ' <<<"$output")" "> 6 6.000 CXS_END 1 43 other yes"
+	assert_contains "$(tr -s ' ' <<<"$output")" "7 - TIMER_LATENCY 1 - - yes"
 }
 
 @test "--worst tells apart tasks that share 16 bits of pid" {

@@ -94,16 +94,17 @@ static void take_nearby(struct outlier *outlier, const struct ft_record *record,
 		around->skipped++;
 		return;
 	}
-	around->records[around->count++] = (struct nearby_record){ *record, index };
+	around->records[around->count++] =
+		(struct nearby_record){ .record = *record, .index = index };
 	if (index > outlier->sample.last)
 		around->after++;
 }
 
 /* The START, or the record that a single value takes its time from. */
-static const struct ft_record *origin_of(const struct outlier *outlier)
+static const struct nearby_record *origin_of(const struct outlier *outlier)
 {
 	const struct event_table *events = &outlier->source->input->manifest.events;
-	const struct ft_record *earlier = NULL;
+	const struct nearby_record *earlier = NULL;
 
 	for (unsigned int i = 0; i < outlier->around->count; i++) {
 		const struct nearby_record *nearby = &outlier->around->records[i];
@@ -111,12 +112,12 @@ static const struct ft_record *origin_of(const struct outlier *outlier)
 		if (!record_has_time(events, &nearby->record))
 			continue;
 		if (nearby->index < outlier->sample.first)
-			earlier = &nearby->record;
+			earlier = nearby;
 		else if (nearby->index > outlier->sample.first && earlier &&
-			 latency_follows(earlier->event, nearby->record.event))
+			 latency_follows(earlier->record.event, nearby->record.event))
 			break;
 		else
-			return &nearby->record;
+			return nearby;
 	}
 	return earlier;
 }
@@ -157,24 +158,32 @@ static int search_stream(struct outlier **outliers, size_t count)
 			return fail_errno(ENOMEM, "outliers");
 	}
 	err = stream_scan(source->input, &stream, VIEW_CLEAN, &visitor, &search);
-	for (size_t i = 0; i < count; i++) {
-		const struct ft_record *origin = origin_of(outliers[i]);
-
-		outliers[i]->around->origin = origin;
-		outliers[i]->pid = origin ? ft_pid(origin) : -1;
-	}
+	for (size_t i = 0; i < count; i++)
+		outliers[i]->around->origin = origin_of(outliers[i]);
 	return err == ALL_FOUND ? 0 : err;
 }
 
-static void name_task(struct outlier *outlier, const struct schedule *schedule)
+static void name_nearby(struct outlier *outlier, const struct schedule *schedule)
 {
-	int64_t utid = schedule_find_thread(schedule, outlier->source->input, outlier->pid,
-					    (int64_t)outlier->sample.time);
+	const struct input *input = outlier->source->input;
 
-	if (utid <= 0)
-		return;
-	outlier->pid = (int32_t)schedule->threads.items[utid].pid;
-	memcpy(outlier->task, schedule->threads.items[utid].name, sizeof(outlier->task));
+	for (unsigned int i = 0; i < outlier->around->count; i++) {
+		struct nearby_record *nearby = &outlier->around->records[i];
+		uint16_t pid = ft_pid(&nearby->record);
+		int64_t utid =
+			schedule_find_thread(schedule, input, pid, (int64_t)outlier->sample.time);
+
+		if (input->manifest.events.events[nearby->record.event].kind == EVENT_VALUE) {
+			nearby->task.pid = -1;
+		} else if (utid <= 0) {
+			nearby->task.pid = pid;
+		} else {
+			const struct thread *thread = &schedule->threads.items[utid];
+
+			nearby->task.pid = (int32_t)thread->pid;
+			memcpy(nearby->task.name, thread->name, sizeof(thread->name));
+		}
+	}
 }
 
 static int name_tasks(struct outlier **outliers, size_t count, struct input *inputs,
@@ -185,7 +194,7 @@ static int name_tasks(struct outlier **outliers, size_t count, struct input *inp
 	int err = 0;
 
 	for (size_t i = 0; i < count && !err; i++) {
-		if (outliers[i]->pid <= 0)
+		if (!outliers[i]->around)
 			continue;
 		if (!run || !inputs_share_run(run, outliers[i]->source->input)) {
 			run = outliers[i]->source->input;
@@ -194,7 +203,7 @@ static int name_tasks(struct outlier **outliers, size_t count, struct input *inp
 						SCHEDULE_THREADS);
 		}
 		if (!err)
-			name_task(outliers[i], &schedule);
+			name_nearby(outliers[i], &schedule);
 	}
 	schedule_free(&schedule);
 	return err;
@@ -214,7 +223,7 @@ int outliers_explain(struct outlier **outliers, size_t count, struct input *inpu
 
 		for (end = first; end < count && outliers[end]->source == outliers[first]->source;
 		     end++)
-			outliers[end]->pid = -1;
+			continue;
 		err = outliers[first]->source->stream ?
 			      search_stream(outliers + first, end - first) :
 			      0;

@@ -8,16 +8,22 @@
 #define RECORDS_AROUND 4 /* on either side */
 #define RECORDS_INSIDE 12
 
+struct named_task {
+	int32_t pid; /* whole where the schedule has it; -1 if unknown */
+	char name[ST_NAME_SIZE + 1];
+};
+
 struct nearby_record {
 	struct ft_record record;
 	uint64_t index;
+	struct named_task task;
 };
 
 /* The records of the sample's CPU and, where it is matched by pid, of its task. */
 struct surroundings {
 	struct nearby_record records[2 * RECORDS_AROUND + RECORDS_INSIDE + 2];
 	unsigned int count, after;
-	const struct ft_record *origin; /* which gives the sample its time and task; may be NULL */
+	const struct nearby_record *origin; /* gives the sample its time and task; may be NULL */
 	uint64_t skipped; /* inside, right before the last record */
 };
 
@@ -25,10 +31,7 @@ struct outlier {
 	double value; /* in its row's unit */
 	const struct sample_source *source;
 	struct sample sample; /* placed */
-	/* From outliers_explain(): */
-	struct surroundings *around; /* NULL without records */
-	int32_t pid; /* whole where the schedule has it; -1 if unknown */
-	char task[ST_NAME_SIZE + 1];
+	struct surroundings *around; /* from outliers_explain(); NULL without records */
 };
 
 struct outlier_list {

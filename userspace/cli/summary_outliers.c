@@ -29,8 +29,16 @@ static double offset_of(const struct outlier *outlier, const struct ft_record *r
 	if (!record_has_time(&manifest->events, record))
 		return NAN;
 	return ticks_in_unit(
-		(double)ticks_between(ft_time(outlier->around->origin), ft_time(record)),
+		(double)ticks_between(ft_time(&outlier->around->origin->record), ft_time(record)),
 		manifest->clock.hz);
+}
+
+static void put_task(struct table *table, const struct nearby_record *nearby)
+{
+	struct named_task task = nearby ? nearby->task : (struct named_task){ .pid = -1 };
+
+	table_int_if(table, task.pid >= 0, task.pid);
+	table_text(table, *task.name ? task.name : NULL);
 }
 
 static void put_record(struct table *table, const struct outlier *outlier,
@@ -46,7 +54,7 @@ static void put_record(struct table *table, const struct outlier *outlier,
 	table_real(table, offset_of(outlier, record));
 	table_text(table, name_of(outlier, record, name));
 	table_uint(table, record->cpu);
-	table_uint(table, ft_pid(record));
+	put_task(table, nearby);
 	table_bool(table, ft_task_type(record) == FT_TASK_REAL_TIME);
 	table_bool(table, ft_irq_flag(record));
 	table_real(table,
@@ -63,6 +71,7 @@ int write_surroundings(FILE *out, enum table_format format, const struct outlier
 		{ "event", 0 },
 		{ "cpu", 0 },
 		{ "pid", 0 },
+		{ "task", 0 },
 		{ "rt", 0 },
 		{ "irq", 0 },
 		{ "latency_us", TIME_DECIMALS },
@@ -135,8 +144,7 @@ int write_outliers(FILE *out, enum table_format format, const struct summary *su
 			table_int_if(table, has_origin, (int64_t)outlier->sample.time);
 			if (!has_cpu)
 				table_int_if(table, has_origin, outlier->sample.cpu);
-			table_int_if(table, outlier->pid >= 0, outlier->pid);
-			table_text(table, *outlier->task ? outlier->task : NULL);
+			put_task(table, outlier->around ? outlier->around->origin : NULL);
 			table_text(table, sample_source_name(outlier->source).text);
 			table_uint(table, outlier->sample.first);
 			if (with_records)
