@@ -29,7 +29,8 @@ of different runs stand side by side.
 	Start the chart this long after the schedule starts, such as 1.5s.
 
 *--around* _ts_
-	Centre the chart on a _ts_ from *preen stats --worst* or *preen sql*.
+	Centre the chart on a _ts_ from *preen stats --worst* or *preen sql*. Of
+	several runs, only those that hold it are drawn.
 
 *--length* _time_
 	Show this much of the schedule. By default that is about 150 slices, or

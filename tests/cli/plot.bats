@@ -87,6 +87,16 @@ dom_of() {
 	assert_contains "$output" "outside"
 }
 
+@test "--around finds the run that holds its ts" {
+	mkdir a b
+	schedule_of one >a/st.bin
+	schedule_of first second third >b/st.bin
+	preen plot {a,b}/st.bin --kind schedule -o a.svg --around 13200000
+	assert_equal "$(texts a.svg | grep -E 'one|third')" "third 13"
+	run -1 preen plot {a,b}/st.bin --kind schedule -o a.svg --around 5
+	assert_contains "$output" "outside every schedule"
+}
+
 @test "every real schedule can be drawn" {
 	local folder
 

@@ -17,6 +17,7 @@
 #define READABLE_ITEMS 150
 #define MAX_KEY_CPUS 16
 #define FIRST_ORDINARY_PRIORITY 100
+#define ELSEWHERE 1
 
 struct task_use {
 	uint32_t utid;
@@ -102,6 +103,11 @@ static int64_t interesting_start(const struct schedule *schedule)
 	return schedule->start;
 }
 
+static bool covers(const struct schedule *schedule, int64_t time)
+{
+	return time >= schedule->start && time <= schedule->end;
+}
+
 static int choose_window(struct chart *chart, const struct gantt_window *window)
 {
 	const struct schedule *schedule = &chart->schedule;
@@ -110,7 +116,7 @@ static int choose_window(struct chart *chart, const struct gantt_window *window)
 						     interesting_start(schedule);
 	int64_t length = window->length;
 
-	if (at < schedule->start || at > schedule->end)
+	if (!covers(schedule, at))
 		return fail(EINVAL,
 			    "%s: the schedule lasts %s, from ts %" PRId64
 			    "; the window lies outside it",
@@ -320,14 +326,25 @@ static void draw_chart(struct figure *figure, const struct chart *chart, bool ti
 	fputc('\n', figure->script);
 }
 
+static void chart_free(struct chart *chart)
+{
+	schedule_free(&chart->schedule);
+	free(chart->uses);
+	free(chart->lanes);
+}
+
+/* A ts lies in one run, so of @several the others are ELSEWHERE. */
 static int prepare_chart(struct chart *chart, struct input *inputs, size_t count,
-			 const struct gantt_window *window)
+			 const struct gantt_window *window, bool several)
 {
 	int err = schedule_read(&chart->schedule, inputs, count, SCHEDULE_SLICES | SCHEDULE_JOBS);
 
 	input_key(inputs, NULL, INPUT_KEY, &chart->title);
-	if (!err)
-		err = choose_window(chart, window);
+	if (err)
+		return err;
+	if (several && window->kind == WINDOW_AROUND && !covers(&chart->schedule, window->time))
+		return ELSEWHERE;
+	err = choose_window(chart, window);
 	return err ? err : choose_lanes(chart);
 }
 
@@ -359,16 +376,19 @@ int plot_schedules(struct figure *figure, struct input *inputs, size_t count,
 		if (used == MAX_CHARTS)
 			err = fail(E2BIG, "one figure holds at most %d schedules", MAX_CHARTS);
 		else
-			err = prepare_chart(&charts[used++], inputs + i, run, window);
+			err = prepare_chart(&charts[used++], inputs + i, run, window, run < count);
+		if (err == ELSEWHERE) {
+			chart_free(&charts[--used]);
+			err = 0;
+		}
 	}
-	if (!err && !used)
+	if (!err && !used && have_schedule(inputs, count))
+		err = fail(EINVAL, "ts %" PRId64 " lies outside every schedule", window->time);
+	else if (!err && !used)
 		err = fail(ENODATA, "no input has a schedule; `preen record --sched' records one");
 	if (!err)
 		draw_charts(figure, charts, used);
-	for (size_t i = 0; i < used; i++) {
-		schedule_free(&charts[i].schedule);
-		free(charts[i].uses);
-		free(charts[i].lanes);
-	}
+	for (size_t i = 0; i < used; i++)
+		chart_free(&charts[i]);
 	return err;
 }
