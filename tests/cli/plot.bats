@@ -74,6 +74,18 @@ dom_of() {
 	cmp a.svg first.svg
 }
 
+@test "a figure fits the width of a page, and its curves differ without colour" {
+	local kind
+
+	floats 1 2 3 | tee n={1..4}_overhead={CXS,TICK,SCHED}.float32 >/dev/null
+	for kind in hist ccdf; do
+		preen plot n=* --kind $kind -o a.pdf
+		assert_contains "$(pdfinfo a.pdf | tr -s ' ')" "size: 504 x"
+	done
+	preen plot n=* -o a.svg
+	assert_equal "$(grep -o "dasharray='[^']*'" a.svg | sort -u | wc -l)" 3
+}
+
 @test "the schedule shows releases, deadlines and misses in its window" {
 	schedule_of one two three >st.bin
 	preen plot st.bin --kind schedule -o a.svg --from 0 --length 10ms

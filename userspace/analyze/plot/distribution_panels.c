@@ -7,8 +7,9 @@
 #include "base/common.h"
 
 #define PANEL_HEIGHT 2.2
-#define MAX_PANEL_COLUMNS 4
+#define MAX_PANEL_COLUMNS 3
 #define MAX_KEY_LINES 16
+#define DASH_TYPES 5 /* which keep curves apart in grey print */
 
 struct label {
 	char text[1024];
@@ -45,7 +46,12 @@ static struct panel peers_from(const struct plotted_rows *chosen, size_t first)
 
 static size_t columns_for(size_t panels)
 {
-	return panels <= 3 ? MAX(panels, 1) : panels <= 8 ? 2 : 3;
+	return panels <= MAX_PANEL_COLUMNS ? MAX(panels, 1) : panels <= 8 ? 2 : MAX_PANEL_COLUMNS;
+}
+
+static double panel_width(size_t columns)
+{
+	return fmin(COLUMN_WIDTH, PAGE_WIDTH / (double)columns);
 }
 
 static void set_x_axis(struct figure *figure, const char *overhead, bool in_cycles,
@@ -151,7 +157,7 @@ void plot_histograms(struct figure *figure, const struct plotted_rows *chosen)
 		peers = peers_from(chosen, i);
 		cells += widest == 1 ? 1 : roundup(peers.count, columns);
 	}
-	figure_layout(figure, howmany(cells, columns), columns, COLUMN_WIDTH, PANEL_HEIGHT);
+	figure_layout(figure, howmany(cells, columns), columns, panel_width(columns), PANEL_HEIGHT);
 	for (size_t i = 0; i < chosen->count; i += peers.count) {
 		peers = peers_from(chosen, i);
 		for (size_t j = 0; j < peers.count; j++)
@@ -205,7 +211,7 @@ static void draw_ccdf(struct figure *figure, const struct plotted_rows *chosen, 
 
 		fprintf(figure->script,
 			"%s '-' with fsteps linewidth 1.5 linecolor '#%06x' dashtype %zu title ",
-			i ? "," : "plot", figure_color(style), 1 + style / FIGURE_COLORS % 5);
+			i ? "," : "plot", figure_color(style), 1 + style % DASH_TYPES);
 		figure_text(figure, curve_label(chosen, panel.rows[i]).text);
 	}
 	fputc('\n', figure->script);
@@ -245,7 +251,7 @@ void plot_ccdfs(struct figure *figure, const struct plotted_rows *chosen)
 	for (size_t i = 0; i < chosen->count; i++)
 		longest = MAX(longest, strlen(curve_label(chosen, chosen->rows[i]).text));
 	entry = (double)(MIN(longest, FIGURE_TEXT_LENGTH) + 5) * CHARACTER_WIDTH;
-	width = fmax(COLUMN_WIDTH, entry * ceil((double)curves / MAX_KEY_LINES));
+	width = fmax(panel_width(columns), entry * ceil((double)curves / MAX_KEY_LINES));
 	key_columns =
 		(size_t)fmax(1, (figure->width ? figure->width / (double)columns : width) / entry);
 	key_lines = curves > 1 || has_groups(chosen) ? howmany(curves, key_columns) : 0;

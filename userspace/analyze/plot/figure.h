@@ -18,6 +18,7 @@ enum figure_format {
 
 /* Sizes are in inches. */
 #define COLUMN_WIDTH 3.4
+#define PAGE_WIDTH 7.0
 #define CHARACTER_WIDTH 0.075
 #define LINE_HEIGHT 0.15
 

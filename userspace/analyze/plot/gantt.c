@@ -10,7 +10,6 @@
 #include "base/message.h"
 #include "base/units.h"
 
-#define CHART_WIDTH 7.0
 #define LANE_HEIGHT 0.27
 #define MAX_LANES 32 /* with more tasks, the last holds all others */
 #define MAX_CHARTS 16
@@ -354,7 +353,7 @@ static void draw_charts(struct figure *figure, const struct chart *charts, size_
 
 	for (size_t i = 0; i < count; i++)
 		lanes = MAX(lanes, lane_count(&charts[i]));
-	figure_layout(figure, count, 1, CHART_WIDTH,
+	figure_layout(figure, count, 1, PAGE_WIDTH,
 		      (count > 1 ? 1.3 : 1.1) + LANE_HEIGHT * (double)lanes);
 	fprintf(figure->script, "set key %s center horizontal Left reverse samplen 1.2\n",
 		count > 1 ? "bmargin" : "tmargin");
