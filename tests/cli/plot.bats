@@ -38,7 +38,7 @@ dom_of() {
 @test "each kind is drawn in each format, without a message" {
 	local kind
 
-	gen_trace --perfect 256K >a.bin
+	gen_trace --seed 2 --perfect 256K >a.bin
 	schedule_of one two >st.bin
 	for kind in hist ccdf schedule; do
 		for file in $kind.{svg,pdf,PNG}; do
