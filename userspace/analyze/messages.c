@@ -61,8 +61,7 @@ static bool ran_sender(const struct schedule *schedule, const struct slice *slic
 		       const struct message *message)
 {
 	return slice && (uint16_t)schedule->threads.items[slice->utid].pid == message->sender_pid &&
-	       message->sent <=
-		       (slice->duration < 0 ? schedule->end : slice->start + slice->duration);
+	       message->sent <= slice_end(schedule, slice);
 }
 
 void messages_find_senders(struct messages *messages, const struct schedule *schedule)

@@ -32,7 +32,7 @@ static uint64_t track_for(struct trace_export *trace, const char *name, uint32_t
 		snprintf(title, sizeof(title), "%s", name);
 	else
 		snprintf(title, sizeof(title), "CPU %u %s", cpu, name);
-	lane->id = perfetto_add_track(&trace->writer, 0, title, is_counter);
+	lane->id = perfetto_add_track(&trace->writer, title, is_counter);
 	return lane->id;
 }
 
@@ -118,7 +118,7 @@ static uint64_t add_job_track(struct trace_export *trace, const struct thread *t
 
 	snprintf(title, sizeof(title), "Jobs of %s %u", thread->name[0] ? thread->name : "task",
 		 thread->pid);
-	return perfetto_add_track(&trace->writer, 0, title, false);
+	return perfetto_add_track(&trace->writer, title, false);
 }
 
 static int add_jobs(struct trace_export *trace)
@@ -296,7 +296,7 @@ static int add_everything(struct trace_export *trace, struct spans *spans, struc
 
 	if (err)
 		return err;
-	trace->loss_track = perfetto_add_track(&trace->writer, 0, PERFETTO_SIGNATURE, false);
+	trace->loss_track = perfetto_add_track(&trace->writer, PERFETTO_SIGNATURE, false);
 	add_schedule(trace, inputs[0].manifest.about);
 	err = add_jobs(trace);
 	if (!err)

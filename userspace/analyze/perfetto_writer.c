@@ -8,7 +8,7 @@ enum {
 	TRACE_PACKET = 1,
 	PACKET_FTRACE = 1, PACKET_PROCESS_TREE = 2, PACKET_TIME = 8, PACKET_SEQUENCE = 10,
 		PACKET_EVENT = 11, PACKET_SYSTEM = 45, PACKET_TRACK = 60,
-	TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PARENT = 5, TRACK_COUNTER = 8,
+	TRACK_UUID = 1, TRACK_NAME = 2, TRACK_COUNTER = 8,
 	COUNTER_UNIT = 3,
 	EVENT_ANNOTATION = 4, EVENT_TYPE = 9, EVENT_TRACK = 11, EVENT_NAME = 23, EVENT_COUNTER = 30,
 		EVENT_FLOW = 47, EVENT_FLOW_END = 48,
@@ -54,15 +54,12 @@ static void end_packet(struct perfetto_writer *writer, uint8_t *at, uint8_t *pac
 		perfetto_flush(writer);
 }
 
-uint64_t perfetto_add_track(struct perfetto_writer *writer, uint64_t parent, const char *name,
-			    bool is_counter)
+uint64_t perfetto_add_track(struct perfetto_writer *writer, const char *name, bool is_counter)
 {
 	uint8_t *packet = begin_packet(writer), *track = proto_begin(packet, PACKET_TRACK);
 	uint8_t *at = proto_integer(track, TRACK_UUID, (int64_t)++writer->track_count);
 
 	at = proto_text(at, TRACK_NAME, name);
-	if (parent)
-		at = proto_integer(at, TRACK_PARENT, (int64_t)parent);
 	if (is_counter) {
 		uint8_t *counter = proto_begin(at, TRACK_COUNTER);
 

@@ -94,6 +94,12 @@ bool schedule_note_absence(const struct schedule *schedule, unsigned int parts);
 int64_t schedule_find_thread(const struct schedule *schedule, const struct input *input,
 			     uint16_t short_pid, int64_t time);
 
+/* One that still ran lasts as long as the schedule. */
+static inline int64_t slice_end(const struct schedule *schedule, const struct slice *slice)
+{
+	return slice->duration < 0 ? schedule->end : slice->start + slice->duration;
+}
+
 static inline bool job_completed(const struct job *job)
 {
 	return job->completion != SCHEDULE_UNKNOWN;

@@ -17,7 +17,7 @@ static int64_t time_of(const char *row)
 	return *(const int64_t *)row;
 }
 
-size_t time_count_until(const void *rows, size_t count, size_t row_size, int64_t time)
+static size_t time_count_until(const void *rows, size_t count, size_t row_size, int64_t time)
 {
 	size_t low = 0;
 

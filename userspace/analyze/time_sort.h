@@ -9,7 +9,4 @@
 /* Stable, and the faster the more is in order already. Reports its failure. */
 int time_sort(void *rows, size_t count, size_t row_size);
 
-/* How many of the sorted rows lie at or before @time. */
-size_t time_count_until(const void *rows, size_t count, size_t row_size, int64_t time);
-
 #endif

@@ -54,14 +54,9 @@ bool have_schedule(const struct input *inputs, size_t count)
 	return false;
 }
 
-static int64_t slice_end(const struct chart *chart, const struct slice *slice)
-{
-	return slice->duration < 0 ? chart->schedule.end : slice->start + slice->duration;
-}
-
 static bool shows_slice(const struct chart *chart, const struct slice *slice)
 {
-	return slice->start <= chart->end && slice_end(chart, slice) >= chart->start;
+	return slice->start <= chart->end && slice_end(&chart->schedule, slice) >= chart->start;
 }
 
 /* When @job has this mark; SCHEDULE_UNKNOWN if it has none in the window. */
@@ -164,8 +159,8 @@ static size_t measure_tasks(struct chart *chart)
 			continue;
 		use->present = chart->cpus[slice->cpu] = true;
 		use->real_time |= slice->priority < FIRST_ORDINARY_PRIORITY;
-		use->busy +=
-			MIN(slice_end(chart, slice), chart->end) - MAX(slice->start, chart->start);
+		use->busy += MIN(slice_end(&chart->schedule, slice), chart->end) -
+			     MAX(slice->start, chart->start);
 		items++;
 	}
 	array_for_each(job, &chart->schedule.jobs) {
@@ -266,7 +261,7 @@ static void put_slices(struct figure *figure, const struct chart *chart, unsigne
 	array_for_each(slice, &chart->schedule.slices)
 		if (slice->cpu == cpu && shows_slice(chart, slice))
 			fprintf(figure->script, "%.9g %.9g %u\n", position(chart, slice->start),
-				position(chart, slice_end(chart, slice)),
+				position(chart, slice_end(&chart->schedule, slice)),
 				chart->lanes[slice->utid]);
 	fputs("END\n", figure->script);
 }
