@@ -19,4 +19,4 @@ static int run(const struct export_request *request)
 	return result_close(&file, err);
 }
 
-EXPORTER(alog, .name = "alog", .summary = "states and messages in MPICH's text log", .run = run);
+EXPORTER(alog, .name = "alog", .summary = "States and messages in MPICH's text log", .run = run);

@@ -19,5 +19,5 @@ static int run(const struct export_request *request)
 	return result_close(&file, err);
 }
 
-EXPORTER(perfetto, .name = "perfetto", .summary = "one timeline for Perfetto's trace viewer",
+EXPORTER(perfetto, .name = "perfetto", .summary = "One timeline for Perfetto's trace viewer",
 	 .run = run);

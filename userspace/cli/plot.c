@@ -47,9 +47,10 @@ static const struct argp_option options[] = {
 	{ NULL, 0, NULL, 0, "The window of a schedule:", 1 },
 	{ "from", OPTION_FROM, "TIME", 0, "Start this long after the schedule does, such as 1.5s",
 	  0 },
-	{ "around", OPTION_AROUND, "TS", 0, "Centre on this ts from `preen stats --worst' or SQL",
-	  0 },
-	{ "length", OPTION_LENGTH, "TIME", 0, "Show this much, such as 20ms", 0 },
+	{ "around", OPTION_AROUND, "TS", 0,
+	  "Centre on this ts from `preen stats --worst' or SQL, and mark it", 0 },
+	{ "length", OPTION_LENGTH, "TIME", 0,
+	  "Show this much, such as 20ms (default 1ms with --around, else about 150 slices)", 0 },
 	{ 0 },
 };
 
