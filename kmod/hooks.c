@@ -53,7 +53,7 @@ unsigned int hooks_find(void)
 
 	for_each_kernel_tracepoint(match_tracepoint, NULL);
 	for (struct tracepoint_probe *probe = tracepoint_probes; probe->name; probe++) {
-		if (probe->hooks & found & PROBE_HOOK_SCHEDULE)
+		if (probe->hooks & found & PROBE_HOOKS_WITH_FALLBACK)
 			probe->tracepoint = NULL;
 		if (probe->tracepoint)
 			found |= probe->hooks;

@@ -134,6 +134,11 @@ static void on_sched_waking(void *unused, struct task_struct *task)
 	probe_on_waking(task);
 }
 
+static void on_sched_wakeup_new(void *unused, struct task_struct *task)
+{
+	probe_on_wakeup(task);
+}
+
 static void on_sched_wakeup(void *unused, struct task_struct *task)
 {
 	probe_on_wakeup(task);
@@ -188,25 +193,11 @@ static void on_ipi_send_cpumask(void *unused, const struct cpumask *cpus, unsign
 	}
 PROBE_INTERRUPTS(INTERRUPT_FUNCTION)
 
-#define INTERRUPT_PROBE(name, ipi) \
-	{ #name, on_##name, PROBE_HOOK_INTERRUPT | ((ipi) != 0 ? PROBE_HOOK_IPI_ARRIVAL : 0) },
+#define PROBE(name, hooks) { #name, on_##name, hooks },
+#define INTERRUPT_PROBE(name, ipi) PROBE(name, PROBE_INTERRUPT_HOOKS(ipi))
 
-/* Of the two ways to PROBE_HOOK_SCHEDULE, only the first that the kernel has is used. */
 struct tracepoint_probe tracepoint_probes[] = {
-	{ "sched_entry_tp", on_sched_entry_tp, PROBE_HOOK_SCHEDULE },
-	{ "rcu_utilization", on_rcu_utilization, PROBE_HOOK_SCHEDULE },
-	{ "sched_switch", on_sched_switch, PROBE_HOOK_SWITCH },
-	{ "sched_exit_tp", on_sched_exit_tp, PROBE_HOOK_SWITCHED | PROBE_HOOK_NO_SWITCH },
-	{ "sched_waking", on_sched_waking, PROBE_HOOK_WAKING },
-	{ "sched_wakeup", on_sched_wakeup, PROBE_HOOK_WAKEUP },
-	{ "sched_wakeup_new", on_sched_wakeup, PROBE_HOOK_WAKEUP },
-	{ "hrtimer_expire_exit", on_hrtimer_expire_exit, PROBE_HOOK_TIMER },
-	{ "hrtimer_expire_entry", on_hrtimer_expire_entry, PROBE_HOOK_TIMER },
-	{ "csd_function_entry", on_csd_function_entry, PROBE_HOOK_CALL },
-	{ "csd_function_exit", on_csd_function_exit, PROBE_HOOK_CALL },
-	{ "ipi_send_cpu", on_ipi_send_cpu, PROBE_HOOK_IPI_SEND },
-	{ "ipi_send_cpumask", on_ipi_send_cpumask, PROBE_HOOK_IPI_SEND },
-	PROBE_INTERRUPTS(INTERRUPT_PROBE){},
+	PROBE_TRACEPOINTS(PROBE) PROBE_INTERRUPTS(INTERRUPT_PROBE){},
 };
 
 void probes_add_record(const struct ft_record *record)

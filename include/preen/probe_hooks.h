@@ -7,32 +7,40 @@
 #include <preen/sched_record.h>
 
 enum probe_hook {
-	/* sched_entry_tp; before 6.16, rcu_utilization */
 	PROBE_HOOK_SCHEDULE = 1 << 0,
-	/* sched_switch */
 	PROBE_HOOK_SWITCH = 1 << 1,
-	/* sched_exit_tp; before 6.16, a kprobe on finish_task_switch */
-	PROBE_HOOK_SWITCHED = 1 << 2,
-	/* sched_exit_tp, and nothing before 6.16: SCHED can do without */
-	PROBE_HOOK_NO_SWITCH = 1 << 3,
-	/* sched_waking */
+	PROBE_HOOK_SWITCHED = 1 << 2, /* before 6.16, a kprobe on finish_task_switch */
+	PROBE_HOOK_NO_SWITCH = 1 << 3, /* nothing before 6.16: SCHED can do without */
 	PROBE_HOOK_WAKING = 1 << 4,
-	/* sched_wakeup and sched_wakeup_new */
 	PROBE_HOOK_WAKEUP = 1 << 5,
-	/* hrtimer_expire_entry and hrtimer_expire_exit */
 	PROBE_HOOK_TIMER = 1 << 6,
-	/* csd_function_entry and csd_function_exit */
 	PROBE_HOOK_CALL = 1 << 7,
-	/* ipi_send_cpu and ipi_send_cpumask */
 	PROBE_HOOK_IPI_SEND = 1 << 8,
-	/* Those of PROBE_INTERRUPTS that deliver an event. */
 	PROBE_HOOK_IPI_ARRIVAL = 1 << 9,
-	/* Those of PROBE_INTERRUPTS that the kernel has. */
 	PROBE_HOOK_INTERRUPT = 1 << 10,
 };
 
-/* X(tracepoint, the IPI event that it ends or 0) */
+/* Of the places that serve one of these, only the first that the kernel has is used. */
+#define PROBE_HOOKS_WITH_FALLBACK (PROBE_HOOK_SCHEDULE | PROBE_HOOK_SWITCHED)
+
+/* X(tracepoint, the hooks that it serves). The module attaches them in this order. */
 /* clang-format off */
+#define PROBE_TRACEPOINTS(X) \
+	X(sched_entry_tp, PROBE_HOOK_SCHEDULE) \
+	X(rcu_utilization, PROBE_HOOK_SCHEDULE) \
+	X(sched_switch, PROBE_HOOK_SWITCH) \
+	X(sched_exit_tp, PROBE_HOOK_SWITCHED | PROBE_HOOK_NO_SWITCH) \
+	X(sched_waking, PROBE_HOOK_WAKING) \
+	X(sched_wakeup, PROBE_HOOK_WAKEUP) \
+	X(sched_wakeup_new, PROBE_HOOK_WAKEUP) \
+	X(hrtimer_expire_exit, PROBE_HOOK_TIMER) \
+	X(hrtimer_expire_entry, PROBE_HOOK_TIMER) \
+	X(csd_function_entry, PROBE_HOOK_CALL) \
+	X(csd_function_exit, PROBE_HOOK_CALL) \
+	X(ipi_send_cpu, PROBE_HOOK_IPI_SEND) \
+	X(ipi_send_cpumask, PROBE_HOOK_IPI_SEND)
+
+/* X(tracepoint, the IPI event that it ends or 0) */
 #define PROBE_INTERRUPTS(X) \
 	X(irq_handler_entry, 0) \
 	X(nmi_handler, 0) \
@@ -48,6 +56,9 @@ enum probe_hook {
 	X(call_function_entry, FT_SEND_XCALL) \
 	X(call_function_single_entry, FT_SEND_XCALL)
 /* clang-format on */
+
+#define PROBE_INTERRUPT_HOOKS(ipi) \
+	(PROBE_HOOK_INTERRUPT | ((ipi) != 0 ? PROBE_HOOK_IPI_ARRIVAL : 0))
 
 /*
  * The function of the tick's hrtimer: before 6.7, in 6.7 and 6.8, and from 6.9. The first that

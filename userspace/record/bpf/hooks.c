@@ -18,27 +18,14 @@
 #define FINISH_TASK_SWITCH "finish_task_switch"
 #define MOST_SYMBOLS_IN_FILE 1000
 
-static const struct site {
+#define SITE(name, hooks) { #name, hooks },
+#define INTERRUPT_SITE(name, ipi) SITE(name, PROBE_INTERRUPT_HOOKS(ipi))
+
+static const struct {
 	const char *place;
 	unsigned int hooks;
-	const char *unless; /* a better place */
-} sites[] = { { "sched_entry_tp", PROBE_HOOK_SCHEDULE, NULL },
-	      { "rcu_utilization", PROBE_HOOK_SCHEDULE, "sched_entry_tp" },
-	      { "sched_switch", PROBE_HOOK_SWITCH, NULL },
-	      { "sched_exit_tp", PROBE_HOOK_SWITCHED | PROBE_HOOK_NO_SWITCH, NULL },
-	      { FINISH_TASK_SWITCH, PROBE_HOOK_SWITCHED, "sched_exit_tp" },
-	      { "sched_waking", PROBE_HOOK_WAKING, NULL },
-	      { "sched_wakeup", PROBE_HOOK_WAKEUP, NULL },
-	      { "sched_wakeup_new", PROBE_HOOK_WAKEUP, NULL },
-	      { "hrtimer_expire_entry", PROBE_HOOK_TIMER, NULL },
-	      { "hrtimer_expire_exit", PROBE_HOOK_TIMER, NULL },
-	      { "csd_function_entry", PROBE_HOOK_CALL, NULL },
-	      { "csd_function_exit", PROBE_HOOK_CALL, NULL },
-	      { "ipi_send_cpu", PROBE_HOOK_IPI_SEND, NULL },
-	      { "ipi_send_cpumask", PROBE_HOOK_IPI_SEND, NULL },
-#define INTERRUPT_SITE(name, ipi) \
-	{ #name, PROBE_HOOK_INTERRUPT | ((ipi) ? PROBE_HOOK_IPI_ARRIVAL : 0), NULL },
-	      PROBE_INTERRUPTS(INTERRUPT_SITE) };
+} sites[] = { PROBE_TRACEPOINTS(SITE)
+		      PROBE_INTERRUPTS(INTERRUPT_SITE){ FINISH_TASK_SWITCH, PROBE_HOOK_SWITCHED } };
 
 /* The first that applies is given. */
 static const struct {
@@ -57,10 +44,20 @@ static const struct {
 
 static uint64_t site_bit(const char *place)
 {
-	for (size_t i = 0; place && i < ARRAY_SIZE(sites); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(sites); i++)
 		if (!strcmp(sites[i].place, place))
 			return 1ULL << i;
 	return 0;
+}
+
+static unsigned int hooks_at(uint64_t site_bits)
+{
+	unsigned int served = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sites); i++)
+		if (site_bits >> i & 1)
+			served |= sites[i].hooks;
+	return served;
 }
 
 /* Each tracepoint has a typedef for a pointer to its handler. Returns 0 if there is none. */
@@ -159,9 +156,7 @@ const char *hooks_why_missing(const struct kernel_hooks *hooks, unsigned int eve
 
 	if (!absent)
 		return "a stock kernel has nothing that corresponds to it";
-	for (size_t i = 0; i < ARRAY_SIZE(sites); i++)
-		if (hooks->sites >> i & 1)
-			absent &= ~sites[i].hooks;
+	absent &= ~hooks_at(hooks->sites);
 	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)
 		if (absent & reasons[i].hooks)
 			return reasons[i].reason;
@@ -173,7 +168,7 @@ const char *hooks_why_missing(const struct kernel_hooks *hooks, unsigned int eve
 bool hooks_use(const struct kernel_hooks *hooks, unsigned int wanted, const char *place)
 {
 	uint64_t bit = site_bit(place) & hooks->sites;
-	const struct site *site = bit ? &sites[__builtin_ctzll(bit)] : NULL;
+	unsigned int served = hooks_at(bit), served_earlier = hooks_at(hooks->sites & (bit - 1));
 
-	return site && (site->hooks & wanted) && !(hooks->sites & site_bit(site->unless));
+	return (served & wanted) && !(served & served_earlier & PROBE_HOOKS_WITH_FALLBACK);
 }
