@@ -18,24 +18,30 @@ PROBE_INLINE void probe_stamp_current(__u32 event)
 		probe_stamp(state, probe_note(cpu, event, probe_current()), 0);
 }
 
+/* The next such IPI is a START again, so the open one pairs with nothing. */
+PROBE_INLINE void probe_forget_ipis(struct probe_cpu *state, __u64 flight)
+{
+	__u64 *word = &state->rings[PROBE_MSG].claim;
+
+	for (int tries = 0; tries < PROBE_TRIES; tries++) {
+		__u64 claim = PROBE_READ(*word);
+
+		if (!(claim & flight) || probe_swap(PROBE_MSG, word, claim, claim & ~flight))
+			return;
+	}
+}
+
 /*
  * Some kernels run no probe while certain tasks do. That shows when the task on the CPU is not the
  * one last switched to. Whatever was under way then must not pair with a later END.
  */
 PROBE_INLINE void probe_check_running(struct probe_cpu *state, struct task_struct *task)
 {
-	__u64 *word = &state->rings[PROBE_MSG].claim;
-
 	if (!state->running || state->running == (unsigned long)task)
 		return;
 	state->running = 0;
 	state->unseen_switches++;
-	for (int tries = 0; tries < PROBE_TRIES; tries++) {
-		__u64 claim = PROBE_READ(*word);
-
-		if (probe_swap(PROBE_MSG, word, claim, claim & ~PROBE_IN_FLIGHT))
-			return;
-	}
+	probe_forget_ipis(state, PROBE_IN_FLIGHT);
 }
 
 /* Timers. Only when one wakes a real-time task does it turn out to have been a release. */
@@ -265,6 +271,8 @@ PROBE_INLINE void probe_on_interrupt(__u32 ipi)
 		probe_check_running(state, probe_current());
 		probe_stamp(state, probe_note(cpu, FT_END(ipi), probe_current()),
 			    probe_flight_bit(ipi));
+		if (!probe_wants(FT_END(ipi)))
+			probe_forget_ipis(state, probe_flight_bit(ipi));
 	}
 	if (PROBE_READ(state->rings[PROBE_MSG].claim) & PROBE_IN_FLIGHT)
 		probe_count_interrupt(state, PROBE_MSG);

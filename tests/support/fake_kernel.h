@@ -35,6 +35,7 @@ static struct {
 	struct probe_cpu cpus[FAKE_CPUS];
 	uint64_t now;
 	uint64_t step; /* at each reading of the clock */
+	unsigned int disabled_event;
 	void (*after_clock)(void); /* where an interrupt does the most harm */
 } kernel;
 
@@ -77,7 +78,7 @@ static inline size_t fake_kernel_read(int cpu, enum stream_kind kind, void *reco
 
 PROBE_INLINE bool probe_wants(unsigned int event)
 {
-	return true;
+	return event != kernel.disabled_event;
 }
 
 PROBE_INLINE struct probe_cpu *probe_cpu(__u32 cpu)

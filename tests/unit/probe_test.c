@@ -249,6 +249,17 @@ static void coalesced_ipis_pair_from_the_first(void **state)
 	assert_int_equal(ft_irq_flag(&records[1]), 0);
 }
 
+static void an_ipi_that_arrived_before_its_end_was_enabled_pairs_with_nothing(void **state)
+{
+	kernel.disabled_event = FT_END(FT_SEND_RESCHED);
+	probe_on_ipi_send(0, NULL);
+	probe_on_interrupt(FT_SEND_RESCHED);
+	kernel.disabled_event = 0;
+	probe_on_ipi_send(0, NULL);
+	probe_on_interrupt(FT_SEND_RESCHED);
+	expect_events(0, STREAM_MSG, 190, 190, 191);
+}
+
 static void only_other_interrupts_disturb_an_ipi(void **state)
 {
 	probe_on_ipi_send(1, &idle);
@@ -367,6 +378,7 @@ int main(void)
 		TEST(an_interrupt_s_wake_up_is_not_the_soft_timer_s),
 		TEST(a_release_does_not_include_the_job_that_preempts_it),
 		TEST(coalesced_ipis_pair_from_the_first),
+		TEST(an_ipi_that_arrived_before_its_end_was_enabled_pairs_with_nothing),
 		TEST(only_other_interrupts_disturb_an_ipi),
 		TEST(what_a_cpu_does_for_itself_is_no_cross_call),
 		TEST(nothing_pairs_across_a_task_that_hides_its_events),
