@@ -178,6 +178,13 @@ TRACEPOINT(sched_wakeup_new)
 	probe_on_wakeup((struct task_struct *)args[0]);
 }
 
+TRACEPOINT(hrtimer_start)
+{
+	__u32 cpu = probe_this_cpu();
+
+	probe_on_timer_start(bpf_map_lookup_elem(&cpus, &cpu), (struct hrtimer *)args[0]);
+}
+
 TRACEPOINT(hrtimer_expire_entry)
 {
 	probe_on_timer_entry((struct hrtimer *)args[0]);

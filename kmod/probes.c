@@ -144,6 +144,11 @@ static void on_sched_wakeup(void *unused, struct task_struct *task)
 	probe_on_wakeup(task);
 }
 
+static void on_hrtimer_start(void *unused, struct hrtimer *timer)
+{
+	probe_on_timer_start(probe_cpu(probe_this_cpu()), timer);
+}
+
 /* PREEMPT_RT runs timers and interrupt handlers in threads, and tracepoints can be preemptible. */
 #define UNPREEMPTED(call)                  \
 	do {                               \

@@ -60,6 +60,51 @@ PROBE_INLINE bool probe_timer_kept_cpu(const struct probe_timer *running)
 	       running->runner_switches == task->nvcsw + task->nivcsw;
 }
 
+PROBE_INLINE __s64 probe_timer_expiry_ns(struct hrtimer *timer)
+{
+	return timer->_softexpires - timer->base->offset;
+}
+
+/* NULL if @timer is not among them. */
+PROBE_INLINE __s64 *probe_overdue_start(struct probe_overdue *overdue, struct hrtimer *timer)
+{
+	for (int i = 0; i < PROBE_OVERDUE_TIMERS; i++)
+		if (overdue->addresses[i] == (unsigned long)timer)
+			return &overdue->started_ns[i];
+	return NULL;
+}
+
+/*
+ * A periodic task that has overrun sleeps until a time already past. The kernel keeps such a timer
+ * on this CPU, whose @state is given even before recording begins. Interrupts are off.
+ */
+PROBE_INLINE void probe_on_timer_start(struct probe_cpu *state, struct hrtimer *timer)
+{
+	__s64 now = probe_monotonic_ns(), *started;
+
+	if (!state || probe_timer_expiry_ns(timer) >= now)
+		return;
+	started = probe_overdue_start(&state->overdue, timer);
+	if (!started) {
+		__u32 oldest = state->overdue.count++ % PROBE_OVERDUE_TIMERS;
+
+		state->overdue.addresses[oldest] = (unsigned long)timer;
+		started = &state->overdue.started_ns[oldest];
+	}
+	*started = state->overdue.latest_ns = now;
+}
+
+/* No timer is late before it is set. What an earlier use left lies before the expiry. */
+PROBE_INLINE __s64 probe_timer_due_ns(struct probe_cpu *state, struct hrtimer *timer)
+{
+	__s64 expiry = probe_timer_expiry_ns(timer), *started;
+
+	if (expiry >= state->overdue.latest_ns)
+		return expiry;
+	started = probe_overdue_start(&state->overdue, timer);
+	return started && *started > expiry ? *started : expiry;
+}
+
 PROBE_INLINE void probe_on_timer_entry(struct hrtimer *timer)
 {
 	struct probe_cpu *state = probe_cpu(probe_this_cpu());
@@ -70,7 +115,8 @@ PROBE_INLINE void probe_on_timer_entry(struct hrtimer *timer)
 	if (!state || !state->rings[PROBE_CPU].capacity)
 		return;
 	/* The tracepoint's own "now" is from before the earlier timers of this interrupt. */
-	late = probe_monotonic_ns() + timer->base->offset - timer->_softexpires;
+	late = probe_monotonic_ns();
+	late -= probe_timer_due_ns(state, timer);
 	running = probe_timer_state(state, timer);
 	running->address = (unsigned long)timer;
 	running->latency_ns = late > 0 ? late : 0;

@@ -18,6 +18,7 @@ enum probe_hook {
 	PROBE_HOOK_IPI_SEND = 1 << 8,
 	PROBE_HOOK_IPI_ARRIVAL = 1 << 9,
 	PROBE_HOOK_INTERRUPT = 1 << 10,
+	PROBE_HOOK_TIMER_START = 1 << 11,
 };
 
 /* Of the places that serve one of these, only the first that the kernel has is used. */
@@ -33,6 +34,7 @@ enum probe_hook {
 	X(sched_waking, PROBE_HOOK_WAKING) \
 	X(sched_wakeup, PROBE_HOOK_WAKEUP) \
 	X(sched_wakeup_new, PROBE_HOOK_WAKEUP) \
+	X(hrtimer_start, PROBE_HOOK_TIMER_START) \
 	X(hrtimer_expire_exit, PROBE_HOOK_TIMER) \
 	X(hrtimer_expire_entry, PROBE_HOOK_TIMER) \
 	X(csd_function_entry, PROBE_HOOK_CALL) \
@@ -82,7 +84,7 @@ static inline unsigned int probe_hooks_for(unsigned int event)
 		       PROBE_HOOK_INTERRUPT;
 	case FT_RELEASE_LATENCY:
 	case FT_TIMER_LATENCY:
-		return PROBE_HOOK_TIMER | PROBE_HOOK_WAKING | PROBE_HOOK_INTERRUPT;
+		return PROBE_HOOK_TIMER_START | PROBE_HOOK_TIMER | PROBE_HOOK_WAKING | PROBE_HOOK_INTERRUPT;
 	case FT_XCALL:
 		return PROBE_HOOK_CALL | PROBE_HOOK_INTERRUPT;
 	case FT_SEND_RESCHED:

@@ -18,6 +18,16 @@ struct probe_timer {
 	__u8 is_tick;
 };
 
+#define PROBE_OVERDUE_TIMERS 16
+
+/* The latest timers that were set for a time already past, and when they were set. */
+struct probe_overdue {
+	__s64 latest_ns;
+	__u64 count;
+	__u64 addresses[PROBE_OVERDUE_TIMERS];
+	__s64 started_ns[PROBE_OVERDUE_TIMERS];
+};
+
 /* A name that the sched stream has been told. */
 struct probe_name {
 	__u64 text[ST_NAME_SIZE / 8];
@@ -33,6 +43,7 @@ struct probe_cpu {
 	__u64 unseen_switches;
 	struct probe_timer hard_timer;
 	struct probe_timer soft_timer; /* which a hard one can interrupt */
+	struct probe_overdue overdue;
 	struct probe_name names[PROBE_NAMES]; /* zero these when the sched ring opens */
 };
 

@@ -37,3 +37,9 @@ assert_switches_agree() {
 	done <"$2"
 	assert_equal "$task" 2
 }
+
+# assert_overrun_is_no_latency CAPTURE: it is of the tool overrun, whose timers are an hour overdue.
+assert_overrun_is_no_latency() {
+	assert_json "$(preen stats "$1" --tasks all --format json | jq -c 'INDEX(.overhead)')" \
+		'.RELEASE_LATENCY.samples > 50 and .TIMER_LATENCY.max < 600e6'
+}

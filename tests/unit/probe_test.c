@@ -191,6 +191,59 @@ static void a_timer_that_wakes_a_real_time_task_is_a_release(void **state)
 	}
 }
 
+static void start_timer(struct hrtimer *timer, int64_t from_now)
+{
+	timer->_softexpires = (int64_t)kernel.now + timer->base->offset + from_now;
+	probe_on_timer_start(&kernel.cpus[0], timer);
+}
+
+static void expect_latency(struct hrtimer *timer, uint64_t ns)
+{
+	expire(timer, &control);
+	expect_events(0, STREAM_CPU, 106, 107, 208, 209);
+	assert_int_equal(ft_time(&records[2]), ns);
+	assert_int_equal(ft_time(&records[3]), ns);
+}
+
+static void a_timer_is_not_late_before_it_is_set(void **state)
+{
+	struct hrtimer_clock_base realtime = { .offset = 5000000000 };
+	struct hrtimer timer = { .base = &realtime };
+
+	start_timer(&timer, -2 * NS_PER_S);
+	kernel.now += 700;
+	expect_latency(&timer, 700);
+	start_timer(&timer, 1000);
+	kernel.now += 1300;
+	expect_latency(&timer, 300);
+}
+
+static void an_overdue_timer_excuses_no_other(void **state)
+{
+	struct hrtimer timer = { .base = &monotonic }, overdue = timer;
+
+	start_timer(&timer, -1);
+	start_timer(&timer, 1000);
+	kernel.now += 9000;
+	start_timer(&overdue, -20000);
+	expect_latency(&timer, 8000);
+}
+
+static void several_overdue_timers_wait_at_once(void **state)
+{
+	struct hrtimer timers[PROBE_OVERDUE_TIMERS];
+	uint64_t started[ARRAY_SIZE(timers)];
+
+	for (size_t i = 0; i < ARRAY_SIZE(timers); i++) {
+		timers[i] = (struct hrtimer){ .base = &monotonic };
+		start_timer(&timers[i], -50000);
+		started[i] = kernel.now += 100;
+		start_timer(&timers[i], -50000);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(timers); i++)
+		expect_latency(&timers[i], kernel.now - started[i]);
+}
+
 static void other_timers_and_wake_ups_release_nothing(void **state)
 {
 	struct hrtimer timer = { .base = &monotonic },
@@ -374,6 +427,9 @@ int main(void)
 		TEST(loss_shows_exactly_across_every_wrap),
 		TEST(the_reader_waits_for_an_unfinished_record),
 		TEST(a_timer_that_wakes_a_real_time_task_is_a_release),
+		TEST(a_timer_is_not_late_before_it_is_set),
+		TEST(an_overdue_timer_excuses_no_other),
+		TEST(several_overdue_timers_wait_at_once),
 		TEST(other_timers_and_wake_ups_release_nothing),
 		TEST(an_interrupt_s_wake_up_is_not_the_soft_timer_s),
 		TEST(a_release_does_not_include_the_job_that_preempts_it),

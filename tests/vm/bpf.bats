@@ -24,6 +24,8 @@ check_kernel() {
 	assert_json "$(tally "$thread" all/cpu*.raw all/sched*.raw)" \
 		".real_time.RELEASE_END > 25 and .RELEASE_END <= 50 and .tgid < $thread"
 	assert_json "$(tally all all/cpu*.raw)" '.TICK_END > 0 and .real_time.TIMER_LATENCY > 25'
+	step_exited overrun 0
+	assert_overrun_is_no_latency overrun
 	kernel_log_is_clean
 }
 

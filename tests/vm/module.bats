@@ -82,6 +82,11 @@ assert_every_switch() {
 	[[ ! -e switches/msg0.raw ]]
 }
 
+@test "the module counts no time before a timer was set as its latency" {
+	on_each_kernel step_exited overrun 0
+	on_each_kernel assert_overrun_is_no_latency overrun
+}
+
 @test "the module follows the protocol, and adds poll, RWF_NOWAIT and a status" {
 	for name in reads blocking writes overflow status poll epoll; do
 		on_each_kernel step_exited protocol-$name 0

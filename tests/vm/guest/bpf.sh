@@ -6,4 +6,5 @@ echo 4000000 >/proc/sys/kernel/ns_last_pid
 step all preen record --source bpf --sched -o all -- \
 	sh -c 'pingpong 1000 >counts && cyclictest -q -p 80 -l 50 -i 5000'
 step posix preen record --source bpf -o posix -- cyclictest -x -q -p 80 -l 50 -i 5000
+step overrun preen record --source bpf -o overrun -- overrun
 step default preen record --source bpf -o default -- yield_storm 100ms

@@ -54,6 +54,7 @@ grep device_read $tracing/trace >readers
 echo >$tracing/kprobe_events
 step real-time preen record -o real-time --sched --io read -- \
 	cyclictest -q -p 80 -l 50 -i 5000
+step overrun preen record -o overrun -- overrun
 
 if [ -x /usr/bin/reference-ftcat ]; then
 	start reference reference-ftcat -p reference.pid $cpu0 CXS_END CXS_START
