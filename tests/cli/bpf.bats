@@ -181,6 +181,14 @@ record_cyclictest() {
 		'del(.broken, .interrupts) | with_entries(select(.value | numbers)) | keys == ["TICK_END", "TICK_START"]'
 }
 
+@test "IPIs alone are still checked against the switches, so that none pairs across a hidden task" {
+	start_recording --source bpf -e SEND_RESCHED -o run
+	assert_contains "$(attached)" sched_switch
+	kill -TERM "$recorder"
+	finish_recording 0
+	assert_equal "$(find run -name 'cpu*')" ''
+}
+
 @test "an event that a stock kernel lacks is refused, with the reason" {
 	run -1 record -e SCHED2 -- true
 	assert_contains "$output" "SCHED2: a stock kernel has nothing that corresponds to it"

@@ -25,6 +25,9 @@ static void want(struct bpf_state *state, unsigned int event, enum stream_kind k
 {
 	state->programs.settings.wanted[event] = true;
 	state->wanted_hooks |= probe_hooks_for(event);
+	/* Only the switches show that the kernel has kept an IPI's arrival from the probes. */
+	if (kind == STREAM_MSG)
+		state->wanted_hooks |= PROBE_HOOK_SWITCH;
 	state->kind_has_events[kind] = true;
 }
 
