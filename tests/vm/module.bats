@@ -134,6 +134,35 @@ assert_every_switch() {
 	on_each_kernel check
 }
 
+@test "list shows the module's devices, its clock, and the events that this kernel gives" {
+	check() {
+		local events='CXS RELEASE RELEASE_LATENCY SCHED TICK TIMER_LATENCY'
+
+		[[ $kernel != 6.12 ]] ||
+			events='CXS RELEASE RELEASE_LATENCY SCHED SEND_RESCHED SEND_XCALL TICK TIMER_LATENCY XCALL'
+		assert_table_lists_alike list
+		assert_equal "$(listed list-json '[counters | select(.available).name] | sort[]')" "$events"
+		assert_equal "$(listed list-json '[counters | select(.available | not).reason] | all')" true
+		assert_equal "$(listed list-json '.devices[] | select(.kind != "msg").path')" \
+			"$(echo /dev/litmus/{ft_cpu,sched}_trace{0,1})"
+		assert_json "$(cat list-json.out)" "(.categories[].counters[] | select(.name == \"CXS\")) |
+			.unit == \"cycles\" and (.multiplier * $(jq .clock.hz switches/manifest.json) / 1e9 - 1 | fabs) < 0.001"
+	}
+	on_each_kernel check
+}
+
+@test "list works during a recording, and names the devices for a user who cannot open them" {
+	check() {
+		step_exited list-busy 0
+		cmp list-busy.out list-json.out
+		step_exited list-user 0
+		assert_contains "$(cat list-user.err)" 'Permission denied'
+		assert_equal "$(listed list-user '.devices[].name')" 'cpu0 cpu1 msg0 msg1 sched0 sched1'
+		assert_equal "$(listed list-user '[counters.available] | unique[]')" null
+	}
+	on_each_kernel check
+}
+
 @test "the module patches nothing while no event is enabled" {
 	check() {
 		assert_contains "$(cat hooks-enabled)" finish_task_switch

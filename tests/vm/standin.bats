@@ -202,3 +202,21 @@ assert_cleans_alike() {
 	assert_equal "$(cat wrapper.children)" ''
 	assert_wrapped wrapper overheads GSN-EDF my-run-1
 }
+
+@test "list names the devices, enables nothing, and does not claim to know the events" {
+	enter_guest counted
+	assert_table_lists_alike list
+	assert_equal "$(listed list-json '.devices[].path')" \
+		"$(echo /dev/litmus/{ft_{cpu,msg}_trace{0..3},sched_trace{0,1,3}})"
+	assert_contains "$(cat list.err)" 'sched_trace2: left out'
+	assert_equal "$(listed list-json '[counters.available] | unique[]')" null
+	assert_equal "$(listed list-json '[counters | .last_uid - .uid] | unique[]')" 3
+	assert_equal "$(phases list)" 'open close closed open close closed'
+	assert_equal "$(listed list-cpus '.devices[].name')" 'cpu1 cpu3 msg1 msg3 sched1 sched3'
+}
+
+@test "list gives no cores for the one device of an old kernel" {
+	enter_guest counted
+	assert_table_lists_alike list-one
+	assert_equal "$(listed list-one-json '.devices[0] | .path, .cores')" '/dev/litmus/ft_trace0 null'
+}

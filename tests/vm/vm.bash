@@ -53,3 +53,19 @@ assert_query() {
 	row=$(preen sql "$1" --format json -q "$3" | jq -c '.[0]')
 	jq -e "$2" <<<"${row:-null}" >/dev/null || fail "not true: $2" "      of: $row"
 }
+
+# listed NAME FILTER: what the jq filter makes of the step's `preen list --json`, as words.
+listed() {
+	jq -r "def counters: .categories[].counters[]; $2" "$1.out" | xargs
+}
+
+# assert_table_lists_alike NAME: the two steps of the guest's list_both name the same things.
+assert_table_lists_alike() {
+	step_exited "$1" 0
+	step_exited "$1-json" 0
+	assert_equal "$(head -n 1 "$1.out") $(listed "$1-json" .source)" 'Source: device device'
+	assert_equal "$(grep /dev/ "$1.out" | xargs)" \
+		"$(listed "$1-json" '.devices[] | .name, .kind, .cores[0] // "-", .path')"
+	assert_equal "$(sed '1,/^Not available/d' "$1.out" | sed 1d | cut -d ' ' -f 1 | xargs)" \
+		"$(listed "$1-json" 'counters | select(.available == false).name')"
+}

@@ -63,6 +63,14 @@ start_recording() {
 	await grep -q ': recording' "/out/$1.err"
 }
 
+# list_both NAME OPTION...: `preen list` as the steps NAME and NAME-json.
+list_both() {
+	listing=$1
+	shift
+	step "$listing" preen list "$@"
+	step "$listing-json" preen list --json "$@"
+}
+
 # load_standin PARAMETER...: afresh, with devices for four CPUs unless told otherwise.
 load_standin() {
 	[ ! -d /sys/module/standin ] || rmmod standin

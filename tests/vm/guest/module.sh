@@ -42,6 +42,8 @@ kill "$pid"
 finish overflow
 set_parameter preen cpu_records 262144
 
+list_both list
+step list-user su user -c 'preen list --json'
 step user su user -c 'preen record --source device -o /tmp/mine -d 1s'
 chmod 666 $cpu0
 step user-chmod su user -c "ftcat $cpu0"
@@ -67,6 +69,7 @@ fi
 start one ftcat -p one.pid $cpu0 CXS_END CXS_START
 start other ftcat -p other.pid $cpu0 CXS_END CXS_START
 await test -s one.pid -a -s other.pid
+step list-busy preen list --json
 list_hooks >hooks-enabled
 list_calls >calls-enabled
 taskset 1 pingpong 500 >shared.tasks

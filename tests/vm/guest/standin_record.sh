@@ -36,6 +36,11 @@ try no-enable -d 1s
 load_standin offline=sched_trace2
 try offline --sched -d 100ms
 
+load_standin offline=sched_trace2
+list_both list
+keep_report list
+step list-cpus preen list --json --cpus 1,3
+
 # Reading one sched_trace device fills the others, whose records outlive it.
 load_standin sched_records=1024
 step filler ftcat -s 48000 /dev/litmus/sched_trace0 503 504 505 506
@@ -66,6 +71,7 @@ load_standin
 mv /dev/litmus/ft_cpu_trace0 /dev/litmus/ft_trace0
 rm /dev/litmus/ft_???_trace*
 try one-device -d 100ms
+list_both list-one
 rm /dev/litmus/ft_trace0
 
 load_standin cpus=256 overhead_records=1024 cpu_rate=100 msg_rate=100 sched_rate=100
