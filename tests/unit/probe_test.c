@@ -313,6 +313,14 @@ static void an_ipi_that_arrived_before_its_end_was_enabled_pairs_with_nothing(vo
 	expect_events(0, STREAM_MSG, 190, 190, 191);
 }
 
+static void function_call_ipis_need_the_kernel_that_traces_only_true_ones(void **state)
+{
+	const unsigned int linux_6_4 = ~PROBE_HOOK_CALL;
+
+	assert_false(probe_hooks_for(FT_SEND_RESCHED) & ~linux_6_4);
+	assert_true(probe_hooks_for(FT_SEND_XCALL) & ~linux_6_4);
+}
+
 static void only_other_interrupts_disturb_an_ipi(void **state)
 {
 	probe_on_ipi_send(1, &idle);
@@ -435,6 +443,7 @@ int main(void)
 		TEST(a_release_does_not_include_the_job_that_preempts_it),
 		TEST(coalesced_ipis_pair_from_the_first),
 		TEST(an_ipi_that_arrived_before_its_end_was_enabled_pairs_with_nothing),
+		TEST(function_call_ipis_need_the_kernel_that_traces_only_true_ones),
 		TEST(only_other_interrupts_disturb_an_ipi),
 		TEST(what_a_cpu_does_for_itself_is_no_cross_call),
 		TEST(nothing_pairs_across_a_task_that_hides_its_events),
