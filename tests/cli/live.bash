@@ -41,5 +41,6 @@ assert_switches_agree() {
 # assert_overrun_is_no_latency CAPTURE: it is of the tool overrun, whose timers are an hour overdue.
 assert_overrun_is_no_latency() {
 	assert_json "$(preen stats "$1" --tasks all --format json | jq -c 'INDEX(.overhead)')" \
-		'.RELEASE_LATENCY.samples > 50 and .TIMER_LATENCY.max < 600e6'
+		'.TIMER_LATENCY.max < 600e6'
+	assert_json "$(tally all "$1"/cpu*.raw)" '.real_time.TIMER_LATENCY > 50'
 }
