@@ -121,8 +121,10 @@ gives_the_same_rows() {
 @test "armhf sees the whole of a file over 4 GiB" {
 	use arm
 	gen_trace 1M >big.bin
-	truncate -s 5G big.bin
-	run -0 --separate-stderr "${static[@]}" info --json --input-format overheads-le big.bin
+	preen record --replay big.bin -o run 2>log
+	# Of a capture, info takes the size and reads no records, which emulation would make slow.
+	truncate -s 5G run/big.raw
+	run -0 --separate-stderr "${static[@]}" info --json run
 	assert_contains "$output" $((5 * 2 ** 30 / 16))
 }
 
