@@ -86,6 +86,12 @@ dom_of() {
 	assert_equal "$(grep -o "dasharray='[^']*'" a.svg | sort -u | wc -l)" 3
 }
 
+@test "a key wraps before it leaves its panel" {
+	floats 1 2 3 | tee load={hog,idle,pipe}_overhead=CXS.float32 >/dev/null
+	preen plot load=* -o a.svg
+	assert_equal "$(grep -B 1 '>load=' a.svg | grep -o 'translate([0-9.]*' | sort -u | wc -l)" 2
+}
+
 @test "the schedule shows releases, deadlines and misses in its window" {
 	schedule_of one two three >st.bin
 	preen plot st.bin --kind schedule -o a.svg --from 0 --length 10ms

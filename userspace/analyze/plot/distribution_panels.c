@@ -9,7 +9,7 @@
 #define PANEL_HEIGHT 2.2
 #define MAX_PANEL_COLUMNS 3
 #define MAX_KEY_LINES 16
-#define KEY_INDENT 0.2 /* a key is centred on the axes, not on the panel */
+#define KEY_INDENT 0.35 /* a key is centred on the axes, not on the panel */
 #define DASH_TYPES 5 /* which keep curves apart in grey print */
 
 struct label {
@@ -253,9 +253,9 @@ void plot_ccdfs(struct figure *figure, const struct plotted_rows *chosen)
 		longest = MAX(longest, strlen(curve_label(chosen, chosen->rows[i]).text));
 	entry = (double)(MIN(longest, FIGURE_TEXT_LENGTH) + 5) * CHARACTER_WIDTH;
 	width = fmax(panel_width(columns),
-		     2 * KEY_INDENT + entry * ceil((double)curves / MAX_KEY_LINES));
+		     KEY_INDENT + entry * ceil((double)curves / MAX_KEY_LINES));
 	room = (figure->width ? figure->width / (double)columns : width) - KEY_INDENT;
-	key_columns = (size_t)fmax(1, room / entry);
+	key_columns = (size_t)fmax(1, room / entry + 1e-6);
 	key_lines = curves > 1 || has_groups(chosen) ? howmany(curves, key_columns) : 0;
 	figure_layout(figure, howmany(count, columns), columns, width,
 		      PANEL_HEIGHT + LINE_HEIGHT * (double)key_lines);
