@@ -122,10 +122,10 @@ gives_the_same_rows() {
 	use arm
 	gen_trace 1M >big.bin
 	preen record --replay big.bin -o run 2>log
-	# Of a capture, info takes the size and reads no records, which emulation would make slow.
+	# list takes the size and reads no records, which under emulation would take minutes.
 	truncate -s 5G run/big.raw
-	run -0 --separate-stderr "${static[@]}" info --json run
-	assert_contains "$output" $((5 * 2 ** 30 / 16))
+	run -0 "${static[@]}" list run
+	assert_contains "$output" "has $((5 * 2 ** 30 / 16)) records"
 }
 
 @test "the soak run for large files on 32 bits works on a small one" {
