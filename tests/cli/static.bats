@@ -52,9 +52,8 @@ records_a_replay() {
 }
 
 same_output() {
-	set -o pipefail
-	preen "$@" | awk -f "$ROOT/tests/support/round_sums.awk" >expected
-	"${static[@]}" "$@" | awk -f "$ROOT/tests/support/round_sums.awk" >got
+	preen "$@" >expected
+	"${static[@]}" "$@" >got
 	diff expected got
 	(($(wc -l <got) > 1))
 }

@@ -6,7 +6,6 @@ set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
 arm=$root/build/static-arm-linux-gnueabihf
 rate=(--clock-rate 2.6GHz)
-round=(awk -f "$root/tests/support/round_sums.awk")
 
 make -C "$root" --silent --jobs="$(nproc)" static CROSS_COMPILE=arm-linux-gnueabihf-
 # One CPU's verdict comes at the very end, so a mark is patched in more than 4 GiB behind.
@@ -20,8 +19,8 @@ rm arm/trace.clean
 qemu-arm "$arm/preen" clean arm
 cmp native/trace.clean arm/trace.clean
 
-preen stats --format csv arm | "${round[@]}" >expected
-qemu-arm "$arm/preen" stats --format csv arm | "${round[@]}" | diff expected -
+preen stats --format csv arm >expected
+qemu-arm "$arm/preen" stats --format csv arm | diff expected -
 
 qemu-arm "$arm/ftsort" -c 2.6 trace.bin
 cmp native/trace.clean trace.bin
