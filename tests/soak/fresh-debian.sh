@@ -39,6 +39,8 @@ make_base() {
 	# As the installer leaves it. Linux 6.12 comes from there.
 	echo "deb ${mirror%/}-security bookworm-security main" >>base/etc/apt/sources.list
 	cp /etc/hosts base/etc
+	# A booted system has these, and a test freezes a file system on one.
+	cp -a /dev/loop* base/dev
 	printf '#!/bin/sh\nexit 101\n' >base/usr/sbin/policy-rc.d
 	chmod +x base/usr/sbin/policy-rc.d
 	echo 'admin ALL=(ALL) NOPASSWD: ALL' >base/etc/sudoers.d/admin
