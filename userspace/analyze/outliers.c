@@ -5,9 +5,9 @@
 #include "analyze/name_keys.h"
 #include "analyze/outliers.h"
 #include "analyze/schedule.h"
+#include "analyze/tick_scan.h"
 #include "base/common.h"
 #include "base/message.h"
-#include "capture/reader.h"
 
 /* How far its CPU's records are sought on either side of a sample. */
 #define REACH 1024
@@ -16,7 +16,6 @@
 struct search {
 	struct outlier **outliers; /* of one stream, by their last record */
 	size_t count;
-	uint64_t index;
 };
 
 static int compare_numbers(uint64_t a, uint64_t b)
@@ -122,11 +121,11 @@ static const struct nearby_record *origin_of(const struct outlier *outlier)
 	return earlier;
 }
 
-static int search_block(void *context, const void *block, size_t count)
+static int search_block(void *context, const struct tick_block *block)
 {
-	const struct ft_record *records = block;
+	const struct ft_record *records = block->records;
+	uint64_t base = block->first, end = base + block->count;
 	struct search *search = context;
-	uint64_t base = search->index, end = base + count;
 
 	for (size_t i = 0; i < search->count; i++) {
 		struct outlier *outlier = search->outliers[i];
@@ -136,8 +135,10 @@ static int search_block(void *context, const void *block, size_t count)
 		for (uint64_t at = from; at < to && outlier->around->after < RECORDS_AROUND; at++)
 			if (concerns(outlier, &records[at - base]))
 				take_nearby(outlier, &records[at - base], at);
+		if (outlier->sample.last >= base && outlier->sample.last < end)
+			outlier->sample.time =
+				sample_place(outlier->source, &outlier->sample, block);
 	}
-	search->index = end;
 	for (; search->count && search->outliers[0]->sample.last + REACH <= end; search->count--)
 		search->outliers++;
 	return search->count ? 0 : ALL_FOUND;
@@ -145,11 +146,11 @@ static int search_block(void *context, const void *block, size_t count)
 
 static int search_stream(struct outlier **outliers, size_t count)
 {
-	static const struct stream_visitor visitor = { .visit = search_block };
-	const struct sample_source *source = outliers[0]->source;
+	static const struct tick_visitor visitor = { .visit = search_block };
+	struct sample_source source = *outliers[0]->source;
 	struct search search = { .outliers = outliers, .count = count };
 	/* A scan that ends early must not overwrite the counters of the whole one. */
-	struct stream_info stream = *source->stream;
+	struct stream_info stream = *source.stream;
 	int err;
 
 	for (size_t i = 0; i < count; i++) {
@@ -157,7 +158,8 @@ static int search_stream(struct outlier **outliers, size_t count)
 		if (!outliers[i]->around)
 			return fail_errno(ENOMEM, "outliers");
 	}
-	err = stream_scan(source->input, &stream, VIEW_CLEAN, &visitor, &search);
+	source.stream = &stream;
+	err = tick_scan(&source, &visitor, &search);
 	for (size_t i = 0; i < count; i++)
 		outliers[i]->around->origin = origin_of(outliers[i]);
 	return err == ALL_FOUND ? 0 : err;

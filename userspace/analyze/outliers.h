@@ -30,7 +30,7 @@ struct surroundings {
 struct outlier {
 	double value; /* in its row's unit */
 	const struct sample_source *source;
-	struct sample sample; /* placed */
+	struct sample sample; /* placed by outliers_explain() */
 	struct surroundings *around; /* from outliers_explain(); NULL without records */
 };
 
@@ -51,7 +51,8 @@ int outlier_list_add(struct outlier_list *list, size_t limit, const struct outli
 void outlier_list_trim(struct outlier_list *list, size_t limit);
 void outlier_list_free(struct outlier_list *list);
 
-/* Reads the streams again for the records, and the schedules for the names. Reorders @outliers. */
+/* Reads the streams again for records and times, and the schedules for names. Reorders @outliers.
+ */
 int outliers_explain(struct outlier **outliers, size_t count, struct input *inputs,
 		     size_t input_count);
 

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 
 #include "analyze/samples.h"
+#include "analyze/tick_scan.h"
 #include "base/common.h"
 #include "base/files.h"
 #include "base/message.h"
 #include "base/progress.h"
-#include "capture/reader.h"
 
 #define CHUNK 1024
 #define FLOATS (16 * CHUNK)
@@ -19,12 +19,7 @@ struct stream_pass {
 	const struct sample_visitor *visitor;
 	void *context;
 	struct pairing *pairing;
-	/* Placing: records wait here until those that the clock looks ahead to have come. */
-	struct clock_reader clock;
-	uint64_t base;
-	size_t waiting;
-	struct ft_record records[CHUNK + CLOCK_LOOKAHEAD];
-	int64_t ticks[CHUNK + CLOCK_LOOKAHEAD];
+	const struct tick_block *block; /* the one being paired, if samples are placed */
 };
 
 struct log_pass {
@@ -38,59 +33,24 @@ static int place_samples(void *context, const struct sample *samples, size_t cou
 	struct sample placed[count];
 
 	for (size_t i = 0; i < count; i++) {
-		struct sample *sample = &placed[i];
-
-		*sample = samples[i];
-		if (sample->verdict == VERDICT_KEPT)
-			sample->time =
-				clock_place(&pass->source->input->manifest.clock,
-					    pass->ticks[sample->last - pass->base] -
-						    ticks_between(sample->time, sample->end));
+		placed[i] = samples[i];
+		if (samples[i].verdict == VERDICT_KEPT)
+			placed[i].time = sample_place(pass->source, &samples[i], pass->block);
 	}
 	return pass->visitor->visit(pass->context, placed, count);
 }
 
-static int pair_waiting(struct stream_pass *pass, size_t count)
-{
-	int err;
-
-	for (size_t i = 0; i < count; i++)
-		pass->ticks[i] =
-			clock_reader_next(&pass->clock, &pass->records[i], pass->waiting - i - 1);
-	err = pairing_feed(pass->pairing, pass->records, count);
-	pass->base += count;
-	pass->waiting -= count;
-	memmove(pass->records, pass->records + count, pass->waiting * sizeof(*pass->records));
-	return err;
-}
-
-static int take_records(void *context, const void *block, size_t count)
+static int pair_block(void *context, const struct tick_block *block)
 {
 	struct stream_pass *pass = context;
-	const struct ft_record *records = block;
-	int err = 0;
 
-	if (!pass->visitor->placed)
-		return pairing_feed(pass->pairing, records, count);
-	while (count && !err) {
-		size_t taken = MIN(count, ARRAY_SIZE(pass->records) - pass->waiting);
-
-		memcpy(pass->records + pass->waiting, records, taken * sizeof(*records));
-		pass->waiting += taken;
-		records += taken;
-		count -= taken;
-		if (pass->waiting == ARRAY_SIZE(pass->records))
-			err = pair_waiting(pass, CHUNK);
-	}
-	return err;
+	pass->block = block;
+	return pairing_feed(pass->pairing, block->records, block->count);
 }
 
-static void rewind_pass(struct stream_pass *pass)
+static int pair_records(void *context, const void *records, size_t count)
 {
-	const struct manifest *manifest = &pass->source->input->manifest;
-
-	clock_reader_init(&pass->clock, &manifest->clock, &manifest->events);
-	pass->base = pass->waiting = 0;
+	return pairing_feed(((struct stream_pass *)context)->pairing, records, count);
 }
 
 static void restart_pass(void *context)
@@ -98,7 +58,6 @@ static void restart_pass(void *context)
 	struct stream_pass *pass = context;
 
 	pairing_reset(pass->pairing);
-	rewind_pass(pass);
 	pass->visitor->restart(pass->context);
 }
 
@@ -106,8 +65,7 @@ static int scan_stream(const struct sample_source *source, const struct sample_v
 		       void *context)
 {
 	const struct manifest *manifest = &source->input->manifest;
-	const struct stream_visitor reader = { take_records,
-					       visitor->restart ? restart_pass : NULL };
+	void (*restart)(void *) = visitor->restart ? restart_pass : NULL;
 	const struct pairing_settings settings = {
 		.all_tasks = source->options->all_tasks,
 		.keep_interrupted = source->options->keep_interrupted,
@@ -122,12 +80,11 @@ static int scan_stream(const struct sample_source *source, const struct sample_v
 			       pairing_new(&manifest->events, &settings, visitor->visit, context);
 	if (!pass.pairing)
 		return fail_errno(ENOMEM, "%s", source->input->path);
-	rewind_pass(&pass);
-	err = source->read_ahead ?
-		      stream_scan_ahead(source->input, source->stream, &reader, &pass) :
-		      stream_scan(source->input, source->stream, VIEW_CLEAN, &reader, &pass);
-	if (!err)
-		err = pair_waiting(&pass, pass.waiting);
+	if (visitor->placed)
+		err = tick_scan(source, &(struct tick_visitor){ pair_block, restart }, &pass);
+	else
+		err = sample_source_read(source, &(struct stream_visitor){ pair_records, restart },
+					 &pass);
 	if (!err)
 		err = pairing_finish(pass.pairing);
 	pairing_free(pass.pairing);

@@ -6,6 +6,7 @@
 #include "analyze/samples.h"
 #include "base/message.h"
 #include "base/parallel.h"
+#include "capture/reader.h"
 #include "capture/relay.h"
 
 /* Steps through "A,B"; false at the end. */
@@ -73,6 +74,14 @@ static struct sample_kind kind_of_state(const struct input *input, unsigned int 
 	return (struct sample_kind){ .name = name,
 				     .hz = 1e9,
 				     .order = event ? event->id : FT_EVENT_IDS };
+}
+
+int sample_source_read(const struct sample_source *source, const struct stream_visitor *visitor,
+		       void *context)
+{
+	if (source->read_ahead)
+		return stream_scan_ahead(source->input, source->stream, visitor, context);
+	return stream_scan(source->input, source->stream, VIEW_CLEAN, visitor, context);
 }
 
 struct name_text sample_source_name(const struct sample_source *source)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "analyze/name_keys.h"
+#include "capture/record_file.h"
 #include "core/pairing.h"
 
 struct sample_options {
@@ -32,6 +33,10 @@ struct sample_sources {
 int sample_sources_open(struct sample_sources *all, struct input *inputs, size_t count,
 			const struct sample_options *options);
 void sample_sources_close(struct sample_sources *all);
+
+/* The clean records of a source that is a stream. */
+int sample_source_read(const struct sample_source *source, const struct stream_visitor *visitor,
+		       void *context);
 
 /* For people: the file, or the capture and the stream. */
 struct name_text sample_source_name(const struct sample_source *source);

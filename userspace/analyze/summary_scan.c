@@ -23,6 +23,7 @@ struct series {
 	uint16_t pages[SERIES_PAGES]; /* in the pool; 0, whose counters are full, if it has none */
 	struct summary_row *row; /* NULL if the kind is not wanted */
 	struct outlier_list worst;
+	uint64_t quick_end; /* shorter durations have a counter, and are not among the worst */
 	double hz;
 	uint64_t key;
 	struct series *next;
@@ -60,6 +61,7 @@ static struct series *add_series(struct scan *scan, const struct sample *sample)
 	}
 	series->key = key_of(scan, sample);
 	series->hz = kind.hz;
+	series->quick_end = scan->summary->options.worst ? 0 : COUNTED_VALUES;
 	series->next = *bucket_of(scan, series->key);
 	*bucket_of(scan, series->key) = series;
 	if (kind.wanted)
@@ -90,8 +92,6 @@ static int count_slowly(struct scan *scan, struct series *series, uint64_t durat
 {
 	uint16_t *page, *counter;
 
-	if (!series->row)
-		return 0;
 	if (duration >= COUNTED_VALUES)
 		return add_to_tally(scan, series, duration, 1);
 	page = &series->pages[duration / PAGE_VALUES];
@@ -110,7 +110,22 @@ static int count_slowly(struct scan *scan, struct series *series, uint64_t durat
 	return add_to_tally(scan, series, duration, UINT16_MAX);
 }
 
-/* Stops at the first sample whose series or counter has yet to be found. */
+static int rank(const struct scan *scan, struct series *series, const struct sample *sample)
+{
+	double value = ticks_in_unit(duration_ticks(sample->duration), series->hz);
+
+	if (outlier_list_admits(&series->worst, value))
+		return outlier_list_add(&series->worst, scan->summary->options.worst,
+					&(struct outlier){ .value = value,
+							   .source = scan->source,
+							   .sample = *sample });
+	if (!(sample->duration & DURATION_IS_FLOAT))
+		series->quick_end =
+			MAX(series->quick_end, MIN(sample->duration + 1, COUNTED_VALUES));
+	return 0;
+}
+
+/* Stops at the first sample that needs ranking, or whose series or counter has yet to be found. */
 static const struct sample *count_quickly(const struct scan *scan, const struct sample *sample,
 					  const struct sample *end)
 {
@@ -120,7 +135,7 @@ static const struct sample *count_quickly(const struct scan *scan, const struct 
 		unsigned int verdict = sample->verdict;
 		uint16_t *counter;
 
-		if (!series || series->key != key || duration >= COUNTED_VALUES)
+		if (!series || series->key != key || duration >= series->quick_end)
 			break;
 		counter =
 			&scan->pool[series->pages[duration / PAGE_VALUES]][duration % PAGE_VALUES];
@@ -144,27 +159,11 @@ static int count_samples(void *context, const struct sample *sample, size_t coun
 		if (!series)
 			return -ENOMEM;
 		series->verdicts[sample->verdict]++;
-		if (sample->verdict == VERDICT_KEPT)
-			err = count_slowly(scan, series, sample->duration);
-	}
-	return err;
-}
-
-static int count_and_rank(void *context, const struct sample *samples, size_t count)
-{
-	struct scan *scan = context;
-	int err = count_samples(scan, samples, count);
-
-	for (size_t i = 0; i < count && !err; i++) {
-		struct series *series = series_of(scan, &samples[i]);
-		double value = ticks_in_unit(duration_ticks(samples[i].duration), series->hz);
-
-		if (series->row && samples[i].verdict == VERDICT_KEPT &&
-		    outlier_list_admits(&series->worst, value))
-			err = outlier_list_add(&series->worst, scan->summary->options.worst,
-					       &(struct outlier){ .value = value,
-								  .source = scan->source,
-								  .sample = samples[i] });
+		if (sample->verdict != VERDICT_KEPT || !series->row)
+			continue;
+		err = count_slowly(scan, series, sample->duration);
+		if (!err && scan->summary->options.worst)
+			err = rank(scan, series, sample);
 	}
 	return err;
 }
@@ -233,11 +232,7 @@ static int publish(struct scan *scan)
 int summary_scan(struct summary *summary, const struct sample_source *source)
 {
 	const struct summary_options *options = &summary->options;
-	const struct sample_visitor visitor = {
-		.visit = options->worst ? count_and_rank : count_samples,
-		.restart = forget,
-		.placed = options->worst,
-	};
+	const struct sample_visitor visitor = { .visit = count_samples, .restart = forget };
 	struct scan scan = { .summary = summary,
 			     .source = source,
 			     .cpu_mask = summary_has_key(options, CPU_KEY) ? UINT32_MAX : 0,
