@@ -14,7 +14,9 @@
 #define HEADER "overhead,unit,value,ts,cpu,pid,file\n"
 
 /* Durations recur, and spelling a real costs more than the rest of its row. */
-#define SPELLINGS (1 << 16)
+#define MAX_SPELLINGS (1 << 16)
+/* A small input would spend its time on page faults in a table of that size. */
+#define INPUT_BYTES_PER_SPELLING 256
 
 struct spelling {
 	uint64_t duration;
@@ -28,6 +30,7 @@ struct listing {
 	struct name_text file;
 	struct sample_kind *kinds;
 	struct spelling *spellings;
+	size_t spelling_count; /* a power of two */
 	struct table_memo file_memo;
 };
 
@@ -47,7 +50,8 @@ static char *encode(char *at, const struct sample *sample)
 static void put_value(const struct listing *listing, const struct sample *sample)
 {
 	struct spelling *spelling =
-		&listing->spellings[(sample->duration + sample->event * 3571ULL) % SPELLINGS];
+		&listing->spellings[(sample->duration + sample->event * 3571ULL) &
+				    (listing->spelling_count - 1)];
 	const struct sample_kind *kind = &listing->kinds[sample->event];
 
 	if (spelling->duration != sample->duration || spelling->event != sample->event)
@@ -91,9 +95,12 @@ static int list_source(struct table *table, const struct sample_source *source)
 				   .file = sample_source_name(source),
 				   .kinds = calloc(sample_kind_count(source) + 1,
 						   sizeof(struct sample_kind)),
-				   .spellings = calloc(SPELLINGS, sizeof(struct spelling)) };
+				   .spelling_count = MAX_SPELLINGS };
 	int err;
 
+	while (listing.spelling_count > 1 + source->input->size / INPUT_BYTES_PER_SPELLING)
+		listing.spelling_count /= 2;
+	listing.spellings = calloc(listing.spelling_count, sizeof(struct spelling));
 	for (size_t i = 0; listing.kinds && i < sample_kind_count(source); i++)
 		listing.kinds[i] = sample_kind(source, i);
 	err = listing.kinds && listing.spellings ? samples_scan(source, &visitor, &listing) :
