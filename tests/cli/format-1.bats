@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # tests/cases/format-1 is an eBPF capture of cyclictest, as release 0.1.0 wrote it. Every later
-# release has to open it whole, so it is never recorded again.
+# release has to open it whole, so it is never recorded again. The host and one task
+# have been renamed.
 load helpers
 
 setup() {
