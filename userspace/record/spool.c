@@ -85,12 +85,25 @@ static void start_write(struct spool *spool, uint64_t end)
 	spool->engine->ops->write(spool->engine, &spool->write);
 }
 
+static uint64_t oldest_in_ring(const struct spool *spool)
+{
+	return spool->head - MIN(spool->head, spool->size);
+}
+
+static void patch_ring(struct spool *spool, struct spool_patch patch)
+{
+	if (patch.position >= oldest_in_ring(spool))
+		*spool_at(spool, patch.position) = patch.byte;
+}
+
 static void note_write(struct spool *spool)
 {
 	const struct io_request *write = &spool->write;
 	ssize_t result = write->result;
 
 	spool->writing = false;
+	for (size_t i = 0; i < spool->patch_count; i++)
+		patch_ring(spool, spool->patches[i]);
 	spool->due |= result != (ssize_t)(write->parts[0].iov_len + write->parts[1].iov_len);
 	if (result > 0 && spool->write_start + result > spool->written)
 		spool->written = spool->write_start + result;
@@ -168,11 +181,6 @@ void spool_sync(struct spool *spool)
 		give_up(spool, -errno);
 }
 
-static uint64_t oldest_in_ring(const struct spool *spool)
-{
-	return spool->head - MIN(spool->head, spool->size);
-}
-
 static uint64_t handed_over(const struct spool *spool)
 {
 	const struct iovec *parts = spool->write.parts;
@@ -183,10 +191,14 @@ static uint64_t handed_over(const struct spool *spool)
 
 void spool_patch(struct spool *spool, uint64_t position, char byte)
 {
-	if (position >= oldest_in_ring(spool))
-		*spool_at(spool, position) = byte;
-	if (position < handed_over(spool))
-		spool->patches[spool->patch_count++] = (struct spool_patch){ position, byte };
+	struct spool_patch patch = { position, byte };
+	bool late = position < handed_over(spool);
+
+	/* A byte that changes under a direct write breaks its block's checksum, as on btrfs. */
+	if (!late || !spool->writing)
+		patch_ring(spool, patch);
+	if (late)
+		spool->patches[spool->patch_count++] = patch;
 	if (spool->patch_count == SPOOL_PATCHES)
 		take_file(spool);
 }
@@ -205,4 +217,8 @@ void spool_reread(struct spool *spool, uint64_t position, void *data, size_t siz
 	}
 	memcpy((char *)data + from_file, spool_at(spool, cut), first);
 	memcpy((char *)data + from_file + first, spool->ring, size - from_file - first);
+	for (size_t i = 0; i < spool->patch_count; i++)
+		if (spool->patches[i].position >= cut && spool->patches[i].position < end)
+			((char *)data)[spool->patches[i].position - position] =
+				spool->patches[i].byte;
 }
