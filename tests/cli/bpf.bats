@@ -189,6 +189,18 @@ record_cyclictest() {
 	assert_equal "$(find run -name 'cpu*')" ''
 }
 
+@test "the probes that the kernel skipped are counted" {
+	local skipped
+
+	start_recording --source bpf -o run
+	yield_storm 100ms
+	skipped=$(awk '$1 == "recursion_misses:" { sum += $2 } END { print sum }' \
+		/proc/"$recorder"/fdinfo/*)
+	kill -TERM "$recorder"
+	finish_recording 0
+	assert_json "$(manifest run .skipped_probes)" "type == \"number\" and . >= $skipped"
+}
+
 @test "an event that a stock kernel lacks is refused, with the reason" {
 	run -1 record -e SCHED2 -- true
 	assert_contains "$output" "SCHED2: a stock kernel has nothing that corresponds to it"

@@ -118,6 +118,22 @@ void programs_stop(struct programs *programs)
 	probes__detach(programs->skeleton);
 }
 
+uint64_t programs_skipped(const struct programs *programs)
+{
+	struct bpf_program *program;
+	uint64_t count = 0;
+
+	bpf_object__for_each_program(program, programs->skeleton->obj) {
+		struct bpf_prog_info info = { 0 };
+		__u32 size = sizeof(info);
+
+		if (bpf_program__autoload(program) &&
+		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
+			count += info.recursion_misses;
+	}
+	return count;
+}
+
 void programs_free(struct programs *programs)
 {
 	for (int i = 0; i < SHARED_ARRAYS; i++)

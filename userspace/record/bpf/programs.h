@@ -31,6 +31,8 @@ int programs_load(struct programs *programs, const struct kernel_hooks *hooks, u
 void programs_start(struct programs *programs);
 /* Also detaches them. The arrays stay. */
 void programs_stop(struct programs *programs);
+/* How often the kernel did not run one, because it was already running on that CPU. */
+uint64_t programs_skipped(const struct programs *programs);
 void programs_free(struct programs *programs);
 
 #endif

@@ -196,6 +196,20 @@ static void report_unseen_switches(struct source *source)
 		     count);
 }
 
+/* These leave no hole in the sequence numbers, so nothing else shows them. */
+static void report_skipped_probes(struct source *source)
+{
+	const struct bpf_state *state = source->state;
+	uint64_t count = programs_skipped(&state->programs);
+
+	json_object_set_new(source->manifest->about, "skipped_probes",
+			    json_integer((json_int_t)count));
+	if (count)
+		note("the kernel skipped %" PRIu64
+		     " nested eBPF probes; their timers or IPIs have no samples",
+		     count);
+}
+
 static int bpf_stop(struct source *source)
 {
 	struct bpf_state *state = source->state;
@@ -203,6 +217,7 @@ static int bpf_stop(struct source *source)
 	programs_stop(&state->programs);
 	state->stopped = true;
 	report_unseen_switches(source);
+	report_skipped_probes(source);
 	return 0;
 }
 
