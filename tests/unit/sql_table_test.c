@@ -121,6 +121,19 @@ static void append_value(sqlite3_str *sql, bool joined)
 		sqlite3_str_appendf(sql, "%d", (int)roll(roll(2) ? 8 : 160) - 2);
 }
 
+/* Without the +, a text column is right only against plain text: see docs/sql.md. */
+static void append_row_in(sqlite3_str *sql)
+{
+	static const char *const columns[] = { "id", "ts", "utid", "cpu", "share", "+state" };
+	static const char *const lists[] = { "i", "r", "t", "b", "n", "t COLLATE NOCASE" };
+	bool text = roll(2);
+
+	sqlite3_str_appendf(sql, "(%s, ", text ? "state" : PICK(columns));
+	sqlite3_str_appendf(sql, "%s) IN ", PICK(columns));
+	sqlite3_str_appendf(sql, "(SELECT x.%s, ", text ? "t" : PICK(lists));
+	sqlite3_str_appendf(sql, "y.%s FROM o x, o y)", PICK(lists));
+}
+
 static void append_constraint(sqlite3_str *sql, bool joined)
 {
 	static const char *const columns[] = {
@@ -135,7 +148,7 @@ static void append_constraint(sqlite3_str *sql, bool joined)
 					     "IN (SELECT i FROM o)",
 					     "IN (SELECT t FROM o)",
 					     "IN (SELECT n FROM o)" };
-	uint32_t form = roll(12);
+	uint32_t form = roll(13);
 
 	if (form == 0) {
 		sqlite3_str_appendf(sql, "%s %s", PICK(columns), PICK(tests));
@@ -156,6 +169,8 @@ static void append_constraint(sqlite3_str *sql, bool joined)
 		sqlite3_str_appendall(sql, shape[2]);
 		append_value(sql, joined);
 		sqlite3_str_appendall(sql, shape[3]);
+	} else if (form == 6) {
+		append_row_in(sql);
 	} else {
 		sqlite3_str_appendf(sql, "%s %s ", PICK(columns), PICK(operators));
 		append_value(sql, joined);

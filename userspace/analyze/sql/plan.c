@@ -51,7 +51,10 @@ static bool can_push_down(const struct sql_table *table, sqlite3_index_info *inf
 		return false;
 	if (type != SQL_TEXT || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ)
 		return true;
-	/* SQLite would split an IN into equalities, and forget the affinity of its list. */
+	/*
+	 * SQLite would split an IN into equalities, and forget the affinity of its list. It does
+	 * not tell us of `(a, b) IN`, whose parts look like those of a join.
+	 */
 	return !sqlite3_vtab_in(info, i, -1) &&
 	       !sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY");
 }
