@@ -274,3 +274,16 @@ numpy() {
 	run -0 preen stats s=A*
 	refute_contains "$output" pooled
 }
+
+@test "a key that is named like a column of --worst or --hist gets a column of its own" {
+	local name=by_pid=b_value=c_low=d.bin
+
+	overheads 104:10 105:30 >"$name"
+	assert_equal "$(columns by_pid,pid,by_value,value --by pid,value --worst 1 "$name")" "b 7 c 20"
+	assert_equal "$(columns by_low,low,high --by low --hist "$name")" "d 20 20.002"
+	assert_equal "$(columns pid,low --by pid,low "$name")" "b d"
+
+	run -0 --separate-stderr preen stats --format csv --by pid,by_pid,low --worst 1 "$name"
+	assert_equal "${lines[0]}" \
+		overhead,by_by_pid,by_pid,low,unit,rank,value,ts,cpu,pid,task,file,record,records
+}

@@ -8,20 +8,48 @@
 #include "cli/summary_table.h"
 
 #define MAX_COLUMNS 32
+/* Room for a column's name after a by_ for each key. */
+#define RENAMED_KEY_SIZE 64
 /* Other tasks often far outnumber the real-time ones, which is no news beside this many samples. */
 #define PLENTY 100
+
+static bool has_column(const struct table_column *columns, size_t count, const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!strcmp(columns[i].name, name))
+			return true;
+	return false;
+}
+
+/* The key gives way, so that pid or value means the same to a script whatever the grouping. */
+static void rename_key(struct table_column *key, char name[RENAMED_KEY_SIZE],
+		       const struct table_column *all, size_t count)
+{
+	char taken[RENAMED_KEY_SIZE];
+
+	snprintf(name, RENAMED_KEY_SIZE, "%s", key->name);
+	do {
+		memcpy(taken, name, sizeof(taken));
+		snprintf(name, RENAMED_KEY_SIZE, "by_%.60s", taken);
+	} while (has_column(all, count, name));
+	key->name = name;
+}
 
 struct table *summary_table_begin(FILE *out, enum table_format format,
 				  const struct summary *summary, const struct table_column *columns,
 				  size_t count)
 {
 	struct table_column all[MAX_COLUMNS] = { { .name = "overhead" } };
+	char names[MAX_KEYS][RENAMED_KEY_SIZE];
 	size_t used = 1;
 
 	for (size_t i = 0; i < summary->options.key_count; i++)
 		all[used++].name = summary->options.keys[i];
 	all[used++].name = "unit";
 	memcpy(all + used, columns, count * sizeof(*columns));
+	for (size_t i = 0; i < summary->options.key_count; i++)
+		if (has_column(columns, count, summary->options.keys[i]))
+			rename_key(&all[1 + i], names[i], all, used + count);
 	return table_begin(out, format, all, used + count);
 }
 

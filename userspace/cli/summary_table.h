@@ -9,7 +9,10 @@
 /* Nanoseconds, in a column of microseconds. */
 #define TIME_DECIMALS 3
 
-/* A table whose columns are the overhead, the keys, the unit and then @columns. */
+/*
+ * A table whose columns are the overhead, the keys, the unit and then @columns. A key with the name
+ * of one of those @columns is headed by_KEY.
+ */
 struct table *summary_table_begin(FILE *out, enum table_format format,
 				  const struct summary *summary, const struct table_column *columns,
 				  size_t count);
@@ -23,7 +26,7 @@ struct row_title {
 
 struct row_title row_title(const struct summary *summary, const struct summary_row *row);
 
-/* Whether a column of these tables has this name. */
+/* Whether a column of the statistics has this name. */
 bool is_summary_column(const char *name);
 
 int write_statistics(FILE *out, enum table_format format, const struct summary *summary,
