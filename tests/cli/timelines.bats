@@ -159,6 +159,18 @@ log_tables() {
 		"a,5250,8000000001750 b,6000,8999999994000"
 }
 
+@test "alog: times before 0 keep their sign in the exports" {
+	printf '%s\n' '-13 0 1 2 0 0 red a' '1 0 0 0 0 -9000000000' '2 0 0 0 0 -0.25' \
+		'1 1 0 0 0 -5' '2 1 0 0 0 10' >a.alog
+	preen export --to alog -o out.alog a.alog
+	assert_equal "$(ask 'SELECT ts, dur FROM samples' out.alog)" \
+		"-9000000000000,8999999999750 -5000,15000"
+	preen export --to csv -o out a.alog
+	assert_equal "$(tail -1 out/*.csv)" "-5000, 10000, 15000"
+	run -0 preen export --to perfetto -o out.pftrace a.alog
+	assert_contains "$output" "no times before 0"
+}
+
 @test "alog: a trace keeps every sample, slice and message to the microsecond" {
 	local inputs=(--clock-rate 2.6GHz --tasks all a.bin b.bin st-{0,1}.bin)
 

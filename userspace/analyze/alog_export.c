@@ -221,11 +221,11 @@ static int add_ipis(struct log_export *log, const struct messages *messages)
 		snprintf(comment, sizeof(comment), "%" PRId64 " 0", ipi->tag);
 		if (add_commented(log,
 				  (struct alog_record){ ALOG_SEND, sender, .data = ipi->receiver,
-							.time_ns = ipi->sent },
+							.time_ns = MAX(ipi->sent, 0) },
 				  comment) ||
 		    add_commented(log,
 				  (struct alog_record){ ALOG_RECEIVE, ipi->receiver, .data = sender,
-							.time_ns = ipi->received },
+							.time_ns = MAX(ipi->received, 0) },
 				  comment))
 			return -ENOMEM;
 	}

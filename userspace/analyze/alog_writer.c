@@ -53,15 +53,16 @@ static int add_extra(struct alog_writer *writer, const struct alog_record *recor
 
 int alog_writer_add(struct alog_writer *writer, const struct alog_record *record)
 {
-	struct alog_entry entry = { MAX(record->time_ns, 0), record->data, record->type,
-				    record->process, 0 };
+	struct alog_entry entry = { record->time_ns, record->data, record->type, record->process,
+				    0 };
 
 	if ((record->task || record->comment_length) && add_extra(writer, record, &entry.extra))
 		return -ENOMEM;
 	if (!alog_is_record(record->type))
 		return array_add(&writer->definitions, entry);
-	if (!writer->event_count++ || entry.time_ns < writer->first_ns)
-		writer->first_ns = entry.time_ns;
+	if (!writer->event_count++)
+		writer->first_ns = writer->last_ns = entry.time_ns;
+	writer->first_ns = MIN(writer->first_ns, entry.time_ns);
 	writer->last_ns = MAX(writer->last_ns, entry.time_ns);
 	writer->process_count = MAX(writer->process_count, entry.process + 1);
 	return time_queue_add(&writer->events, &entry);
@@ -69,10 +70,23 @@ int alog_writer_add(struct alog_writer *writer, const struct alog_record *record
 
 static char *put_field(char *at, int64_t value)
 {
-	*at = '-';
-	at = decimal_put(at + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
+	at = decimal_put_signed(at, value);
 	*at = ' ';
 	return at + 1;
+}
+
+/* The cycle and the timestamp. Times before 0 are all in cycle 0. */
+static char *put_time(char *at, int64_t ns, bool keeps_fraction)
+{
+	uint64_t magnitude = ns < 0 ? -ns : ns, us = magnitude / NS_PER_US;
+
+	if (ns < 0)
+		at = decimal_put(stpcpy(at, "0 -"), us);
+	else
+		at = decimal_put(put_field(at, (int64_t)(us / ROLLOVER_US)), us % ROLLOVER_US);
+	if (keeps_fraction && magnitude % NS_PER_US)
+		at += sprintf(at, ".%03d", (int)(magnitude % NS_PER_US));
+	return at;
 }
 
 static void flush(struct printer *printer)
@@ -84,7 +98,6 @@ static void flush(struct printer *printer)
 static void print_entry(struct printer *printer, const struct alog_entry *entry)
 {
 	const char *extras = printer->writer->extras.items;
-	int64_t us = entry->time_ns / NS_PER_US;
 	char *at = printer->buffer + printer->used;
 	struct extra extra = { 0 };
 
@@ -92,9 +105,7 @@ static void print_entry(struct printer *printer, const struct alog_entry *entry)
 		memcpy(&extra, extras + entry->extra, sizeof(extra));
 	at = put_field(put_field(at, entry->type), entry->process);
 	at = put_field(put_field(at, extra.task), entry->data);
-	at = put_field(put_field(at, us / ROLLOVER_US), us % ROLLOVER_US) - 1;
-	if (printer->writer->keeps_fractions && entry->time_ns % NS_PER_US)
-		at += sprintf(at, ".%03d", (int)(entry->time_ns % NS_PER_US));
+	at = put_time(at, entry->time_ns, printer->writer->keeps_fractions);
 	if (extra.length) {
 		*at++ = ' ';
 		at = mempcpy(at, extras + entry->extra + sizeof(extra), extra.length);
@@ -108,7 +119,7 @@ static void print_entry(struct printer *printer, const struct alog_entry *entry)
 static void print_header(struct printer *printer)
 {
 	const struct alog_writer *writer = printer->writer;
-	int64_t cycles = writer->last_ns / NS_PER_US / ROLLOVER_US + 1;
+	int64_t cycles = MAX(writer->last_ns, 0) / NS_PER_US / ROLLOVER_US + 1;
 
 	fprintf(printer->out, "%d " ALOG_SIGNATURE "\n", ALOG_CREATOR);
 	fprintf(printer->out, "%d 0 0 %" PRIu64 " 0 0\n", ALOG_EVENT_COUNT, writer->event_count);

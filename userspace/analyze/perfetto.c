@@ -309,6 +309,17 @@ static int add_everything(struct trace_export *trace, struct spans *spans, struc
 	return err;
 }
 
+static int check_times(const struct input *input)
+{
+	if (input->kind == INPUT_SAMPLES)
+		return fail(EINVAL, "%s: a sample file has no times to put on a timeline",
+			    input->path);
+	if (input->kind == INPUT_ALOG && input->alog.first_ns < 0)
+		note("%s: Perfetto has no times before 0, so the states there are cut short",
+		     input->path);
+	return 0;
+}
+
 int perfetto_export(FILE *out, struct input *inputs, size_t count,
 		    const struct sample_options *options)
 {
@@ -317,9 +328,8 @@ int perfetto_export(FILE *out, struct input *inputs, size_t count,
 	int err;
 
 	for (size_t i = 0; i < count; i++)
-		if (inputs[i].kind == INPUT_SAMPLES)
-			return fail(EINVAL, "%s: a sample file has no times to put on a timeline",
-				    inputs[i].path);
+		if (check_times(&inputs[i]))
+			return -EINVAL;
 	trace = calloc(1, sizeof(*trace));
 	if (!trace)
 		return fail(ENOMEM, "out of memory");

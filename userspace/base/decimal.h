@@ -49,6 +49,12 @@ static inline char *decimal_put(char *out, uint64_t value)
 	return end;
 }
 
+static inline char *decimal_put_signed(char *out, int64_t value)
+{
+	*out = '-';
+	return decimal_put(out + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
 #define DECIMAL_REAL_SIZE 32
 
 /* The shortest text that reads back as @value, which is finite. Returns its end, as above. */

@@ -34,11 +34,11 @@ struct listing {
 	struct table_memo file_memo;
 };
 
-/* The lines of ft2csv. */
+/* The lines of ft2csv. A log's times can be negative. */
 static char *encode(char *at, const struct sample *sample)
 {
-	at = mempcpy(decimal_put(at, sample->time), ", ", 2);
-	at = mempcpy(decimal_put(at, sample->end), ", ", 2);
+	at = mempcpy(decimal_put_signed(at, (int64_t)sample->time), ", ", 2);
+	at = mempcpy(decimal_put_signed(at, (int64_t)sample->end), ", ", 2);
 	if (sample->duration & DURATION_IS_FLOAT)
 		at = decimal_put_real(at, duration_ticks(sample->duration));
 	else
