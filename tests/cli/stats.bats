@@ -287,3 +287,15 @@ numpy() {
 	assert_equal "${lines[0]}" \
 		overhead,by_by_pid,by_pid,low,unit,rank,value,ts,cpu,pid,task,file,record,records
 }
+
+@test "pooled runs are noted in any group, not only in the first" {
+	local name
+
+	for name in plugin=A_n=1 plugin=A_n=2 plugin=B_n=2; do
+		overheads 104:10 105:30 >"$name.bin"
+	done
+	run -0 preen stats --by n ./*.bin
+	assert_contains "$output" "./plugin=A_n=2.bin and ./plugin=B_n=2.bin are pooled"
+	run -0 preen stats --by n,plugin ./*.bin
+	refute_contains "$output" pooled
+}

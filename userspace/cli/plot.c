@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analyze/plot/distribution.h"
 #include "analyze/plot/gantt.h"
+#include "analyze/pooling.h"
 #include "base/common.h"
 #include "base/message.h"
 #include "base/units.h"

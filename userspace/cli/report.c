@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "analyze/pooling.h"
 #include "cli/command.h"
 #include "cli/input_args.h"
 #include "cli/report.h"

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analyze/name_keys.h"
 #include "base/units.h"
 #include "cli/sample_args.h"
 #include "cli/summary_table.h"
@@ -111,49 +110,4 @@ size_t parse_worst(const char *arg, struct argp_state *state)
 		argp_error(state, "--worst takes a number from 1 to %d, not '%s'", MAX_OUTLIERS,
 			   arg);
 	return count;
-}
-
-static bool has_samples(const struct input *input)
-{
-	return input->kind != INPUT_TRACE || input->manifest.streams[0].kind != STREAM_SCHED;
-}
-
-static bool differ_in(const struct input *a, const struct input *b, const char *key)
-{
-	struct name_text first = { "" }, second = { "" };
-
-	input_key(a, NULL, key, &first);
-	input_key(b, NULL, key, &second);
-	return strcmp(first.text, second.text) != 0;
-}
-
-static bool share_rows(const struct summary_options *options, const struct input *a,
-		       const struct input *b)
-{
-	for (size_t i = 0; i < options->key_count; i++)
-		if (differ_in(a, b, options->keys[i]))
-			return false;
-	return true;
-}
-
-bool find_pooled_runs(const struct summary_options *options, const struct input *inputs,
-		      size_t count, const struct input *pooled[2])
-{
-	pooled[0] = NULL;
-	for (const struct input *input = inputs; input < inputs + count; input++) {
-		if (!has_samples(input))
-			continue;
-		pooled[pooled[0] != NULL] = input;
-		if (differ_in(pooled[0], input, INPUT_KEY) && share_rows(options, pooled[0], input))
-			return true;
-	}
-	return false;
-}
-
-void group_by_input(struct summary_options *options, const struct input *inputs, size_t count)
-{
-	const struct input *pooled[2];
-
-	if (!options->key_count && find_pooled_runs(options, inputs, count, pooled))
-		options->keys[options->key_count++] = INPUT_KEY;
 }
