@@ -7,6 +7,8 @@
 #include "cli/command.h"
 #include "cli/input_args.h"
 #include "cli/list_tables.h"
+#include "cli/option_values.h"
+#include "record/source.h"
 #include "record/survey.h"
 
 enum {
@@ -23,18 +25,6 @@ struct request {
 	bool is_live; /* an option asks about this machine */
 };
 
-static void parse_source(struct request *request, const char *arg, struct argp_state *state)
-{
-	static const char *const names[] = { "auto", "device", "bpf", NULL };
-	const char *const *name = names;
-
-	while (*name && strcasecmp(*name, arg) != 0)
-		name++;
-	if (!*name)
-		argp_error(state, "--source takes auto, device or bpf, not '%s'", arg);
-	request->source = *name;
-}
-
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct request *request = state->input;
@@ -46,11 +36,11 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		state->child_inputs[1] = &request->format;
 		return 0;
 	case OPTION_SOURCE:
-		parse_source(request, arg, state);
+		request->source = source_names[option_choose(state, "--source", arg, source_names)];
 		return 0;
 	case OPTION_CPUS:
-		if (parse_cpu_list(arg, &request->cpus))
-			argp_error(state, "--cpus takes a list such as 0,2-5, not '%s'", arg);
+		option_require(state, parse_cpu_list(arg, &request->cpus), "--cpus",
+			       "a list such as 0,2-5", arg);
 		return 0;
 	case OPTION_ELF:
 		request->elf = arg;

@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/input_args.h"
+#include "cli/option_values.h"
 #include "cli/result_file.h"
 #include "cli/sample_args.h"
 #include "cli/summary_table.h"
@@ -35,6 +36,8 @@ struct plot_args {
 	const char *path;
 };
 
+static const char *const kind_names[] = { "hist", "ccdf", "schedule", NULL };
+
 static const char *const extensions[] = {
 	[FIGURE_SVG] = ".svg",
 	[FIGURE_PDF] = ".pdf",
@@ -54,17 +57,6 @@ static const struct argp_option options[] = {
 	  "Show this much, such as 20ms (default 1ms with --around, else about 150 slices)", 0 },
 	{ 0 },
 };
-
-static enum plot_kind parse_kind(const char *arg, struct argp_state *state)
-{
-	static const char *const names[] = { "hist", "ccdf", "schedule" };
-
-	for (size_t kind = 0; kind < ARRAY_SIZE(names); kind++)
-		if (!strcasecmp(arg, names[kind]))
-			return kind;
-	argp_error(state, "--kind takes hist, ccdf or schedule, not '%s'", arg);
-	return PLOT_CCDF;
-}
 
 static enum figure_format format_of(const char *path, struct argp_state *state)
 {
@@ -134,7 +126,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		state->child_inputs[1] = &args->inputs;
 		return 0;
 	case OPTION_KIND:
-		args->kind = parse_kind(arg, state);
+		args->kind = option_choose(state, "--kind", arg, kind_names);
 		return 0;
 	case 'o':
 		args->path = arg;

@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "cli/input_args.h"
+#include "cli/option_values.h"
 #include "cli/record_options.h"
 
 #define FRACTION_VARIABLE "PREEN_FRACTION"
@@ -66,23 +67,6 @@ static const struct argp_option option_list[] = {
 	{ 0 },
 };
 
-static const char *choose(struct argp_state *state, const char *option, const char *arg,
-			  const char *const *choices, const char *spelled)
-{
-	for (; *choices; choices++)
-		if (!strcasecmp(arg, *choices))
-			return *choices;
-	argp_error(state, "%s takes %s, not '%s'", option, spelled, arg);
-	return NULL;
-}
-
-static void require(struct argp_state *state, int err, const char *option, const char *form,
-		    const char *arg)
-{
-	if (err)
-		argp_error(state, "%s takes %s, not '%s'", option, form, arg);
-}
-
 static int parse_fraction(const char *text, double *fraction)
 {
 	const char *slash = strchr(text, '/');
@@ -101,8 +85,8 @@ static void set_fraction(struct argp_state *state, const char *origin, const cha
 {
 	struct record_options *options = state->input;
 
-	require(state, parse_fraction(text, &options->fraction), origin,
-		"a share above 0 and at most 1, such as 1/10 or 0.1", text);
+	option_require(state, parse_fraction(text, &options->fraction), origin,
+		       "a share above 0 and at most 1, such as 1/10 or 0.1", text);
 }
 
 /* The manifest does not record preen's own arguments, so they can be cut up in place. */
@@ -129,9 +113,10 @@ static void add_bound(struct argp_state *state, char *text)
 
 	if (watch->bound_count == MAX_BOUNDS)
 		argp_error(state, "--stop-on can be given %d times at most", MAX_BOUNDS);
-	require(state, !sign || parse_duration(sign + 1, &watch->bounds[watch->bound_count].ns),
-		"--stop-on", "an event and a time with a unit, in quotes, such as 'CXS>50us'",
-		text);
+	option_require(state,
+		       !sign || parse_duration(sign + 1, &watch->bounds[watch->bound_count].ns),
+		       "--stop-on",
+		       "an event and a time with a unit, in quotes, such as 'CXS>50us'", text);
 	text += strspn(text, " ");
 	options->bound_names[watch->bound_count++] = strsep(&text, " >");
 }
@@ -169,34 +154,35 @@ static error_t parse_quantity_option(int key, char *arg, struct argp_state *stat
 
 	switch (key) {
 	case 'd':
-		require(state, parse_duration(arg, &settings->duration_ns), "-d", time_form, arg);
+		option_require(state, parse_duration(arg, &settings->duration_ns), "-d", time_form,
+			       arg);
 		break;
 	case OPTION_KEEP_LAST:
-		require(state, parse_duration(arg, &settings->keep_last_ns), "--keep-last",
-			time_form, arg);
+		option_require(state, parse_duration(arg, &settings->keep_last_ns), "--keep-last",
+			       time_form, arg);
 		break;
 	case OPTION_MAX_SIZE:
-		require(state, parse_size(arg, &settings->max_size), "--max-size",
-			"a size such as 500M or 2G", arg);
+		option_require(state, parse_size(arg, &settings->max_size), "--max-size",
+			       "a size such as 500M or 2G", arg);
 		break;
 	case OPTION_BUFFER_SIZE:
-		require(state, parse_size(arg, &number) || number > LARGEST_BUFFER, "--buffer-size",
-			"a size of at most 1G, such as 64M", arg);
+		option_require(state, parse_size(arg, &number) || number > LARGEST_BUFFER,
+			       "--buffer-size", "a size of at most 1G, such as 64M", arg);
 		options->request.buffer_size = number;
 		break;
 	case OPTION_PRIORITY:
-		require(state, parse_count(arg, 99, &number) || !number, "--priority",
-			"a number from 1 to 99", arg);
+		option_require(state, parse_count(arg, 99, &number) || !number, "--priority",
+			       "a number from 1 to 99", arg);
 		settings->priority = (int)number;
 		break;
 	case OPTION_CPUS:
-		require(state, parse_cpu_list(arg, &options->request.cpus), "--cpus", list_form,
-			arg);
+		option_require(state, parse_cpu_list(arg, &options->request.cpus), "--cpus",
+			       list_form, arg);
 		options->has_cpus = true;
 		break;
 	case OPTION_HOUSEKEEPING:
-		require(state, parse_cpu_list(arg, &settings->housekeeping), "--housekeeping",
-			list_form, arg);
+		option_require(state, parse_cpu_list(arg, &settings->housekeeping),
+			       "--housekeeping", list_form, arg);
 		break;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -206,9 +192,7 @@ static error_t parse_quantity_option(int key, char *arg, struct argp_state *stat
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	static const char *const sources[] = { "auto", "device", "bpf", NULL };
 	static const char *const engines[] = { "auto", "uring", "read", NULL };
-	static const char *const tasks[] = { "rt", "all", NULL };
 	struct record_options *options = state->input;
 
 	switch (key) {
@@ -222,15 +206,14 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		add_events(state, arg);
 		break;
 	case OPTION_SOURCE:
-		options->source = choose(state, "--source", arg, sources, "auto, device or bpf");
+		options->source = source_names[option_choose(state, "--source", arg, source_names)];
 		break;
 	case OPTION_IO:
-		options->settings.io = choose(state, "--io", arg, engines, "auto, uring or read");
+		options->settings.io = engines[option_choose(state, "--io", arg, engines)];
 		options->request.only_uring = !strcmp(options->settings.io, "uring");
 		break;
 	case OPTION_TASKS:
-		options->settings.watch.all_tasks =
-			choose(state, "--tasks", arg, tasks, "rt or all") == tasks[1];
+		options->settings.watch.all_tasks = option_all_tasks(state, arg);
 		break;
 	case OPTION_REPLAY:
 		add_replay(state, arg);

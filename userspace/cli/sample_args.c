@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/units.h"
+#include "cli/option_values.h"
 #include "cli/sample_args.h"
 #include "cli/summary_table.h"
 
@@ -26,9 +27,7 @@ static error_t parse_sample_option(int key, char *arg, struct argp_state *state)
 
 	switch (key) {
 	case OPTION_TASKS:
-		options->all_tasks = !strcasecmp(arg, "all");
-		if (!options->all_tasks && strcasecmp(arg, "rt") != 0)
-			argp_error(state, "--tasks takes rt or all, not '%s'", arg);
+		options->all_tasks = option_all_tasks(state, arg);
 		return 0;
 	case OPTION_KEEP_INTERRUPTED:
 		options->keep_interrupted = true;
@@ -88,8 +87,8 @@ static error_t parse_summary_option(int key, char *arg, struct argp_state *state
 		options->equalize = true;
 		return 0;
 	case OPTION_SEED:
-		if (parse_count(arg, UINT64_MAX, &options->seed))
-			argp_error(state, "--seed takes a whole number, not '%s'", arg);
+		option_require(state, parse_count(arg, UINT64_MAX, &options->seed), "--seed",
+			       "a whole number", arg);
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <strings.h>
-
+#include "cli/option_values.h"
 #include "cli/table.h"
 
 enum {
@@ -13,30 +12,33 @@ enum {
 		"json", OPTION_JSON, NULL, 0, "The same as --format json", 0 \
 	}
 
-static error_t parse_up_to(enum table_format last, int key, const char *arg,
+/* The @names are in the order of enum table_format. */
+static error_t parse_among(const char *const *names, int key, const char *arg,
 			   struct argp_state *state)
 {
-	static const char *const names[] = { "table", "csv", "json", "latex", "schedcat" };
 	enum table_format *format = state->input;
 
-	if (key != OPTION_FORMAT && key != OPTION_JSON)
+	if (key == OPTION_FORMAT)
+		*format = option_choose(state, "--format", arg, names);
+	else if (key == OPTION_JSON)
+		*format = TABLE_JSON;
+	else
 		return ARGP_ERR_UNKNOWN;
-	for (*format = TABLE_ALIGNED; *format <= last; ++*format)
-		if (!strcasecmp(key == OPTION_JSON ? "json" : arg, names[*format]))
-			return 0;
-	argp_error(state, "--format takes table, csv%s, not '%s'",
-		   last == TABLE_JSON ? " or json" : ", json, latex or schedcat", arg);
-	return EINVAL;
+	return 0;
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	return parse_up_to(TABLE_JSON, key, arg, state);
+	static const char *const names[] = { "table", "csv", "json", NULL };
+
+	return parse_among(names, key, arg, state);
 }
 
 static error_t parse_paper_option(int key, char *arg, struct argp_state *state)
 {
-	return parse_up_to(TABLE_SCHEDCAT, key, arg, state);
+	static const char *const names[] = { "table", "csv", "json", "latex", "schedcat", NULL };
+
+	return parse_among(names, key, arg, state);
 }
 
 static const struct argp_option options[] = {

@@ -12,6 +12,8 @@
 
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"
 
+const char *const source_names[] = { "auto", "device", "bpf", NULL };
+
 const struct source_ops *source_choose(const char *name)
 {
 	if (!strcmp(name, "device") || (!strcmp(name, "auto") && device_files_exist()))

@@ -70,6 +70,8 @@ extern const struct source_ops replay_source;
 /* NULL in a build without eBPF. */
 extern const struct source_ops bpf_source __attribute__((weak));
 
+/* What --source takes, up to a NULL. */
+extern const char *const source_names[];
 /* What `--source @name` means on this machine; NULL, reported, if this build lacks it. */
 const struct source_ops *source_choose(const char *name);
 
