@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/progress.h"
+#include "capture/reader.h"
 #include "cli/command.h"
 #include "cli/export.h"
 #include "cli/input_args.h"
+#include "cli/result_file.h"
 #include "cli/sample_args.h"
 
 extern const struct exporter *const exporters_start[] __asm__("__start_preen_exporters");
@@ -17,6 +20,20 @@ struct export_args {
 	const struct exporter *exporter;
 	char names[256]; /* "csv|float32" */
 };
+
+int export_to_file(const struct export_request *request, const char *signature,
+		   export_writer *writer)
+{
+	struct result_file file;
+	int err = result_open(&file, request->path, signature, request->inputs, request->count);
+
+	if (err)
+		return err;
+	scan_progress_begin(request->inputs, request->count);
+	err = writer(file.stream, request->inputs, request->count, &request->samples);
+	progress_end();
+	return result_close(&file, err);
+}
 
 static const struct exporter *find_exporter(const char *name)
 {

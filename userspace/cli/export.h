@@ -3,6 +3,8 @@
 #ifndef PREEN_CLI_EXPORT_H
 #define PREEN_CLI_EXPORT_H
 
+#include <stdio.h>
+
 #include "analyze/samples.h"
 
 struct export_request {
@@ -17,6 +19,13 @@ struct exporter {
 	const char *summary; /* its line in `preen export --help` */
 	int (*run)(const struct export_request *request); /* reports its failures */
 };
+
+typedef int export_writer(FILE *out, struct input *inputs, size_t count,
+			  const struct sample_options *options);
+
+/* For an export that is one file. The @signature is as for result_open(). */
+int export_to_file(const struct export_request *request, const char *signature,
+		   export_writer *writer);
 
 #define EXPORTER(id, ...)                                             \
 	static const struct exporter id##_exporter = { __VA_ARGS__ }; \

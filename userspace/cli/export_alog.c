@@ -1,22 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analyze/alog_export.h"
-#include "base/progress.h"
-#include "capture/reader.h"
 #include "cli/export.h"
-#include "cli/result_file.h"
 
 static int run(const struct export_request *request)
 {
-	struct result_file file;
-	int err =
-		result_open(&file, request->path, ALOG_SIGNATURE, request->inputs, request->count);
-
-	if (err)
-		return err;
-	scan_progress_begin(request->inputs, request->count);
-	err = alog_export(file.stream, request->inputs, request->count, &request->samples);
-	progress_end();
-	return result_close(&file, err);
+	return export_to_file(request, ALOG_SIGNATURE, alog_export);
 }
 
 EXPORTER(alog, .name = "alog", .summary = "States and messages in MPICH's text log", .run = run);
