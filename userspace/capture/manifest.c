@@ -79,6 +79,20 @@ void manifest_learn_rate(struct manifest *manifest, double hz)
 		stream_forget_cleaning(&manifest->streams[i]);
 }
 
+bool manifest_has_overheads(const struct manifest *manifest)
+{
+	for (size_t i = 0; i < manifest->stream_count; i++)
+		if (manifest->streams[i].kind != STREAM_SCHED)
+			return true;
+	return false;
+}
+
+void manifest_note_unknown_rate(const struct manifest *manifest)
+{
+	if (manifest_has_overheads(manifest) && !manifest->clock.hz)
+		note("the clock's rate is unknown, so rule 3 is skipped and times stay in cycles; give it with --clock-rate");
+}
+
 const struct stream_info *stream_by_name(const struct stream_info *streams, size_t count,
 					 const char *name)
 {

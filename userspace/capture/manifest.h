@@ -49,6 +49,10 @@ void manifest_free(struct manifest *manifest);
 /* For a manifest that had no rate: what it calls cleaned was cleaned without rule 3. */
 void manifest_learn_rate(struct manifest *manifest, double hz);
 
+bool manifest_has_overheads(const struct manifest *manifest);
+/* Tells the user if there are overheads, and no rate for them. */
+void manifest_note_unknown_rate(const struct manifest *manifest);
+
 /* Keeps a copy of @reason, which may be NULL. */
 int manifest_set_missing(struct manifest *manifest, unsigned int id, const char *reason);
 

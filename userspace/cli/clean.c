@@ -5,7 +5,6 @@
 #include "cli/command.h"
 #include "cli/input_args.h"
 #include "cli/json_print.h"
-#include "cli/record_summary.h"
 #include "cli/stream_table.h"
 
 enum {
@@ -92,7 +91,7 @@ static void report_first_unknown_rate(const struct input *inputs, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		if (!inputs[i].manifest.clock.hz) {
-			report_unknown_rate(&inputs[i].manifest);
+			manifest_note_unknown_rate(&inputs[i].manifest);
 			return;
 		}
 	}

@@ -240,7 +240,7 @@ static int trace(struct ftcat *ftcat)
 	if (ftcat->calibrate && device_source_calibrate(&ftcat->recorder.source))
 		return FTCAT_CANNOT_CALIBRATE;
 	if (ftcat->clean_path)
-		report_unknown_rate(&ftcat->manifest);
+		manifest_note_unknown_rate(&ftcat->manifest);
 	if (recorder_start(&ftcat->recorder))
 		return FTCAT_CANNOT_ENABLE;
 	return copy(ftcat) ? FTCAT_FAILURE : STATUS_OK;

@@ -130,13 +130,9 @@ static void print_log(const struct alog *log)
 
 static int print_streams(const struct manifest *manifest)
 {
-	bool has_overheads = false;
-
-	for (size_t i = 0; i < manifest->stream_count; i++)
-		has_overheads |= manifest->streams[i].kind != STREAM_SCHED;
 	put_label("byte_order");
 	puts(manifest_byte_order(manifest));
-	if (has_overheads)
+	if (manifest_has_overheads(manifest))
 		print_clock(&manifest->clock);
 	print_events(manifest);
 	putchar('\n');

@@ -10,7 +10,7 @@
 #include "cli/option_values.h"
 #include "cli/result_file.h"
 #include "cli/sample_args.h"
-#include "cli/summary_table.h"
+#include "cli/summary_notes.h"
 
 #define MAX_INCHES 60
 

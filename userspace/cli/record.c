@@ -155,7 +155,7 @@ static int start(struct recording *recording)
 						 recording->options.output);
 	if (!err) {
 		report_missing_events(&recording->manifest, &recording->options.request.events);
-		report_unknown_rate(&recording->manifest);
+		manifest_note_unknown_rate(&recording->manifest);
 		err = recorder_start(recorder);
 	}
 	if (err && recording->kept)

@@ -19,16 +19,6 @@ void report_missing_events(const struct manifest *manifest, const struct event_s
 		note("this source cannot give%s; `preen list` says why", names);
 }
 
-void report_unknown_rate(const struct manifest *manifest)
-{
-	bool has_overheads = false;
-
-	for (size_t i = 0; i < manifest->stream_count; i++)
-		has_overheads |= manifest->streams[i].kind != STREAM_SCHED;
-	if (has_overheads && !manifest->clock.hz)
-		note("the clock's rate is unknown, so rule 3 is skipped and times stay in cycles; give it with --clock-rate");
-}
-
 void report_loss(const struct recorder *recorder)
 {
 	if (recorder->loss)

@@ -5,7 +5,7 @@
 #include "cli/report.h"
 #include "cli/result_file.h"
 #include "cli/sample_args.h"
-#include "cli/summary_table.h"
+#include "cli/summary_notes.h"
 
 #define DEFAULT_WORST 3
 #define SIGNATURE "<meta name=\"generator\" content=\"preen"

@@ -7,6 +7,7 @@
 #include "base/common.h"
 #include "base/message.h"
 #include "cli/report.h"
+#include "cli/summary_notes.h"
 #include "cli/summary_table.h"
 #include "cli/table_style.h"
 

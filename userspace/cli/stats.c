@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/input_args.h"
 #include "cli/sample_args.h"
+#include "cli/summary_notes.h"
 #include "cli/summary_table.h"
 
 enum {

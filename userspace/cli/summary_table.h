@@ -32,10 +32,7 @@ bool is_summary_column(const char *name);
 int write_statistics(FILE *out, enum table_format format, const struct summary *summary,
 		     unsigned int statistics);
 
-/* On stderr: what was lost, and why rows are empty or thin. */
-void explain_summary(const struct summary *summary);
 bool summary_has_verdict(const struct summary *summary, enum verdict verdict);
-const char *verdict_meaning(enum verdict verdict);
 
 /* The aligned format draws them; the others list the bins. */
 int write_histograms(FILE *out, enum table_format format, struct summary *summary);
