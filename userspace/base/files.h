@@ -3,7 +3,9 @@
 #ifndef PREEN_BASE_FILES_H
 #define PREEN_BASE_FILES_H
 
+#include <stdbool.h>
 #include <stdint.h>
+#include <sys/stat.h>
 #include <sys/types.h>
 
 /* As an offset: wherever the descriptor stands, which suits pipes. */
@@ -15,6 +17,11 @@ int write_fully(int fd, const void *data, size_t size, off_t offset);
 
 /* The first line of a small file, as in /proc and /sys, without its newline. */
 int read_first_line(const char *path, char *line, size_t size);
+
+static inline bool same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
 
 /* Raises the limit on open descriptors as far as it goes, and returns it. */
 uint64_t allow_many_files(void);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/common.h"
 #include "capture/directory.h"
+#include "core/pairing.h"
 
 /* The same on every machine and in every release. An event has one for each core. */
 static int counter_uid(const struct event *event, int core)
@@ -43,7 +44,7 @@ static json_t *availability(const struct manifest *manifest, const struct event 
 
 static json_t *counter_json(const struct manifest *manifest, const struct event *event)
 {
-	double hz = event->kind == EVENT_VALUE ? 1e9 : manifest->clock.hz;
+	double hz = duration_hz(event, &manifest->clock);
 	const char *reason = manifest->missing[event->id];
 
 	return json_pack("{ss si si si ss ss so ss so so so}", "name", event->name, "event",

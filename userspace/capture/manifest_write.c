@@ -114,10 +114,7 @@ static int write_text(const char *text, int dir_fd, const char *dir_path, const 
 	err = write_fully(file.fd, text, strlen(text), FILE_POSITION);
 	if (!err)
 		err = write_fully(file.fd, "\n", 1, FILE_POSITION);
-	if (!err)
-		return output_commit(&file);
-	output_abandon(&file);
-	return fail_errno(-err, "%s", file.path);
+	return output_finish(&file, err ? fail_errno(-err, "%s", file.path) : 0);
 }
 
 int manifest_write_as(const struct manifest *manifest, int dir_fd, const char *dir_path,

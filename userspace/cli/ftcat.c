@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/message.h"
 #include "base/output.h"
 #include "base/units.h"
@@ -126,8 +127,7 @@ static bool is_same_file(const char *path, const struct stat *other)
 {
 	struct stat status;
 
-	return !stat(path, &status) && S_ISREG(status.st_mode) && status.st_dev == other->st_dev &&
-	       status.st_ino == other->st_ino;
+	return !stat(path, &status) && S_ISREG(status.st_mode) && same_file(&status, other);
 }
 
 static int open_source(struct ftcat *ftcat)

@@ -79,7 +79,7 @@ static int take_census(void *context, size_t index)
 	struct manifest *manifest = &census->input->manifest;
 	int err = stream_scan(census->input, census->stream, VIEW_CLEAN, &visitor, census);
 
-	census->stream->cleaned = !census->stream->cleaned || census->input->has_manifest;
+	stream_set_counted(census->stream, census->input);
 	if (census->input->kind == INPUT_TRACE)
 		set_recorded(manifest, &census->seen);
 	return err;

@@ -147,12 +147,11 @@ static void put_cost(struct report *report, const json_t *about)
 				.text);
 }
 
-/* The stream as the table should show it: the scan for samples has counted it, unless it was clean.
- */
+/* The stream as the table should show it, after the scan for samples. */
 static struct stream_info count_stream(struct totals *totals, const struct input *input,
 				       struct stream_info stream)
 {
-	stream.cleaned = !stream.cleaned || input->has_manifest;
+	stream_set_counted(&stream, input);
 	totals->lost += stream_loss(&stream);
 	if (stream.kind == STREAM_SCHED) {
 		totals->uncounted |= stream.dropped < 0;

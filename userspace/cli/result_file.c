@@ -11,11 +11,6 @@
 
 #define SIGNED_BYTES 4096
 
-static bool same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 static bool holds(const struct input *capture, const char *name, const char *suffix,
 		  const struct stat *file)
 {
@@ -109,10 +104,7 @@ int result_close(struct result_file *file, int err)
 	if (!err && (fflush(file->stream) || ferror(file->stream)))
 		err = fail_errno(errno ? errno : EIO, "%s", file->output.path);
 	fclose(file->stream);
-	if (!err)
-		return output_commit(&file->output);
-	output_abandon(&file->output);
-	return err;
+	return output_finish(&file->output, err);
 }
 
 bool has_extension(const char *path, const char *extension)

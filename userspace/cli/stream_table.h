@@ -3,13 +3,20 @@
 #ifndef PREEN_CLI_STREAM_TABLE_H
 #define PREEN_CLI_STREAM_TABLE_H
 
-#include "capture/manifest.h"
+#include "capture/input.h"
 #include "cli/table.h"
 
 /* Whether the rules' counters of @stream mean anything. */
 static inline bool stream_is_counted(const struct stream_info *stream)
 {
 	return stream->cleaned && stream->kind != STREAM_SCHED;
+}
+
+/* After a clean scan, which counts unless it read a clean file. Only a manifest has those counters.
+ */
+static inline void stream_set_counted(struct stream_info *stream, const struct input *input)
+{
+	stream->cleaned = !stream->cleaned || input->has_manifest;
 }
 
 /* For people: a row for each stream, and a total. */

@@ -36,7 +36,7 @@ static void move_aside(const struct manifest *manifest)
 
 	sched_getaffinity(0, sizeof(allowed), &allowed);
 	CPU_ZERO(&online);
-	add_listed(&online, "/sys/devices/system/cpu/online");
+	add_listed(&online, ONLINE_CPUS);
 	CPU_ZERO(&isolated);
 	add_listed(&isolated, "/sys/devices/system/cpu/isolated");
 	add_listed(&isolated, "/sys/devices/system/cpu/nohz_full");

@@ -7,6 +7,8 @@
 
 #include "capture/manifest.h"
 
+#define ONLINE_CPUS "/sys/devices/system/cpu/online"
+
 /*
  * Moves the caller to @cpus or, if that is empty, off the isolated CPUs and those that
  * @manifest's streams trace, and stores where it went. Threads started later follow it.

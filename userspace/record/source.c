@@ -8,9 +8,8 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "record/device_files.h"
+#include "record/housekeeping.h"
 #include "record/source.h"
-
-#define ONLINE_CPUS "/sys/devices/system/cpu/online"
 
 const char *const source_names[] = { "auto", "device", "bpf", NULL };
 
