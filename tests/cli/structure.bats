@@ -19,7 +19,7 @@ foreign_includes() {
 	assert_equal "$(foreign_includes userspace/record record capture core base)" ""
 	assert_equal "$(foreign_includes userspace/capture capture core base)" ""
 	assert_equal "$(foreign_includes userspace/base base)" ""
-	assert_equal "$(foreign_includes userspace/core core | grep -v base/common.h)" ""
+	assert_equal "$(foreign_includes userspace/core core)" ""
 	assert_equal "$(foreign_includes bpf)$(foreign_includes kmod)$(foreign_includes include)" ""
 }
 

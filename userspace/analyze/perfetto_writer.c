@@ -27,7 +27,7 @@ enum {
 /* clang-format on */
 
 #define UNIT_NS 1
-/* Since this release, the kernel reports task states with the bits of st_state_flags(). */
+/* Since this release, the kernel reports task states with a bit for each enum st_state. */
 #define STATE_BITS_RELEASE "4.14"
 
 struct ftrace_packet {

@@ -163,8 +163,6 @@ int input_open_raw(const struct input *input, const struct stream_info *stream)
 
 int input_open_clean(const struct input *input, const struct stream_info *stream)
 {
-	if (!stream->cleaned || stream->kind == STREAM_SCHED)
-		return -ENOENT;
 	return open_stream(input, stream, ".clean");
 }
 

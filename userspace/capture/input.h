@@ -45,7 +45,7 @@ void input_close(struct input *input);
 /* A new descriptor for the raw records of one of the manifest's streams. Read it by offset. */
 int input_open_raw(const struct input *input, const struct stream_info *stream);
 
-/* The same for records that are clean already; -ENOENT, unreported, if there are none. */
+/* The same for the clean records of an overhead stream that is "cleaned". */
 int input_open_clean(const struct input *input, const struct stream_info *stream);
 
 /* Completes "it is": "a capture", "a sched_trace file". */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <math.h>
-#include <sys/syscall.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include "base/message.h"
@@ -27,7 +27,7 @@ static int decide_to_keep(struct recording *recording)
 	double fraction = recording->options.fraction;
 	uint64_t random = 0;
 
-	if (fraction && syscall(SYS_getrandom, &random, sizeof(random), 0) != sizeof(random))
+	if (fraction && getrandom(&random, sizeof(random), 0) != sizeof(random))
 		return fail_errno(errno, "--fraction: no random numbers");
 	recording->kept = !fraction || ldexp((double)(random >> 11), -53) < fraction;
 	if (fraction)
