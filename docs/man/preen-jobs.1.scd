@@ -15,9 +15,9 @@ completed job: its response time, lateness, execution time, preemptions and
 migrations. Times are in ns. The number of jobs that never completed goes to
 standard error.
 
-An _input_ is a capture recorded with *--sched*, a sched_trace file, or *-*. All
-must be of one run. A stock kernel has no jobs; *preen-sql*(1) and
-*preen-export*(1) show its schedule.
+An _input_ is a capture recorded with *--sched*, a sched_trace file, or *-*. Bare
+files count as one run, and each capture as another. A stock kernel has no jobs;
+*preen-sql*(1) and *preen-export*(1) show its schedule.
 
 # OPTIONS
 

@@ -50,7 +50,8 @@ and SIGKILL five seconds later. After a replay's end it is waited for.
 	preen says so.
 
 *--input-format* _format_
-	Say what an ambiguous replay is, as in *preen*(1).
+	Say what an ambiguous replay is: *overheads* or *sched*, either with *-le* or
+	*-be* for its byte order.
 
 *--event-table* _file_
 	Add a kernel fork's events.
