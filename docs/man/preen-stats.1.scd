@@ -29,7 +29,7 @@ _.float32_ or _.sf32_ sample file, an alog log, or *-*. Inputs are pooled unless
 *--by* _key_,...
 	Group by *cpu*, by *input*, or by a _key_=_value_ in the names of files and
 	directories. Where the table of *--worst* or *--hist* has a column of that
-	name, the key's is called *by\_*_key_.
+	name, the key's gets a prefix, as in *by_pid*.
 
 *--equalize*
 	Draw the same number of samples from every group, so that maxima compare
