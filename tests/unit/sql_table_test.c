@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "support/trace_generator.h"
+#include "analyze/sql/data.h"
 #include "analyze/sql/functions.h"
 #include "analyze/sql/virtual_table.h"
 #include "base/common.h"
@@ -72,13 +73,15 @@ static void execute(sqlite3 *db, const char *sql)
 		fail_msg("%s: %s", sql, sqlite3_errmsg(db));
 }
 
+static struct sql_data shared;
+
 static sqlite3 *open_database(void)
 {
 	sqlite3 *db;
 
 	assert_int_equal(sqlite3_open(":memory:", &db), SQLITE_OK);
 	assert_int_equal(sql_add_functions(db), SQLITE_OK);
-	assert_int_equal(sql_add_table(db, &sql_fast_table, NULL), SQLITE_OK);
+	assert_int_equal(sql_add_table(db, &sql_fast_table, &shared), SQLITE_OK);
 	return db;
 }
 
@@ -95,6 +98,8 @@ static char *answer(sqlite3 *db, const char *sql)
 	sqlite3_str *text = sqlite3_str_new(db);
 
 	sqlite3_str_appendall(text, "\n");
+	shared.has_row_in = false;
+	sql_notice_text(&shared, sql);
 	if (sqlite3_exec(db, sql, append_row, text, NULL) != SQLITE_OK)
 		fail_msg("%s: %s", sql, sqlite3_errmsg(db));
 	return sqlite3_str_finish(text);
@@ -121,16 +126,16 @@ static void append_value(sqlite3_str *sql, bool joined)
 		sqlite3_str_appendf(sql, "%d", (int)roll(roll(2) ? 8 : 160) - 2);
 }
 
-/* Without the +, a text column is right only against plain text: see docs/sql.md. */
 static void append_row_in(sqlite3_str *sql)
 {
-	static const char *const columns[] = { "id", "ts", "utid", "cpu", "share", "+state" };
+	static const char *const columns[] = { "id", "ts", "utid", "share", "state", "state" };
 	static const char *const lists[] = { "i", "r", "t", "b", "n", "t COLLATE NOCASE" };
-	bool text = roll(2);
+	static const char *const spellings[] = { " IN ", "in", " /* a\n*/ In", "-- a\n\tIN" };
 
-	sqlite3_str_appendf(sql, "(%s, ", text ? "state" : PICK(columns));
-	sqlite3_str_appendf(sql, "%s) IN ", PICK(columns));
-	sqlite3_str_appendf(sql, "(SELECT x.%s, ", text ? "t" : PICK(lists));
+	sqlite3_str_appendf(sql, "(%s, ", PICK(columns));
+	sqlite3_str_appendf(sql, "%s)", PICK(columns));
+	sqlite3_str_appendall(sql, PICK(spellings));
+	sqlite3_str_appendf(sql, "(SELECT x.%s, ", PICK(lists));
 	sqlite3_str_appendf(sql, "y.%s FROM o x, o y)", PICK(lists));
 }
 

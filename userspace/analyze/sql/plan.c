@@ -37,9 +37,11 @@ static const char *op_name(unsigned int op, enum sql_type type)
 	}
 }
 
-static bool can_push_down(const struct sql_table *table, sqlite3_index_info *info, int i)
+static bool can_push_down(const struct sql_table *table, sqlite3_index_info *info, int i,
+			  bool has_row_in)
 {
 	const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
+	sqlite3_value *constant;
 	enum sql_type type;
 
 	/* LIMIT and OFFSET have no column, and no name under any type. */
@@ -55,6 +57,8 @@ static bool can_push_down(const struct sql_table *table, sqlite3_index_info *inf
 	 * SQLite would split an IN into equalities, and forget the affinity of its list. It does
 	 * not tell us of `(a, b) IN`, whose parts look like those of a join.
 	 */
+	if (has_row_in && sqlite3_vtab_rhs_value(info, i, &constant) != SQLITE_OK)
+		return false;
 	return !sqlite3_vtab_in(info, i, -1) &&
 	       !sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY");
 }
@@ -226,11 +230,12 @@ static char *describe(const struct sql_table *table, const struct sql_plan *plan
 	return sqlite3_str_finish(text);
 }
 
-void sql_plan_choose(struct sql_plan *plan, struct sql_store *store, sqlite3_index_info *info)
+void sql_plan_choose(struct sql_plan *plan, struct sql_store *store, sqlite3_index_info *info,
+		     bool has_row_in)
 {
 	memset(plan, 0, sizeof(*plan));
 	for (int i = 0; i < info->nConstraint && plan->term_count < SQL_MAX_CONDITIONS; i++) {
-		if (!can_push_down(store->table, info, i))
+		if (!can_push_down(store->table, info, i, has_row_in))
 			continue;
 		plan->terms[plan->term_count].column = info->aConstraint[i].iColumn;
 		plan->terms[plan->term_count].op = info->aConstraint[i].op;

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyze/sql/data.h"
 #include "analyze/sql/plan.h"
 #include "analyze/sql/virtual_table.h"
 #include "base/array.h"
@@ -108,7 +109,7 @@ static int best_index(sqlite3_vtab *base, sqlite3_index_info *info)
 
 	if (status != SQLITE_OK)
 		return status;
-	sql_plan_choose(&plan, &source->store, info);
+	sql_plan_choose(&plan, &source->store, info, source->data->has_row_in);
 	return remember_plan(source, &plan, &info->idxNum);
 }
 
