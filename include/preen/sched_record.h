@@ -165,10 +165,4 @@ static inline enum st_state st_state(const struct st_record *record)
 	return (enum st_state)(record->word >> 36 & 15);
 }
 
-/* As prev_state in the kernel's sched_switch event: 0 R, 1 S, 2 D ... 0x80 I, 0x100 R+. */
-static inline __u32 st_state_flags(const struct st_record *record)
-{
-	return 1U << st_state(record) >> 1;
-}
-
 #endif

@@ -182,3 +182,20 @@ load sched
 	overheads 104:10:0:0 105:20 209:5:0:0 106:30 >a.bin
 	assert_equal "$(ask 'SELECT overhead FROM samples WHERE pid = 0' a.bin)" CXS
 }
+
+@test "a counter that nobody knows is NULL, not 0" {
+	local query="SELECT records, lost > 0, holes > 0 FROM streams"
+
+	gen_trace 1M >a.bin
+	preen clean a.bin
+	assert_equal "$(ask "$query" a.bin)" 65536,1,1
+	assert_equal "$(ask "$query" a.clean)" 65536,,
+	assert_equal "$(ask "SELECT count(*) FROM counters WHERE name = 'lost'" a.clean)" 0
+}
+
+@test "IN over several columns honours the list's collation, also through a view" {
+	stock_schedule >a.bin
+	assert_equal "$(ask "CREATE VIEW twins AS SELECT tid FROM thread WHERE (name, tid) IN
+		(SELECT 'TWIN' COLLATE NOCASE, 65543)" \
+		-q 'SELECT * FROM twins' a.bin)" 65543
+}

@@ -299,3 +299,19 @@ numpy() {
 	run -0 preen stats --by n,plugin ./*.bin
 	refute_contains "$output" pooled
 }
+
+@test "a note says when the worst case may be missing for a reason that leaves no gap" {
+	cp -r "$CASES/format-1" run1
+	run -0 --separate-stderr preen stats run1/cpu0.clean run1/cpu1.raw
+	[[ $stderr != *missing* && $stderr != *manifest* ]]
+
+	cp run1/cpu0.clean alone.clean
+	run -0 --separate-stderr preen stats alone.clean
+	assert_contains "$stderr" "alone.clean: a clean file without its manifest does not tell"
+
+	jq '.complete = false | .unseen_switches = 2 | .skipped_probes = 3' \
+		"$CASES/format-1/manifest.json" >run1/manifest.json
+	run -0 --separate-stderr preen stats run1
+	assert_contains "$stderr" "run1: the recording did not finish"
+	assert_contains "$stderr" "run1: the kernel hid 5 switches or probes"
+}

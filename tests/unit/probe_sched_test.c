@@ -93,7 +93,8 @@ static void end_states_are_the_kernel_s(void **state)
 			expect_types(0, ST_BLOCK, ST_SWITCH_AWAY);
 		else
 			expect_types(0, ST_SWITCH_AWAY);
-		assert_int_equal(st_state_flags(&records[cases[i].blocks]), cases[i].flags);
+		/* As prev_state in the kernel's sched_switch event. */
+		assert_int_equal(1U << st_state(&records[cases[i].blocks]) >> 1, cases[i].flags);
 	}
 }
 

@@ -82,7 +82,7 @@ static void any_capacity_gives_what_sorting_gives(void **state)
 			assert_int_equal(check.at, added_count);
 			assert_int_equal(check.used, 0);
 		}
-		spilled += whole.run_count > 1;
+		spilled += whole.runs.count > 1;
 		tally_free(&whole);
 		tally_free(&part);
 		tally_file_close(&file);

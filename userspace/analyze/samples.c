@@ -260,8 +260,19 @@ static void note_unknown_rate(const struct sample_sources *all)
 	}
 }
 
-static void warn_of_input(const struct input *input, uint64_t lost, uint64_t implausible)
+static void warn_of_input(const struct sample_source *last, uint64_t lost, uint64_t implausible)
 {
+	const struct input *input = last->input;
+
+	if (!input->manifest.complete)
+		note("%s: the recording did not finish, so its end may be missing", input->path);
+	if (!input_counts_rules(input, last->stream))
+		note("%s: a clean file without its manifest does not tell what was lost or rejected",
+		     input->path);
+	if (manifest_unseen_events(&input->manifest))
+		note("%s: the kernel hid %" PRIu64
+		     " switches or probes from eBPF, so the worst case may be missing",
+		     input->path, manifest_unseen_events(&input->manifest));
 	if (lost)
 		note("%s: %" PRIu64 " %s lost while recording, so the worst case may be missing",
 		     input->path, lost, lost == 1 ? "record was" : "records were");
@@ -286,7 +297,7 @@ void sample_sources_warn(const struct sample_sources *all)
 			implausible += source->stream->counters.implausible;
 		if (i + 1 < all->count && source[1].input == source->input)
 			continue;
-		warn_of_input(source->input, lost, implausible);
+		warn_of_input(source, lost, implausible);
 		lost = implausible = 0;
 	}
 }

@@ -63,7 +63,7 @@ struct sample_visitor {
 int samples_scan(const struct sample_source *source, const struct sample_visitor *visitor,
 		 void *context);
 
-/* Says which inputs have lost records, rejected latencies or no rate. It follows the scans. */
+/* Says which inputs may lack their worst case, or have no rate. It follows the scans. */
 void sample_sources_warn(const struct sample_sources *all);
 
 /* A sample file can hold any number. The duration is then this flag and a float's bits. */

@@ -52,12 +52,12 @@ void tally_free(struct tally *tally)
 {
 	free(tally->entries);
 	free(tally->scratch);
-	free(tally->runs);
+	free(tally->runs.items);
 }
 
 void tally_clear(struct tally *tally)
 {
-	tally->count = tally->sorted = tally->run_count = 0;
+	tally->count = tally->sorted = tally->runs.count = 0;
 }
 
 /* Doubles that are not negative sort like their bits. */
@@ -120,17 +120,6 @@ static void sort_and_join(struct tally *tally)
 	tally->sorted = tally->count = last + 1 - tally->entries;
 }
 
-static int add_run(struct tally *tally, struct tally_run run)
-{
-	struct tally_run *runs = realloc(tally->runs, (tally->run_count + 1) * sizeof(run));
-
-	if (!runs)
-		return fail_errno(ENOMEM, "counting samples");
-	tally->runs = runs;
-	runs[tally->run_count++] = run;
-	return 0;
-}
-
 static off_t offset_of(uint64_t entry)
 {
 	return (off_t)(entry * sizeof(struct tally_entry));
@@ -154,7 +143,7 @@ static int spill(struct tally *tally)
 	err = write_fully(fd, tally->entries, tally->count * sizeof(*tally->entries),
 			  offset_of(run.first));
 	tally->count = tally->sorted = 0;
-	return err ? fail_errno(-err, SCRATCH_NAME) : add_run(tally, run);
+	return err ? fail_errno(-err, SCRATCH_NAME) : array_add(&tally->runs, run);
 }
 
 int tally_add(struct tally *tally, struct tally_entry entry)
@@ -170,8 +159,8 @@ int tally_absorb(struct tally *tally, struct tally *from)
 {
 	int err = 0;
 
-	for (size_t i = 0; i < from->run_count && !err; i++)
-		err = add_run(tally, from->runs[i]);
+	for (size_t i = 0; i < from->runs.count && !err; i++)
+		err = array_add(&tally->runs, from->runs.items[i]);
 	for (size_t i = 0; i < from->count && !err; i++)
 		err = tally_add(tally, from->entries[i]);
 	tally_clear(from);
@@ -218,7 +207,7 @@ static void sift(struct head *heap, size_t count, size_t top, struct head head)
 static int merge(struct tally *tally, void (*visit)(void *, const struct tally_entry *),
 		 void *context)
 {
-	size_t count = tally->run_count, room = MERGE_ENTRIES / count + 1;
+	size_t count = tally->runs.count, room = MERGE_ENTRIES / count + 1;
 	struct tally_entry *buffers = malloc(count * room * sizeof(*buffers));
 	struct cursor *cursors = malloc(count * sizeof(*cursors));
 	struct head *heap = calloc(count, sizeof(*heap));
@@ -229,8 +218,8 @@ static int merge(struct tally *tally, void (*visit)(void *, const struct tally_e
 		count = 0;
 	}
 	for (size_t i = count; i-- && !err;) {
-		cursors[i] =
-			(struct cursor){ .buffer = buffers + i * room, .unread = tally->runs[i] };
+		cursors[i] = (struct cursor){ .buffer = buffers + i * room,
+					      .unread = tally->runs.items[i] };
 		err = refill(&cursors[i], tally->file->fd, room);
 		if (!err)
 			sift(heap, count, i, head_of(cursors, i));
@@ -255,7 +244,7 @@ int tally_walk(struct tally *tally, void (*visit)(void *context, const struct ta
 	       void *context)
 {
 	sort_and_join(tally);
-	if (tally->run_count) {
+	if (tally->runs.count) {
 		int err = tally->count ? spill(tally) : 0;
 
 		return err ? err : merge(tally, visit, context);

@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/array.h"
+
 struct tally_entry {
 	double value; /* finite, and at least +0 */
 	uint32_t row;
@@ -32,8 +34,7 @@ struct tally {
 	struct tally_entry *entries, *scratch;
 	size_t count, capacity;
 	size_t sorted; /* how many there were when they were last sorted */
-	struct tally_run *runs;
-	size_t run_count;
+	ARRAY_OF(struct tally_run) runs;
 };
 
 void tally_file_init(struct tally_file *file);

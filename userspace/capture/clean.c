@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/common.h"
+#include "base/files.h"
 #include "base/message.h"
 #include "base/parallel.h"
 #include "base/progress.h"
@@ -97,8 +98,7 @@ static int refuse_if_input(const struct clean_plan *plan, const char *path)
 	if (lstat(path, &file))
 		return 0;
 	for (size_t i = 0; i < plan->input_count; i++)
-		if (!fstat(plan->inputs[i].fd, &input) && input.st_dev == file.st_dev &&
-		    input.st_ino == file.st_ino)
+		if (!fstat(plan->inputs[i].fd, &input) && same_file(&input, &file))
 			return fail(EEXIST, "%s: is the input %s", path, plan->inputs[i].path);
 	return 0;
 }

@@ -148,8 +148,7 @@ int clean_in_place(const struct record_file *raw, const struct sanitizer_setting
 
 	if (fd < 0)
 		return fail_errno(errno, "%s", raw->path);
-	if (fstat(raw->fd, &read) || fstat(fd, &written) || read.st_dev != written.st_dev ||
-	    read.st_ino != written.st_ino)
+	if (fstat(raw->fd, &read) || fstat(fd, &written) || !same_file(&read, &written))
 		err = fail(EBUSY, "%s: was replaced while it was being read", raw->path);
 	else if (to_native && raw->foreign)
 		err = rewrite(raw, settings, true, counters);

@@ -38,6 +38,12 @@ struct input {
 	struct alog alog; /* INPUT_ALOG */
 };
 
+/* Whether a clean scan leaves true counters. Those of a clean file are only in a manifest. */
+static inline bool input_counts_rules(const struct input *input, const struct stream_info *stream)
+{
+	return stream->kind != STREAM_SCHED && (!stream->cleaned || input->has_manifest);
+}
+
 /* These report their failures, and opening also reports a partial last record. */
 int input_open(struct input *input, const char *path, const struct input_options *options);
 void input_close(struct input *input);

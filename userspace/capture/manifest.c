@@ -79,6 +79,12 @@ void manifest_learn_rate(struct manifest *manifest, double hz)
 		stream_forget_cleaning(&manifest->streams[i]);
 }
 
+uint64_t manifest_unseen_events(const struct manifest *manifest)
+{
+	return (uint64_t)json_integer_value(json_object_get(manifest->about, "unseen_switches")) +
+	       (uint64_t)json_integer_value(json_object_get(manifest->about, "skipped_probes"));
+}
+
 bool manifest_has_overheads(const struct manifest *manifest)
 {
 	for (size_t i = 0; i < manifest->stream_count; i++)

@@ -48,6 +48,10 @@ void manifest_free(struct manifest *manifest);
 /* For a manifest that had no rate: what it calls cleaned was cleaned without rule 3. */
 void manifest_learn_rate(struct manifest *manifest, double hz);
 
+/* Events that left no gap, yet have no record: switches and probes that the kernel kept from eBPF.
+ */
+uint64_t manifest_unseen_events(const struct manifest *manifest);
+
 bool manifest_has_overheads(const struct manifest *manifest);
 /* Tells the user if there are overheads, and no rate for them. */
 void manifest_note_unknown_rate(const struct manifest *manifest);

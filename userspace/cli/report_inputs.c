@@ -114,7 +114,7 @@ static void put_findings(struct report *report, const struct totals *totals)
 	if (totals->unseen)
 		put_finding(
 			report, false,
-			"Context switches that the kernel hid from eBPF, and that gave no sample: %" PRIu64
+			"Context switches and nested probes that the kernel hid from eBPF, and that gave no sample: %" PRIu64
 			".",
 			totals->unseen);
 	if (totals->uncounted)
@@ -177,8 +177,7 @@ static void put_trust(struct report *report, struct run run)
 				     array_add(&streams, count_stream(&totals, input,
 								      input->manifest.streams[i])));
 	}
-	totals.unseen =
-		json_integer_value(json_object_get(run.inputs->manifest.about, "unseen_switches"));
+	totals.unseen = manifest_unseen_events(&run.inputs->manifest);
 	put_heading(report, run);
 	put_findings(report, &totals);
 	put_cost(report, run.inputs->manifest.about);

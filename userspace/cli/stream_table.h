@@ -12,11 +12,10 @@ static inline bool stream_is_counted(const struct stream_info *stream)
 	return stream->cleaned && stream->kind != STREAM_SCHED;
 }
 
-/* After a clean scan, which counts unless it read a clean file. Only a manifest has those counters.
- */
+/* After a clean scan. */
 static inline void stream_set_counted(struct stream_info *stream, const struct input *input)
 {
-	stream->cleaned = !stream->cleaned || input->has_manifest;
+	stream->cleaned = input_counts_rules(input, stream);
 }
 
 /* For people: a row for each stream, and a total. */

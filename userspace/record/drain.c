@@ -11,7 +11,8 @@
 #define LONGEST_SAMPLE_NS NS_PER_S
 #define VERDICT_PATIENCE_NS (2 * NS_PER_S)
 
-void drain_stop(struct recorder *recorder, enum stop_reason reason)
+/* Stops tracing, unless that has happened. */
+static void drain_stop(struct recorder *recorder, enum stop_reason reason)
 {
 	int err;
 

@@ -8,9 +8,6 @@
 /* Returns when every stream has ended. Failures end up in recorder->error. */
 void drain(struct recorder *recorder);
 
-/* Stops tracing, unless that has happened. */
-void drain_stop(struct recorder *recorder, enum stop_reason reason);
-
 /* If @err is one: keeps the first, and stops. */
 void drain_fail(struct recorder *recorder, int err);
 

@@ -57,15 +57,17 @@ static void unload_streams(void *data)
 #define STREAM_ROW                                                                               \
 	SQL_LET struct stream_row *entry = &((const struct stream_rows *)data)->rows.items[row]; \
 	SQL_LET struct stream_info *stream = entry->stream
-#define STREAM_COUNTER(X, T, name) \
-	X(T, name, INTEGER, UNSORTED, sql_integer((int64_t)stream->counters.name))
+#define STREAM_COUNTER(X, T, name)                                 \
+	X(T, name, INTEGER, UNSORTED,                              \
+	  sql_integer_if(input_counts_rules(entry->input, stream), \
+			 (int64_t)stream->counters.name))
 /* clang-format off */
 #define STREAM_COLUMNS(X, T) \
 	X(T, input, TEXT, UNSORTED, sql_text(entry->input->path)) \
 	X(T, name, TEXT, UNSORTED, sql_text(stream->name)) \
 	X(T, kind, TEXT, UNSORTED, sql_text(stream_kind_name(stream->kind))) \
 	X(T, cpu, INTEGER, UNSORTED, sql_integer_if(stream->cpu >= 0, stream->cpu)) \
-	STREAM_COUNTER(X, T, records) \
+	X(T, records, INTEGER, UNSORTED, sql_integer((int64_t)stream->counters.records)) \
 	STREAM_COUNTER(X, T, lost) \
 	STREAM_COUNTER(X, T, holes) \
 	STREAM_COUNTER(X, T, reordered) \
