@@ -271,3 +271,17 @@ type_of() {
 	assert_equal "${#lines[@]}" 101
 	assert_contains "${lines[1]}" "./1/t.bin,t,cpu,10,"
 }
+
+@test "a file that becomes shorter while it is read is an error that names it" {
+	local size
+
+	mkfifo pipe
+	# By whole pages, and within the last one.
+	for size in 1M $((8 * 1024 * 1024 - 160)); do
+		gen_trace 8M >a.bin
+		{ head -c 1 && truncate -s "$size" a.bin && cat; } <pipe >/dev/null &
+		run -1 sh -c 'preen dump a.bin >pipe'
+		assert_contains "$output" "a.bin: became shorter"
+		wait $!
+	done
+}

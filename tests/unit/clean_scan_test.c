@@ -73,7 +73,9 @@ static void check_survey(const struct check *check, size_t cores)
 
 	assert_int_equal(clean_survey(&check->file, &settings, cores, &log, &counters), 0);
 	assert_memory_equal(&counters, &check->counters, sizeof(counters));
-	assert_int_equal(record_file_read(&check->file, 0, records, RECORDS), 0);
+	assert_int_equal(record_file_read_bytes(&check->file, 0, records, BYTES), 0);
+	if (check->file.foreign)
+		ft_records_from_foreign(records, records, RECORDS);
 	for (const struct sanitizer_decision *edit = log.list; edit < log.list + log.count;
 	     edit++) {
 		struct ft_record *here = &records[edit->index];
@@ -217,16 +219,6 @@ static void a_join_is_exact_or_refused(void **state)
 	assert_in_range(joined, 400, 3600);
 }
 
-static void a_file_that_shrinks_is_an_error(void **state)
-{
-	struct record_file file = { .fd = memfd_create("trace", 0), .size = 160, .path = "trace" };
-	struct sanitizer_counters counters;
-
-	assert_int_equal(clean_scan(&file, &settings, NULL, NULL, &counters), -EIO);
-	assert_int_equal(clean_survey(&file, &settings, 1, NULL, &counters), -EIO);
-	close(file.fd);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -234,7 +226,6 @@ int main(void)
 		cmocka_unit_test(a_late_verdict_restarts_once),
 		cmocka_unit_test(late_verdicts_may_overlap),
 		cmocka_unit_test(a_join_is_exact_or_refused),
-		cmocka_unit_test(a_file_that_shrinks_is_an_error),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Records are cleaned in the buffer that they were read into, and leave it once no verdict can
- * touch them. If a CPU falls silent they leave all the same, and should a verdict then come for
- * one of them, it is kept for a second pass, which applies it in time.
+ * Records wait in a buffer, and leave it once no verdict can touch them. If a CPU falls silent they
+ * leave all the same, and should a verdict then come for one of them, it is kept for a second pass,
+ * which applies it in time.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -39,6 +39,7 @@ struct scan {
 	uint64_t emitted;
 	uint64_t fed;
 	uint64_t implausible; /* those that the sanitizer leaves us to count */
+	struct sanitizer *sanitizer;
 	struct ft_record *buffer;
 };
 
@@ -86,10 +87,8 @@ static int take_mark(void *context, uint64_t index)
 static int take_records(void *context, const struct ft_record *records, size_t count)
 {
 	struct scan *scan = context;
-	struct ft_record *place = record_at(scan, scan->emitted);
 
-	if (records != place)
-		memcpy(place, records, count * sizeof(*records));
+	memcpy(record_at(scan, scan->emitted), records, count * sizeof(*records));
 	scan->emitted += count;
 	return 0;
 }
@@ -144,15 +143,13 @@ static int make_room(struct scan *scan, uint64_t settled)
 	return err;
 }
 
-static int feed_block(struct scan *scan, struct sanitizer *sanitizer, size_t count)
+static int feed_block(void *context, const void *records, size_t count)
 {
-	struct ft_record *block = record_at(scan, scan->fed);
-	int err = record_file_read(scan->raw, scan->fed, block, count);
+	struct scan *scan = context;
+	int err = sanitizer_feed(scan->sanitizer, records, count);
 
 	scan->fed += count;
-	if (!err)
-		err = sanitizer_feed(sanitizer, block, count);
-	return err ? err : make_room(scan, sanitizer_settled(sanitizer));
+	return err ? err : make_room(scan, sanitizer_settled(scan->sanitizer));
 }
 
 static int run_pass(struct scan *scan, struct sanitizer_counters *counters)
@@ -162,14 +159,14 @@ static int run_pass(struct scan *scan, struct sanitizer_counters *counters)
 							.mark_latencies = take_verdict };
 	struct sanitizer *sanitizer = sanitizer_new(&scan->settings, &output, scan);
 	uint64_t total = record_file_count(scan->raw);
-	int err = 0;
+	int err;
 
 	if (!sanitizer)
 		return fail_errno(ENOMEM, "%s", scan->raw->path);
 	scan->base = scan->released = scan->emitted = scan->fed = scan->implausible = 0;
 	scan->visiting = scan->visitor != NULL;
-	while (scan->fed < total && !err)
-		err = feed_block(scan, sanitizer, MIN(total - scan->fed, READ_RECORDS));
+	scan->sanitizer = sanitizer;
+	err = record_file_scan(scan->raw, &(struct stream_visitor){ .visit = feed_block }, scan);
 	if (!err)
 		err = sanitizer_finish(sanitizer);
 	if (!err)

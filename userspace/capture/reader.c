@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/mapping.h"
 #include "base/message.h"
 #include "base/progress.h"
 #include "base/scratch.h"
@@ -101,14 +101,14 @@ int stream_scan_ahead(const struct input *input, struct stream_info *stream,
 static int map_file(struct stream_map *map, const struct record_file *file)
 {
 	uint64_t count = record_file_count(file), size = count * stream_record_size(file->kind);
-	void *records;
+	const void *records;
 
 	if (size != (size_t)size)
 		return fail(EFBIG, "%s: too large for this command on a 32-bit machine",
 			    file->path);
-	records = size ? mmap(NULL, size, PROT_READ, MAP_SHARED, file->fd, 0) : NULL;
-	if (records == MAP_FAILED)
-		return fail_errno(errno, "%s", file->path);
+	records = size ? mapping_open(file->fd, 0, size, file->path) : NULL;
+	if (size && !records)
+		return -EIO;
 	*map = (struct stream_map){ records, count, size };
 	return 0;
 }
@@ -147,7 +147,7 @@ int stream_map(struct stream_map *map, const struct input *input, struct stream_
 void stream_unmap(struct stream_map *map)
 {
 	if (map->size)
-		munmap((void *)map->records, map->size);
+		mapping_close(map->records);
 	*map = (struct stream_map){ 0 };
 }
 

@@ -6,12 +6,14 @@
 
 #include "base/common.h"
 #include "base/files.h"
+#include "base/mapping.h"
 #include "base/message.h"
 #include "base/progress.h"
 #include "capture/record_file.h"
 #include "core/byte_order.h"
 
 #define CONVERT_RECORDS 4096
+#define WINDOW_RECORDS (16 * READ_RECORDS)
 #define WRITEBACK_BYTES (8 * MIB)
 
 int record_file_measure(struct record_file *file)
@@ -24,47 +26,78 @@ int record_file_measure(struct record_file *file)
 	return 0;
 }
 
+static int fail_shortened(const struct record_file *file)
+{
+	return fail(EIO, "%s: became shorter while it was being read", file->path);
+}
+
 int record_file_read_bytes(const struct record_file *file, uint64_t offset, void *data, size_t size)
 {
 	ssize_t got = read_fully(file->fd, data, size, (off_t)offset);
 
 	if (got < 0)
 		return fail_errno((int)-got, "%s", file->path);
-	if ((size_t)got < size)
-		return fail(EIO, "%s: became shorter while it was being read", file->path);
-	return 0;
+	return (size_t)got < size ? fail_shortened(file) : 0;
 }
 
-int record_file_read(const struct record_file *file, uint64_t index, void *records, size_t count)
-{
-	size_t size = stream_record_size(file->kind);
-	int err = record_file_read_bytes(file, index * size, records, count * size);
+struct scan {
+	const struct record_file *file;
+	const struct stream_visitor *visitor;
+	void *context;
+	void *native; /* a block, if the file is foreign */
+};
 
-	if (err)
-		return err;
-	if (file->foreign && file->kind == STREAM_SCHED)
-		st_records_from_foreign(records, records, count);
-	else if (file->foreign)
-		ft_records_from_foreign(records, records, count);
-	progress_advance(count * size);
-	return 0;
+static int visit_block(const struct scan *scan, const void *records, size_t count)
+{
+	if (scan->native && scan->file->kind == STREAM_SCHED)
+		st_records_from_foreign(scan->native, records, count);
+	else if (scan->native)
+		ft_records_from_foreign(scan->native, records, count);
+	progress_advance(count * stream_record_size(scan->file->kind));
+	return scan->visitor->visit(scan->context, scan->native ? scan->native : records, count);
+}
+
+/* Mapping saves the kernel's copy, which costs as much as cleaning. A window bounds the memory. */
+static int scan_window(const struct scan *scan, uint64_t base, size_t first, size_t end)
+{
+	const struct record_file *file = scan->file;
+	size_t size = stream_record_size(file->kind);
+	const char *window = mapping_open(file->fd, base * size, end * size, file->path);
+	int err = 0;
+
+	if (!window)
+		return -EIO;
+	for (size_t i = first; i < end && !err; i += READ_RECORDS)
+		err = visit_block(scan, window + i * size, MIN(end - i, READ_RECORDS));
+	mapping_close(window);
+	return err;
+}
+
+/* Up to the end of its page, what was cut off a mapped file reads as zeros. */
+static int check_length(const struct record_file *file)
+{
+	struct record_file now = *file;
+	int err = record_file_measure(&now);
+
+	return !err && now.size < file->size ? fail_shortened(file) : err;
 }
 
 int record_file_scan_range(const struct record_file *file, uint64_t first, uint64_t end,
 			   const struct stream_visitor *visitor, void *context)
 {
-	void *block = malloc(READ_RECORDS * stream_record_size(file->kind));
-	int err = block ? 0 : fail_errno(ENOMEM, "%s", file->path);
+	struct scan scan = { file, visitor, context, NULL };
+	int err = 0;
 
-	for (uint64_t index = first; index < end && !err; index += READ_RECORDS) {
-		size_t count = MIN(end - index, READ_RECORDS);
-
-		err = record_file_read(file, index, block, count);
-		if (!err)
-			err = visitor->visit(context, block, count);
-	}
-	free(block);
-	return err;
+	if (file->foreign)
+		scan.native = malloc(READ_RECORDS * stream_record_size(file->kind));
+	if (file->foreign && !scan.native)
+		return fail_errno(ENOMEM, "%s", file->path);
+	for (uint64_t base = first - first % WINDOW_RECORDS; base < end && !err;
+	     base += WINDOW_RECORDS)
+		err = scan_window(&scan, base, MAX(first, base) - base,
+				  MIN(end - base, WINDOW_RECORDS));
+	free(scan.native);
+	return err ? err : check_length(file);
 }
 
 int record_file_scan(const struct record_file *file, const struct stream_visitor *visitor,

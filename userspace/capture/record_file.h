@@ -9,7 +9,7 @@
 
 #include "core/stream.h"
 
-/* Few enough to stay in the second-level cache between reading them and using them. */
+/* The most in a block: few enough to stay in the second-level cache while they are used. */
 #define READ_RECORDS ((size_t)8192)
 
 struct stream_visitor {
@@ -44,7 +44,6 @@ int record_file_read_bytes(const struct record_file *file, uint64_t offset, void
 			   size_t size);
 
 /* These give records in native byte order. */
-int record_file_read(const struct record_file *file, uint64_t index, void *records, size_t count);
 int record_file_scan(const struct record_file *file, const struct stream_visitor *visitor,
 		     void *context);
 int record_file_scan_range(const struct record_file *file, uint64_t first, uint64_t end,
