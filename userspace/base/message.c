@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/message.h"
@@ -10,14 +11,17 @@
 __attribute__((format(printf, 2, 0))) static void print(const char *cause, const char *format,
 							va_list args)
 {
+	char *text;
+
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
 	flockfile(stderr);
 	progress_erase();
-	fprintf(stderr, "%s: ", program_invocation_short_name);
-	vfprintf(stderr, format, args);
-	if (cause)
-		fprintf(stderr, ": %s", cause);
-	fputc('\n', stderr);
+	/* One write, so that the output of another process cannot land inside the line. */
+	fprintf(stderr, "%s: %s%s%s\n", program_invocation_short_name, text ? text : format,
+		cause ? ": " : "", cause ? cause : "");
 	funlockfile(stderr);
+	free(text);
 }
 
 void note(const char *format, ...)
