@@ -40,35 +40,54 @@ int record_file_read_bytes(const struct record_file *file, uint64_t offset, void
 	return (size_t)got < size ? fail_shortened(file) : 0;
 }
 
-struct scan {
-	const struct record_file *file;
-	const struct stream_visitor *visitor;
-	void *context;
-	void *native; /* a block, if the file is foreign */
-};
-
-static int visit_block(const struct scan *scan, const void *records, size_t count)
+static int read_block(const struct record_file *file, uint64_t index, void *records, size_t count)
 {
-	if (scan->native && scan->file->kind == STREAM_SCHED)
-		st_records_from_foreign(scan->native, records, count);
-	else if (scan->native)
-		ft_records_from_foreign(scan->native, records, count);
-	progress_advance(count * stream_record_size(scan->file->kind));
-	return scan->visitor->visit(scan->context, scan->native ? scan->native : records, count);
+	size_t size = stream_record_size(file->kind);
+	int err = record_file_read_bytes(file, index * size, records, count * size);
+
+	if (err)
+		return err;
+	if (file->foreign && file->kind == STREAM_SCHED)
+		st_records_from_foreign(records, records, count);
+	else if (file->foreign)
+		ft_records_from_foreign(records, records, count);
+	progress_advance(count * size);
+	return 0;
+}
+
+static int scan_copies(const struct record_file *file, uint64_t first, uint64_t end,
+		       const struct stream_visitor *visitor, void *context)
+{
+	void *block = malloc(READ_RECORDS * stream_record_size(file->kind));
+	int err = block ? 0 : fail_errno(ENOMEM, "%s", file->path);
+
+	for (uint64_t index = first; index < end && !err; index += READ_RECORDS) {
+		size_t count = MIN(end - index, READ_RECORDS);
+
+		err = read_block(file, index, block, count);
+		if (!err)
+			err = visitor->visit(context, block, count);
+	}
+	free(block);
+	return err;
 }
 
 /* Mapping saves the kernel's copy, which costs as much as cleaning. A window bounds the memory. */
-static int scan_window(const struct scan *scan, uint64_t base, size_t first, size_t end)
+static int scan_window(const struct record_file *file, uint64_t base, size_t first, size_t end,
+		       const struct stream_visitor *visitor, void *context)
 {
-	const struct record_file *file = scan->file;
 	size_t size = stream_record_size(file->kind);
 	const char *window = mapping_open(file->fd, base * size, end * size, file->path);
 	int err = 0;
 
 	if (!window)
 		return -EIO;
-	for (size_t i = first; i < end && !err; i += READ_RECORDS)
-		err = visit_block(scan, window + i * size, MIN(end - i, READ_RECORDS));
+	for (size_t i = first; i < end && !err; i += READ_RECORDS) {
+		size_t count = MIN(end - i, READ_RECORDS);
+
+		progress_advance(count * size);
+		err = visitor->visit(context, window + i * size, count);
+	}
 	mapping_close(window);
 	return err;
 }
@@ -85,18 +104,15 @@ static int check_length(const struct record_file *file)
 int record_file_scan_range(const struct record_file *file, uint64_t first, uint64_t end,
 			   const struct stream_visitor *visitor, void *context)
 {
-	struct scan scan = { file, visitor, context, NULL };
 	int err = 0;
 
-	if (file->foreign)
-		scan.native = malloc(READ_RECORDS * stream_record_size(file->kind));
-	if (file->foreign && !scan.native)
-		return fail_errno(ENOMEM, "%s", file->path);
+	/* Under qemu-user, a 32-bit program that maps past 4 GiB gets the wrong pages. */
+	if (file->foreign || file->size > SIZE_MAX)
+		return scan_copies(file, first, end, visitor, context);
 	for (uint64_t base = first - first % WINDOW_RECORDS; base < end && !err;
 	     base += WINDOW_RECORDS)
-		err = scan_window(&scan, base, MAX(first, base) - base,
-				  MIN(end - base, WINDOW_RECORDS));
-	free(scan.native);
+		err = scan_window(file, base, MAX(first, base) - base,
+				  MIN(end - base, WINDOW_RECORDS), visitor, context);
 	return err ? err : check_length(file);
 }
 
