@@ -53,6 +53,12 @@ struct sample_kind {
 size_t sample_kind_count(const struct sample_source *source);
 struct sample_kind sample_kind(const struct sample_source *source, unsigned int event);
 
+static inline bool sample_has_pid(const struct sample_source *source,
+				  const struct sample_kind *kind)
+{
+	return source->stream && !kind->is_value;
+}
+
 struct sample_visitor {
 	sample_sink *visit; /* gets every verdict, and kinds that are not wanted too */
 	void (*restart)(void *context); /* optional, as for stream_scan() */

@@ -20,8 +20,8 @@ enum schedule_part {
 struct thread {
 	int64_t first_seen; /* SCHEDULE_UNKNOWN if only its name or parameters are there */
 	int64_t last_seen;
-	const struct input
-		*capture; /* no thread spans two; NULL in bare files, which are one run */
+	/* No thread spans two. NULL in bare files, which are one run. */
+	const struct input *capture;
 	uint32_t pid;
 	uint32_t tgid; /* 0 if unknown */
 	uint32_t cost;

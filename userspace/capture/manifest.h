@@ -48,8 +48,7 @@ void manifest_free(struct manifest *manifest);
 /* For a manifest that had no rate: what it calls cleaned was cleaned without rule 3. */
 void manifest_learn_rate(struct manifest *manifest, double hz);
 
-/* Events that left no gap, yet have no record: switches and probes that the kernel kept from eBPF.
- */
+/* Switches and probes that the kernel kept from eBPF: they have no record, and left no gap. */
 uint64_t manifest_unseen_events(const struct manifest *manifest);
 
 bool manifest_has_overheads(const struct manifest *manifest);

@@ -78,7 +78,7 @@ static int list_samples(void *context, const struct sample *samples, size_t coun
 		put_value(listing, sample);
 		table_int_if(table, !listing->source->overhead, (int64_t)sample->time);
 		table_int_if(table, !listing->source->overhead, sample->cpu);
-		table_int_if(table, listing->source->stream && !kind->is_value, sample->pid);
+		table_int_if(table, sample_has_pid(listing->source, kind), sample->pid);
 		if (!table_recall(table, &listing->file_memo)) {
 			table_text(table, listing->file.text);
 			table_remember(table, &listing->file_memo);

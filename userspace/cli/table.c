@@ -297,11 +297,11 @@ void table_bool(struct table *table, bool value)
 	add_ascii(table, text, strlen(text), ALIGN_LEFT);
 }
 
-static void add_integer(struct table *table, bool negative, uint64_t magnitude)
+static void hold_uint(struct table *table, uint64_t value)
 {
-	char text[1 + DECIMAL_MAX_DIGITS] = "-";
+	char text[DECIMAL_MAX_DIGITS];
 
-	add_ascii(table, text, decimal_put(text + negative, magnitude) - text, ALIGN_RIGHT);
+	add_ascii(table, text, decimal_put(text, value) - text, ALIGN_RIGHT);
 }
 
 void table_uint(struct table *table, uint64_t value)
@@ -310,7 +310,7 @@ void table_uint(struct table *table, uint64_t value)
 	char *at;
 
 	if (table->held) {
-		add_integer(table, false, value);
+		hold_uint(table, value);
 		return;
 	}
 	width = widen(table, table->column, decimal_length(value));
@@ -322,8 +322,10 @@ void table_uint(struct table *table, uint64_t value)
 
 void table_int(struct table *table, int64_t value)
 {
+	char text[1 + DECIMAL_MAX_DIGITS];
+
 	if (value < 0)
-		add_integer(table, true, -(uint64_t)value);
+		add_ascii(table, text, decimal_put_signed(text, value) - text, ALIGN_RIGHT);
 	else
 		table_uint(table, value);
 }

@@ -48,15 +48,10 @@ static struct sql_value time_or_null(int64_t time)
 	return sql_integer_if(time != NO_TIME, time);
 }
 
-static bool span_has_pid(const struct span_kind *kind)
-{
-	return kind->source->stream && !kind->sample.is_value;
-}
-
 static struct sql_value utid_of(const struct sample_rows *table, const struct span *span,
 				const struct span_kind *kind)
 {
-	if (!span_has_pid(kind))
+	if (!sample_has_pid(kind->source, &kind->sample))
 		return sql_text(NULL);
 	return sql_utid(table->shared, kind->source->input, span->pid, span->time);
 }
@@ -73,7 +68,8 @@ static struct sql_value utid_of(const struct sample_rows *table, const struct sp
 	X(T, unit, TEXT, UNSORTED, sql_text(kind->sample.hz > 0 ? "ns" : "cycles")) \
 	X(T, overhead, TEXT, UNSORTED, sql_text(kind->sample.name)) \
 	X(T, cpu, INTEGER, UNSORTED, sql_integer_if(span->time != NO_TIME, span->cpu)) \
-	X(T, pid, INTEGER, UNSORTED, sql_integer_if(span_has_pid(kind), span->pid)) \
+	X(T, pid, INTEGER, UNSORTED, \
+	  sql_integer_if(sample_has_pid(kind->source, &kind->sample), span->pid)) \
 	X(T, utid, INTEGER, UNSORTED, utid_of(table, span, kind)) \
 	X(T, input, TEXT, UNSORTED, sql_text(kind->source->input->path)) \
 	X(T, stream, TEXT, UNSORTED, sql_text(stream ? stream->name : NULL)) \
