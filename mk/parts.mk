@@ -26,7 +26,7 @@ elf_libs := -lelf
 elf_probe = $(call links,gelf.h,elf_getshdrstrndx,$(elf_libs))
 
 sql_title := the sql command (needs SQLite 3.38)
-sql_sources := userspace/analyze/sql/% userspace/cli/sql.c
+sql_sources := userspace/sql/% userspace/cli/sql.c
 sql_libs := -lsqlite3
 sql_probe = $(call links,sqlite3.h,sqlite3_vtab_rhs_value,$(sql_libs))
 

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <unistd.h>
 
-#include "capture/alog.h"
+#include "input/formats/alog.h"
 #include "support/memory_file.h"
 
 struct tally {

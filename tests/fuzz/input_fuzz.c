@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/common.h"
-#include "capture/reader.h"
-#include "cli/dump_rows.h"
+#include "input/reader.h"
+#include "render/dump_rows.h"
 #include "support/memory_file.h"
 
 static int visit_overheads(void *dump, const void *records, size_t count)

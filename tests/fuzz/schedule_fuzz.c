@@ -5,10 +5,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "analyze/alog_export.h"
-#include "analyze/perfetto.h"
-#include "analyze/schedule.h"
-#include "analyze/schedule_merge.h"
+#include "export/alog_export.h"
+#include "export/perfetto.h"
+#include "analyze/schedule/schedule.h"
+#include "analyze/schedule/schedule_merge.h"
 #include "base/common.h"
 #include "base/files.h"
 

@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-#include "capture/alog.h"
+#include "input/formats/alog.h"
 #include "support/memory_file.h"
 
 static struct alog log_file;

@@ -12,8 +12,8 @@
 
 #include "base/common.h"
 #include "base/files.h"
-#include "capture/clean_scan.h"
-#include "capture/clean_survey.h"
+#include "clean/clean_scan.h"
+#include "clean/clean_survey.h"
 #include "core/byte_order.h"
 #include "support/hostile_trace.h"
 #include "support/sanitizer_model.h"

@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 #include "base/common.h"
-#include "capture/detect.h"
+#include "input/detect.h"
 #include "core/byte_order.h"
 #include "core/events.h"
 #include "support/memory_file.h"

@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include "support/trace_generator.h"
-#include "analyze/sql/data.h"
-#include "analyze/sql/functions.h"
-#include "analyze/sql/virtual_table.h"
+#include "sql/data.h"
+#include "sql/functions.h"
+#include "sql/virtual_table.h"
 #include "base/common.h"
 
 #include <cmocka.h>

@@ -13,7 +13,7 @@
 #include "base/common.h"
 #include "base/decimal.h"
 #include "base/text.h"
-#include "cli/table.h"
+#include "render/table.h"
 #include "support/trace_generator.h"
 
 static const struct table_column columns[] = { { "name", 0 }, { "n", 0 }, { "x_us", 2 } };

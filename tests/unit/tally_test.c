@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "analyze/tally.h"
+#include "analyze/stats/tally.h"
 #include "support/trace_generator.h"
 
 #define MAX_ENTRIES 3000

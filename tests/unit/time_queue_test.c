@@ -3,7 +3,7 @@
 #include <stdarg.h>
 
 #include "support/trace_generator.h"
-#include "analyze/time_queue.h"
+#include "base/time_queue.h"
 
 #include <cmocka.h>
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 
-#include "capture/clean.h"
+#include "input/clean.h"
 #include "cli/command.h"
-#include "cli/input_args.h"
-#include "cli/json_print.h"
-#include "cli/stream_table.h"
+#include "cli/options/input_args.h"
+#include "render/json_print.h"
+#include "render/stream_table.h"
 
 enum {
 	OPTION_CHECK = 256,

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/message.h"
-#include "capture/reader.h"
+#include "input/reader.h"
 #include "cli/command.h"
-#include "cli/dump_rows.h"
-#include "cli/input_args.h"
+#include "render/dump_rows.h"
+#include "cli/options/input_args.h"
 
 enum {
 	OPTION_CLEAN = 0x300

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/progress.h"
-#include "capture/reader.h"
+#include "input/reader.h"
 #include "cli/command.h"
-#include "cli/export.h"
-#include "cli/input_args.h"
-#include "cli/result_file.h"
-#include "cli/sample_args.h"
+#include "export/export.h"
+#include "cli/options/input_args.h"
+#include "input/result_file.h"
+#include "cli/options/sample_args.h"
 
 extern const struct exporter *const exporters_start[] __asm__("__start_preen_exporters");
 extern const struct exporter *const exporters_end[] __asm__("__stop_preen_exporters");

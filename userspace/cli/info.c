@@ -5,12 +5,12 @@
 #include "base/message.h"
 #include "base/parallel.h"
 #include "base/progress.h"
-#include "capture/reader.h"
+#include "input/reader.h"
 #include "cli/command.h"
-#include "cli/info_text.h"
-#include "cli/input_args.h"
-#include "cli/json_print.h"
-#include "cli/stream_table.h"
+#include "render/info_text.h"
+#include "cli/options/input_args.h"
+#include "render/json_print.h"
+#include "render/stream_table.h"
 
 struct request {
 	struct input_args args;

@@ -2,13 +2,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analyze/schedule.h"
-#include "analyze/time_sort.h"
+#include "analyze/schedule/schedule.h"
+#include "base/time_sort.h"
 #include "base/common.h"
 #include "base/message.h"
 #include "cli/command.h"
-#include "cli/input_args.h"
-#include "cli/table.h"
+#include "cli/options/input_args.h"
+#include "render/table.h"
 
 #define PREFETCHED_JOBS 16
 

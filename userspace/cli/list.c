@@ -5,9 +5,9 @@
 #include "base/units.h"
 #include "capture/event_file.h"
 #include "cli/command.h"
-#include "cli/input_args.h"
-#include "cli/list_tables.h"
-#include "cli/option_values.h"
+#include "cli/options/input_args.h"
+#include "render/list_tables.h"
+#include "cli/options/option_values.h"
 #include "record/source.h"
 #include "record/survey.h"
 

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analyze/plot/distribution.h"
-#include "analyze/plot/gantt.h"
-#include "analyze/pooling.h"
+#include "render/plot/distribution.h"
+#include "render/plot/gantt.h"
+#include "analyze/stats/pooling.h"
 #include "base/common.h"
 #include "base/message.h"
 #include "base/units.h"
 #include "cli/command.h"
-#include "cli/input_args.h"
-#include "cli/option_values.h"
-#include "cli/result_file.h"
-#include "cli/sample_args.h"
-#include "cli/summary_notes.h"
+#include "cli/options/input_args.h"
+#include "cli/options/option_values.h"
+#include "input/result_file.h"
+#include "cli/options/sample_args.h"
+#include "render/stats/summary_notes.h"
 
 #define MAX_INCHES 60
 

@@ -7,9 +7,9 @@
 #include "base/message.h"
 #include "capture/event_file.h"
 #include "cli/command.h"
-#include "cli/record_options.h"
-#include "cli/record_summary.h"
-#include "cli/record_view.h"
+#include "cli/options/record_options.h"
+#include "render/record_summary.h"
+#include "render/record_view.h"
 #include "record/destination.h"
 
 struct recording {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analyze/pooling.h"
+#include "analyze/stats/pooling.h"
 #include "cli/command.h"
-#include "cli/input_args.h"
-#include "cli/report.h"
-#include "cli/result_file.h"
-#include "cli/sample_args.h"
-#include "cli/summary_notes.h"
+#include "cli/options/input_args.h"
+#include "render/report/report.h"
+#include "input/result_file.h"
+#include "cli/options/sample_args.h"
+#include "render/stats/summary_notes.h"
 
 #define DEFAULT_WORST 3
 #define SIGNATURE "<meta name=\"generator\" content=\"preen"

@@ -2,14 +2,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analyze/sql/database.h"
+#include "sql/database.h"
 #include "base/common.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/input_args.h"
-#include "cli/sample_args.h"
-#include "cli/table.h"
+#include "cli/options/input_args.h"
+#include "cli/options/sample_args.h"
+#include "render/table.h"
 
 #define MAX_MESSAGE 400
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analyze/pooling.h"
+#include "analyze/stats/pooling.h"
 #include "base/message.h"
 #include "cli/command.h"
-#include "cli/input_args.h"
-#include "cli/sample_args.h"
-#include "cli/summary_notes.h"
-#include "cli/summary_table.h"
+#include "cli/options/input_args.h"
+#include "cli/options/sample_args.h"
+#include "render/stats/summary_notes.h"
+#include "render/stats/summary_table.h"
 
 enum {
 	OPTION_HIST = 0x400,

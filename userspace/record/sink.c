@@ -4,7 +4,7 @@
 
 #include "base/common.h"
 #include "base/message.h"
-#include "capture/detect.h"
+#include "input/detect.h"
 #include "record/sink.h"
 
 #define RECORD_SIZE sizeof(struct ft_record)

@@ -6,7 +6,7 @@
 #include <sched.h>
 #include <sys/types.h>
 
-#include "capture/input.h"
+#include "input/input.h"
 
 struct source_request {
 	struct event_set events; /* the source records those of them that it has */

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analyze/samples/name_keys.h"
+#include "base/units.h"
+
+#define COMBINED "combined-" /* what ft-combine-samples puts before a name */
+
+static void tidy_path(char *path, bool is_file)
+{
+	size_t length = strlen(path);
+	char *dot;
+
+	while (length > 1 && path[length - 1] == '/')
+		path[--length] = '\0';
+	dot = strrchr(basename(path), '.');
+	/* The end of util=0.5 is no extension. */
+	if (is_file && dot && dot != basename(path) && isalpha((unsigned char)dot[1]) &&
+	    !strpbrk(dot, "=_"))
+		*dot = '\0';
+}
+
+void input_stem(const struct input *input, struct name_text *stem)
+{
+	snprintf(stem->text, sizeof(stem->text), "%s", input->path);
+	tidy_path(stem->text, input->kind != INPUT_CAPTURE);
+}
+
+/* A key can follow "=", since the wrappers write whatever they are given after "trace=". */
+static bool starts_field(const char *name, const char *at)
+{
+	return at == name || at[-1] == '_' || at[-1] == '=' ||
+	       (at == name + strlen(COMBINED) && !strncmp(name, COMBINED, strlen(COMBINED)));
+}
+
+const char *name_value(const char *path, const char *key)
+{
+	const char *name = basename(path), *value = NULL;
+	size_t length = strlen(key);
+
+	for (const char *at = name; *at; at++)
+		if (starts_field(name, at) && !strncmp(at, key, length) && at[length] == '=')
+			value = at + length + 1;
+	return value;
+}
+
+void name_remove_key(char *path, const char *key)
+{
+	char *value = (char *)name_value(path, key), *start, *end;
+
+	if (!value)
+		return;
+	start = value - strlen(key) - 1;
+	end = value + strcspn(value, "_");
+	if (*end)
+		end++;
+	else if (start > path && start[-1] == '_')
+		start--;
+	memmove(start, end, strlen(end) + 1);
+}
+
+static bool path_key(const char *path, bool is_file, const char *key, struct name_text *value)
+{
+	struct name_text rest;
+
+	snprintf(rest.text, sizeof(rest.text), "%s", path);
+	tidy_path(rest.text, is_file);
+	for (;;) {
+		const char *found = name_value(rest.text, key);
+		char *slash = strrchr(rest.text, '/');
+
+		if (found)
+			snprintf(value->text, sizeof(value->text), "%.*s", (int)strcspn(found, "_"),
+				 found);
+		if (found || !slash)
+			return found;
+		*slash = '\0';
+	}
+}
+
+bool input_key(const struct input *input, const struct stream_info *stream, const char *key,
+	       struct name_text *value)
+{
+	const char *noted = json_string_value(json_object_get(input->manifest.about, key));
+	bool is_file = input->kind != INPUT_CAPTURE;
+	struct name_text whole;
+
+	if ((stream && !is_file && path_key(stream->name, false, key, value)) ||
+	    path_key(input->path, is_file, key, value) ||
+	    (realpath(input->path, whole.text) && path_key(whole.text, is_file, key, value)))
+		return true;
+	if (noted) {
+		snprintf(value->text, sizeof(value->text), "%s", noted);
+		return true;
+	}
+	if (strcmp(key, INPUT_KEY) != 0)
+		return false;
+	input_stem(input, value);
+	if (is_file) {
+		name_remove_key(value->text, "cpu");
+		name_remove_key(value->text, "msg");
+		name_remove_key(value->text, "overhead");
+	}
+	return true;
+}
+
+bool inputs_share_run(const struct input *a, const struct input *b)
+{
+	size_t directory = basename(a->path) - a->path;
+	struct name_text first, second;
+	const char *x, *y;
+
+	if (a->kind == INPUT_CAPTURE || b->kind == INPUT_CAPTURE)
+		return a == b;
+	if (basename(b->path) != b->path + directory || strncmp(a->path, b->path, directory) != 0)
+		return false;
+	input_key(a, NULL, INPUT_KEY, &first);
+	input_key(b, NULL, INPUT_KEY, &second);
+	/* What stands before differs between overheads and schedules. */
+	x = name_value(first.text, "trace");
+	y = name_value(second.text, "trace");
+	return x && y ? !strcmp(x, y) : x == y;
+}
+
+size_t inputs_in_run(const struct input *inputs, size_t count)
+{
+	size_t run = 1;
+
+	while (run < count && inputs_share_run(inputs, &inputs[run]))
+		run++;
+	return run;
+}
+
+int compare_key_values(const char *a, const char *b)
+{
+	bool a_is_number, b_is_number;
+	double x, y;
+
+	if (!a || !b)
+		return !a - !b;
+	a_is_number = !parse_number(a, &x);
+	b_is_number = !parse_number(b, &y);
+	if (a_is_number != b_is_number)
+		return b_is_number - a_is_number;
+	if (a_is_number && x != y)
+		return x < y ? -1 : 1;
+	return strverscmp(a, b);
+}

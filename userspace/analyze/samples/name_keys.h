@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The parameters that users write into names: scheduler=GSN-EDF_n=40_cpu=3.bin. */
+#ifndef PREEN_ANALYZE_SAMPLES_NAME_KEYS_H
+#define PREEN_ANALYZE_SAMPLES_NAME_KEYS_H
+
+#include "input/input.h"
+
+/* Names the input, without the keys that tell the files of one run apart. */
+#define INPUT_KEY "input"
+
+struct name_text {
+	char text[PATH_MAX];
+};
+
+/* The path without slashes at its end, and for a file without its extension. */
+void input_stem(const struct input *input, struct name_text *stem);
+
+/* Where the value of @key starts in the last part of @path; NULL if the key is not there. */
+const char *name_value(const char *path, const char *key);
+
+void name_remove_key(char *path, const char *key);
+
+/*
+ * The value of @key in the name of @stream, which may be NULL, else in the input's path from the
+ * inside out, else in its manifest.
+ */
+bool input_key(const struct input *input, const struct stream_info *stream, const char *key,
+	       struct name_text *value);
+
+/* Whether both are one capture, or files that one run of the wrappers could have left. */
+bool inputs_share_run(const struct input *a, const struct input *b);
+
+/* How many of @count inputs, from the first on, share its run. */
+size_t inputs_in_run(const struct input *inputs, size_t count);
+
+/* Numbers by their value, then text with the numbers in it in order. NULL comes last. */
+int compare_key_values(const char *a, const char *b);
+
+#endif

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The kept samples of all inputs, as stretches of the one timeline. */
+#ifndef PREEN_ANALYZE_SAMPLES_SPANS_H
+#define PREEN_ANALYZE_SAMPLES_SPANS_H
+
+#include "analyze/samples/samples.h"
+#include "analyze/samples/timeline.h"
+#include "base/array.h"
+
+struct span {
+	int64_t time; /* of its START, or of a single value; NO_TIME in a sample file */
+	uint64_t duration; /* as in struct sample */
+	uint64_t record : 48; /* the index of its first in the stream */
+	uint64_t pid : 16;
+	uint32_t kind;
+	uint32_t cpu;
+};
+
+/* One event of one source. */
+struct span_kind {
+	struct sample_kind sample;
+	const struct sample_source *source;
+	bool is_ipi;
+	uint64_t verdicts[VERDICTS]; /* filled in by a scan */
+};
+
+struct spans {
+	struct sample_sources sources;
+	ARRAY_OF(struct span_kind) kinds;
+	bool scanned;
+};
+
+typedef int span_sink(void *context, const struct span *span, const struct span_kind *kind);
+
+/* These report their failures. Close the spans either way. */
+int spans_open(struct spans *spans, struct input *inputs, size_t count,
+	       const struct sample_options *options);
+void spans_close(struct spans *spans);
+
+/* Source by source, and within one in the order of their ends. Without a @sink it only counts. */
+int spans_scan(struct spans *spans, span_sink *sink, void *context);
+/* The same, but of IPIs alone. After a full scan, it reads only the streams that had some. */
+int spans_scan_ipis(struct spans *spans, span_sink *sink, void *context);
+
+/* At an unknown rate these stay in cycles, like the span's time. */
+
+static inline double span_ns(const struct span *span, const struct span_kind *kind)
+{
+	return ticks_to_ns(duration_ticks(span->duration), kind->sample.hz);
+}
+
+static inline int64_t span_whole_ns(const struct span *span, const struct span_kind *kind)
+{
+	double ns = span_ns(span, kind) + 0.5;
+
+	return ns < 0x1p61 ? (int64_t)ns : INT64_C(1) << 61;
+}
+
+#endif

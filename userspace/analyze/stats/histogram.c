@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "analyze/stats/histogram.h"
+#include "base/common.h"
+#include "base/message.h"
+
+/* The maximum, in medians, from which the bins are logarithmic. */
+#define LONG_TAIL 8
+
+/* Round edges, counted from 1 if logarithmic and from 0 if not. */
+struct scale {
+	bool logarithmic;
+	double per_decade;
+	int width, exponent; /* a linear bin is width * 10^exponent wide */
+};
+
+struct filling {
+	struct histogram *histograms, *current;
+	size_t bin;
+};
+
+bool value_range_of(struct value_range *range, struct summary_row *const *rows, size_t count)
+{
+	double median = INFINITY;
+
+	*range = (struct value_range){ .min = INFINITY, .least_positive = INFINITY };
+	for (size_t i = 0; i < count; i++) {
+		if (!rows[i]->samples)
+			continue;
+		range->min = fmin(range->min, rows[i]->statistics[STATISTIC_MIN]);
+		range->max = fmax(range->max, rows[i]->statistics[STATISTIC_MAX]);
+		if (rows[i]->least_positive > 0)
+			range->least_positive =
+				fmin(range->least_positive, rows[i]->least_positive);
+		median = fmin(median, rows[i]->statistics[STATISTIC_MEDIAN]);
+	}
+	range->long_tailed = range->max > LONG_TAIL * fmax(median, range->least_positive);
+	return isfinite(range->min);
+}
+
+/* Dividing gives the double nearest to a decimal fraction; multiplying by 0.1 does not. */
+static double decimal(double digits, double exponent)
+{
+	return exponent < 0 ? digits / pow(10, -exponent) : digits * pow(10, exponent);
+}
+
+static double edge_at(const struct scale *scale, double step)
+{
+	double places, decade;
+
+	if (!scale->logarithmic)
+		return decimal(step * scale->width, scale->exponent);
+	places = scale->per_decade > 10 ? 2 : 1;
+	decade = floor(step / scale->per_decade);
+	return decimal(round(pow(10, step / scale->per_decade - decade + places)), decade - places);
+}
+
+static double step_below(const struct scale *scale, double value)
+{
+	double step = floor(scale->logarithmic ? log10(value) * scale->per_decade :
+						 value / edge_at(scale, 1));
+
+	while (edge_at(scale, step) > value)
+		step--;
+	while (edge_at(scale, step + 1) <= value)
+		step++;
+	return step;
+}
+
+static struct scale linear_scale(double least_width)
+{
+	static const int widths[] = { 1, 2, 5, 10 };
+	struct scale scale = { .exponent = least_width > 0 ? (int)floor(log10(least_width)) : 0 };
+
+	for (size_t i = ARRAY_SIZE(widths); i--;)
+		if (!scale.width || decimal(widths[i], scale.exponent) >= least_width)
+			scale.width = widths[i];
+	return scale;
+}
+
+double round_width(double least)
+{
+	struct scale scale = linear_scale(least);
+
+	return edge_at(&scale, 1);
+}
+
+static struct scale scale_for(const struct value_range *range, unsigned int bins)
+{
+	static const double divisions[] = { 40, 20, 10, 5, 2, 1, 0.25, 0.0625 };
+	struct scale scale = { .logarithmic = range->long_tailed };
+	double width = fmax((range->max - range->min) / bins, range->max / 1e4);
+
+	if (scale.logarithmic) {
+		double decades = log10(range->max) - log10(range->least_positive);
+
+		for (size_t i = ARRAY_SIZE(divisions); i--;)
+			if (!scale.per_decade || divisions[i] * decades <= bins)
+				scale.per_decade = divisions[i];
+		return scale;
+	}
+	return linear_scale(width);
+}
+
+static int make_edges(struct histogram *histogram, const struct value_range *range,
+		      unsigned int bins)
+{
+	struct scale scale = scale_for(range, bins);
+	bool bin_for_zero = scale.logarithmic && range->min == 0;
+	double first = step_below(&scale, bin_for_zero ? range->least_positive : range->min) -
+		       bin_for_zero;
+
+	histogram->logarithmic = scale.logarithmic;
+	histogram->bins = (size_t)(step_below(&scale, range->max) + 1 - first);
+	histogram->edges = calloc(histogram->bins + 1, sizeof(double));
+	histogram->owns_edges = true;
+	if (!histogram->edges)
+		return -ENOMEM;
+	for (size_t i = bin_for_zero; i <= histogram->bins; i++)
+		histogram->edges[i] = edge_at(&scale, first + (double)i);
+	return 0;
+}
+
+static int make_bins(struct histogram *histograms, struct summary_row *const *rows, size_t count,
+		     unsigned int bins)
+{
+	struct histogram *first = &histograms[rows[0]->id];
+	struct value_range range;
+
+	if (!value_range_of(&range, rows, count))
+		return 0;
+	if (make_edges(first, &range, bins))
+		return -ENOMEM;
+	for (size_t i = 0; i < count; i++) {
+		struct histogram *histogram = &histograms[rows[i]->id];
+
+		*histogram = *first;
+		histogram->owns_edges = histogram == first;
+		histogram->counts = calloc(first->bins, sizeof(uint64_t));
+		if (!histogram->counts)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static void fill(void *context, struct summary_row *row, double value, uint64_t count)
+{
+	struct filling *filling = context;
+	struct histogram *histogram = &filling->histograms[row->id];
+
+	if (histogram != filling->current)
+		filling->bin = 0;
+	filling->current = histogram;
+	while (value >= histogram->edges[filling->bin + 1])
+		filling->bin++;
+	histogram->counts[filling->bin] += count;
+}
+
+struct histogram *histograms_build(struct summary *summary, unsigned int bins)
+{
+	struct filling filling = { .histograms = calloc(summary->id_count + 1,
+							sizeof(struct histogram)) };
+	int err = filling.histograms ? 0 : -ENOMEM;
+
+	for (size_t i = 0, peers; i < summary->row_count && !err; i += peers) {
+		peers = summary_peers(summary, i);
+		err = make_bins(filling.histograms, summary->rows + i, peers, bins);
+	}
+	err = err ? fail_errno(-err, "histograms") : summary_walk(summary, fill, &filling);
+	if (!err)
+		return filling.histograms;
+	histograms_free(filling.histograms, summary);
+	return NULL;
+}
+
+void histograms_free(struct histogram *histograms, const struct summary *summary)
+{
+	for (size_t id = 0; histograms && id < summary->id_count; id++) {
+		if (histograms[id].owns_edges)
+			free(histograms[id].edges);
+		free(histograms[id].counts);
+	}
+	free(histograms);
+}

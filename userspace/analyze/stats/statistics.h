@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Exact statistics of values that come in ascending order, and whose number is known. */
+#ifndef PREEN_ANALYZE_STATS_STATISTICS_H
+#define PREEN_ANALYZE_STATS_STATISTICS_H
+
+#include <stdint.h>
+
+enum statistic {
+	STATISTIC_MIN,
+	STATISTIC_MEDIAN,
+	STATISTIC_MEAN,
+	STATISTIC_P95,
+	STATISTIC_P99,
+	STATISTIC_P99_9,
+	STATISTIC_MAX,
+	STATISTIC_STDDEV,
+	STATISTICS,
+};
+
+/* A set of them has a bit for each. */
+#define ALL_STATISTICS ((1U << STATISTICS) - 1)
+
+const char *statistic_name(enum statistic statistic);
+
+/* A percentile lies @fraction of the way from the sorted value at @rank to the next. */
+struct percentile_place {
+	uint64_t rank;
+	double fraction;
+};
+
+/* These two interpolate as NumPy does by default. There is at least one value. */
+struct percentile_place percentile_place(uint64_t count, double percent);
+double interpolate(double below, double above, double fraction);
+
+struct description {
+	uint64_t total, seen;
+	uint64_t next_rank; /* the lowest that a percentile still needs */
+	double sum, excess; /* Kahan's, since long double differs between machines */
+	double mean, squares;
+	double around[STATISTICS][2];
+};
+
+void description_start(struct description *description, uint64_t total);
+void description_add(struct description *description, double value, uint64_t count);
+/* What takes more samples is NAN. */
+void description_finish(const struct description *description, double statistics[STATISTICS]);
+
+#endif

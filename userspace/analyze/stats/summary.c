@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <search.h>
+#include <stdlib.h>
+
+#include "analyze/stats/summary_parts.h"
+#include "base/common.h"
+#include "base/message.h"
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "input/reader.h"
+
+/* Each takes up to 12 MiB. */
+#define MAX_WORKERS 4
+#define TALLY_ENTRIES (256 * KIB)
+
+struct scan_queue {
+	struct summary *summary;
+	size_t next;
+	bool failed;
+};
+
+struct describing {
+	struct summary_row *row;
+	struct description description;
+};
+
+static int scan_sources(void *context, size_t worker)
+{
+	struct scan_queue *queue = context;
+	const struct sample_sources *all = &queue->summary->sources;
+	int err = 0;
+
+	while (!__atomic_load_n(&queue->failed, __ATOMIC_RELAXED)) {
+		size_t next = __atomic_fetch_add(&queue->next, 1, __ATOMIC_RELAXED);
+
+		if (next >= all->count)
+			break;
+		err = summary_scan(queue->summary, &all->sources[next]);
+		if (err)
+			__atomic_store_n(&queue->failed, true, __ATOMIC_RELAXED);
+	}
+	return err;
+}
+
+static void describe_value(void *context, struct summary_row *row, double value, uint64_t count)
+{
+	struct describing *state = context;
+
+	if (row != state->row)
+		description_start(&state->description, row->samples);
+	state->row = row;
+	description_add(&state->description, value, count);
+	if (row->least_positive == 0)
+		row->least_positive = value;
+	if (state->description.seen == row->samples)
+		description_finish(&state->description, row->statistics);
+}
+
+static int describe_rows(struct summary *summary)
+{
+	struct describing state = { 0 };
+
+	for (size_t i = 0; i < summary->row_count; i++)
+		description_finish(&state.description, summary->rows[i]->statistics);
+	return summary_walk(summary, describe_value, &state);
+}
+
+static int explain_outliers(struct summary *summary, struct input *inputs, size_t input_count)
+{
+	struct outlier **outliers = calloc(MAX_OUTLIERS, sizeof(struct outlier *));
+	size_t count = 0;
+	int err;
+
+	if (!outliers)
+		return fail_errno(ENOMEM, "outliers");
+	for (size_t i = 0; i < summary->row_count; i++)
+		for (size_t rank = 0; rank < summary->rows[i]->worst.count; rank++)
+			outliers[count++] = &summary->rows[i]->worst.outliers[rank];
+	err = outliers_explain(outliers, count, inputs, input_count);
+	free(outliers);
+	return err;
+}
+
+static int collect(struct summary *summary, struct input *inputs, size_t count)
+{
+	struct scan_queue queue = { .summary = summary };
+	int err = sample_sources_open(&summary->sources, inputs, count, &summary->options.samples);
+
+	for (size_t i = 0; i < summary->options.key_count && !err; i++)
+		err = summary_check_key(&summary->sources, summary->options.keys[i]);
+	if (err)
+		return err;
+	scan_progress_begin(inputs, count);
+	err = parallel_run(MIN(summary->sources.count, MAX_WORKERS), scan_sources, &queue);
+	progress_end();
+	return err;
+}
+
+int summary_build(struct summary *summary, struct input *inputs, size_t count,
+		  const struct summary_options *options)
+{
+	int err;
+
+	*summary = (struct summary){ .options = *options,
+				     .lock = PTHREAD_MUTEX_INITIALIZER,
+				     .rows = calloc(MAX_ROWS, sizeof(struct summary_row *)),
+				     .by_id = calloc(MAX_ROWS, sizeof(struct summary_row *)) };
+	tally_file_init(&summary->file);
+	if (!summary->rows || !summary->by_id)
+		return fail_errno(ENOMEM, "counting samples");
+	err = tally_init(&summary->tally, &summary->file, TALLY_ENTRIES);
+	if (!err)
+		err = collect(summary, inputs, count);
+	if (err)
+		return err;
+	summary_list_rows(summary);
+	if (options->equalize)
+		summary_equalize(summary);
+	err = describe_rows(summary);
+	return err || !options->worst ? err : explain_outliers(summary, inputs, count);
+}
+
+void summary_free(struct summary *summary)
+{
+	tdestroy(summary->tree, summary_row_free);
+	free(summary->rows);
+	free(summary->by_id);
+	tally_free(&summary->tally);
+	tally_file_close(&summary->file);
+	sample_sources_close(&summary->sources);
+}

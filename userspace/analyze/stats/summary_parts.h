@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The steps of summary_build(). These report their failures. */
+#ifndef PREEN_ANALYZE_STATS_SUMMARY_PARTS_H
+#define PREEN_ANALYZE_STATS_SUMMARY_PARTS_H
+
+#include "analyze/stats/summary.h"
+
+int summary_check_key(const struct sample_sources *all, const char *key);
+
+/* From any thread. */
+int summary_scan(struct summary *summary, const struct sample_source *source);
+/* A new row or an earlier one; NULL on failure. */
+struct summary_row *summary_row_for(struct summary *summary, const struct sample_source *source,
+				    const struct sample_kind *kind, unsigned int cpu);
+
+void summary_list_rows(struct summary *summary);
+void summary_equalize(struct summary *summary);
+void summary_row_free(void *item);
+
+#endif

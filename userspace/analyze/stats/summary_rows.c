@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <search.h>
+#include <stdlib.h>
+
+#include "analyze/stats/summary_parts.h"
+#include "base/common.h"
+#include "base/message.h"
+
+bool summary_has_key(const struct summary_options *options, const char *key)
+{
+	for (size_t i = 0; i < options->key_count; i++)
+		if (!strcmp(options->keys[i], key))
+			return true;
+	return false;
+}
+
+static int compare_overheads(const struct summary_row *a, const struct summary_row *b)
+{
+	return strcmp(a->overhead, b->overhead);
+}
+
+int compare_groups(const struct summary_row *a, const struct summary_row *b)
+{
+	int order = 0;
+
+	for (size_t i = 0; i < MAX_KEYS && !order; i++)
+		order = compare_key_values(a->group[i], b->group[i]);
+	return order;
+}
+
+bool rows_are_peers(const struct summary_row *a, const struct summary_row *b)
+{
+	return !compare_overheads(a, b) && a->in_cycles == b->in_cycles;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct summary_row *a = left, *b = right;
+
+	if (rows_are_peers(a, b))
+		return compare_groups(a, b);
+	return compare_overheads(a, b) ? compare_overheads(a, b) : a->in_cycles - b->in_cycles;
+}
+
+static int compare_by_name(const void *left, const void *right)
+{
+	return compare_rows(*(struct summary_row *const *)left,
+			    *(struct summary_row *const *)right);
+}
+
+static int compare_for_table(const void *left, const void *right)
+{
+	const struct summary_row *a = *(struct summary_row *const *)left;
+	const struct summary_row *b = *(struct summary_row *const *)right;
+
+	return a->order != b->order ? (int)a->order - (int)b->order : compare_rows(a, b);
+}
+
+void summary_row_free(void *item)
+{
+	struct summary_row *row = item;
+
+	for (size_t i = 0; i < MAX_KEYS; i++)
+		free(row->group[i]);
+	outlier_list_free(&row->worst);
+	free(row);
+}
+
+static bool source_key(const struct sample_source *source, const char *key, unsigned int cpu,
+		       struct name_text *value)
+{
+	if (strcmp(key, CPU_KEY) != 0)
+		return input_key(source->input, source->stream, key, value);
+	if (source->overhead)
+		return input_key(source->input, NULL, "cpu", value) ||
+		       input_key(source->input, NULL, "msg", value);
+	snprintf(value->text, sizeof(value->text), "%u", cpu);
+	return true;
+}
+
+static struct summary_row *row_new(const struct summary_options *options,
+				   const struct sample_source *source,
+				   const struct sample_kind *kind, unsigned int cpu)
+{
+	struct summary_row *row = calloc(1, sizeof(*row));
+	struct name_text value;
+
+	if (!row)
+		return NULL;
+	row->overhead = kind->name;
+	row->order = kind->order;
+	row->in_cycles = kind->hz == 0;
+	for (size_t i = 0; i < options->key_count; i++) {
+		if (!source_key(source, options->keys[i], cpu, &value))
+			continue;
+		row->group[i] = strdup(value.text);
+		if (!row->group[i]) {
+			summary_row_free(row);
+			return NULL;
+		}
+	}
+	return row;
+}
+
+static struct summary_row *enter_row(struct summary *summary, struct summary_row *row)
+{
+	struct summary_row **found = tfind(row, &summary->tree, compare_rows);
+
+	if (found) {
+		(*found)->order = MIN((*found)->order, row->order);
+		return *found;
+	}
+	if (summary->id_count == MAX_ROWS)
+		fail(E2BIG, "more than %d rows; group by fewer keys, or choose --events", MAX_ROWS);
+	else if ((summary->id_count + 1) * summary->options.worst > MAX_OUTLIERS)
+		fail(E2BIG, "more than %d outliers in all; lower --worst, or choose --events",
+		     MAX_OUTLIERS);
+	else if (!tsearch(row, &summary->tree, compare_rows))
+		fail_errno(ENOMEM, "counting samples");
+	else
+		return summary->by_id[row->id = summary->id_count++] = row;
+	return NULL;
+}
+
+struct summary_row *summary_row_for(struct summary *summary, const struct sample_source *source,
+				    const struct sample_kind *kind, unsigned int cpu)
+{
+	struct summary_row *row = row_new(&summary->options, source, kind, cpu), *entered;
+
+	if (!row) {
+		fail_errno(ENOMEM, "counting samples");
+		return NULL;
+	}
+	pthread_mutex_lock(&summary->lock);
+	entered = enter_row(summary, row);
+	pthread_mutex_unlock(&summary->lock);
+	if (entered != row)
+		summary_row_free(row);
+	return entered;
+}
+
+int summary_check_key(const struct sample_sources *all, const char *key)
+{
+	const struct sample_source *without = NULL;
+	struct name_text value;
+	bool found = false;
+
+	for (size_t i = 0; i < all->count; i++) {
+		if (source_key(&all->sources[i], key, 0, &value))
+			found = true;
+		else if (!without)
+			without = &all->sources[i];
+	}
+	if (without && !found)
+		return fail(EINVAL, "no input has '%s=' in its name; --by also takes cpu and input",
+			    key);
+	if (without)
+		note("%s: has no '%s=' in its name; such inputs form a group of their own",
+		     without->input->path, key);
+	return 0;
+}
+
+/* A scan that started again can leave a row behind that has nothing. */
+static bool is_empty(const struct summary_row *row)
+{
+	static const uint64_t none[VERDICTS];
+
+	return !memcmp(row->verdicts, none, sizeof(none));
+}
+
+/* Where the rows with the overhead of row @first end. */
+static size_t overhead_end(const struct summary *summary, size_t first)
+{
+	size_t end = first + 1;
+
+	while (end < summary->row_count &&
+	       !compare_overheads(summary->rows[first], summary->rows[end]))
+		end++;
+	return end;
+}
+
+/* Two event tables can give one name different ids, and its rows must stay together. */
+static void sort_rows(struct summary *summary)
+{
+	struct summary_row **rows = summary->rows;
+
+	qsort(rows, summary->row_count, sizeof(struct summary_row *), compare_by_name);
+	for (size_t first = 0, end; first < summary->row_count; first = end) {
+		end = overhead_end(summary, first);
+		for (size_t i = first; i < end; i++)
+			rows[i]->order = rows[first]->order;
+	}
+	qsort(rows, summary->row_count, sizeof(struct summary_row *), compare_for_table);
+}
+
+void summary_list_rows(struct summary *summary)
+{
+	for (size_t id = 0; id < summary->id_count; id++) {
+		struct summary_row *row = summary->by_id[id];
+
+		row->samples = row->verdicts[VERDICT_KEPT];
+		outlier_list_trim(&row->worst, summary->options.worst);
+		if (!is_empty(row))
+			summary->rows[summary->row_count++] = row;
+	}
+	sort_rows(summary);
+}
+
+/* A group with no sample at all sets no count, or nothing would be left to compare. */
+void summary_equalize(struct summary *summary)
+{
+	struct summary_row **rows = summary->rows;
+
+	for (size_t first = 0, end; first < summary->row_count; first = end) {
+		uint64_t least = UINT64_MAX;
+
+		end = overhead_end(summary, first);
+		for (size_t i = first; i < end; i++)
+			if (rows[i]->samples)
+				least = MIN(least, rows[i]->samples);
+		for (size_t i = first; i < end; i++)
+			rows[i]->samples = MIN(least, rows[i]->samples);
+	}
+}
+
+size_t summary_peers(const struct summary *summary, size_t first)
+{
+	struct summary_row *const *rows = summary->rows + first;
+	size_t count = 1;
+
+	while (first + count < summary->row_count && rows_are_peers(rows[0], rows[count]))
+		count++;
+	return count;
+}
+
+void row_group_label(const struct summary *summary, const struct summary_row *row, char *label,
+		     size_t size)
+{
+	*label = '\0';
+	for (size_t i = 0; i < summary->options.key_count; i++) {
+		const char *key = summary->options.keys[i];
+		bool bare = !strcmp(key, INPUT_KEY);
+		size_t used = strlen(label);
+
+		snprintf(label + used, size - used, "%s%s%s%s", i ? " " : "", bare ? "" : key,
+			 bare ? "" : "=", row->group[i] ? row->group[i] : "?");
+	}
+}

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Counts the samples of one source. Nearly all durations are small whole numbers that recur, and
+ * those are counted in pages of counters. Only the rest goes into the tally one by one.
+ */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "analyze/stats/summary_parts.h"
+#include "base/common.h"
+#include "base/message.h"
+
+#define PAGE_VALUES 512
+#define SERIES_PAGES 256
+#define COUNTED_VALUES ((uint64_t)SERIES_PAGES * PAGE_VALUES)
+#define POOL_PAGES 3072
+#define BUCKETS 8192
+#define TALLY_ENTRIES (64 * KIB)
+
+/* The samples of one kind, and with --by cpu of one CPU. */
+struct series {
+	uint64_t verdicts[VERDICTS];
+	uint16_t pages[SERIES_PAGES]; /* in the pool; 0, whose counters are full, if it has none */
+	struct summary_row *row; /* NULL if the kind is not wanted */
+	struct outlier_list worst;
+	uint64_t quick_end; /* shorter durations have a counter, and are not among the worst */
+	double hz;
+	uint64_t key;
+	struct series *next;
+};
+
+struct scan {
+	struct summary *summary;
+	const struct sample_source *source;
+	uint32_t cpu_mask;
+	struct series **buckets;
+	uint16_t (*pool)[PAGE_VALUES];
+	size_t used_pages;
+	struct tally tally;
+};
+
+/* Neighbouring events and CPUs get different buckets. */
+static uint64_t key_of(const struct scan *scan, const struct sample *sample)
+{
+	return (sample->cpu & scan->cpu_mask) * (uint64_t)(ALOG_MAX_STATES + 257) + sample->event;
+}
+
+static struct series **bucket_of(const struct scan *scan, uint64_t key)
+{
+	return &scan->buckets[key % BUCKETS];
+}
+
+static struct series *add_series(struct scan *scan, const struct sample *sample)
+{
+	struct sample_kind kind = sample_kind(scan->source, sample->event);
+	struct series *series = calloc(1, sizeof(*series));
+
+	if (!series) {
+		fail_errno(ENOMEM, "counting samples");
+		return NULL;
+	}
+	series->key = key_of(scan, sample);
+	series->hz = kind.hz;
+	series->quick_end = scan->summary->options.worst ? 0 : COUNTED_VALUES;
+	series->next = *bucket_of(scan, series->key);
+	*bucket_of(scan, series->key) = series;
+	if (kind.wanted)
+		series->row = summary_row_for(scan->summary, scan->source, &kind, sample->cpu);
+	return series->row || !kind.wanted ? series : NULL;
+}
+
+static inline struct series *series_of(struct scan *scan, const struct sample *sample)
+{
+	uint64_t key = key_of(scan, sample);
+
+	for (struct series *series = *bucket_of(scan, key); series; series = series->next)
+		if (series->key == key)
+			return series;
+	return add_series(scan, sample);
+}
+
+static int add_to_tally(struct scan *scan, const struct series *series, uint64_t duration,
+			uint32_t count)
+{
+	double value = ticks_in_unit(duration_ticks(duration), series->hz);
+
+	return tally_add(&scan->tally, (struct tally_entry){ value, series->row->id, count });
+}
+
+/* For a duration that has no counter yet, or whose counter is full. */
+static int count_slowly(struct scan *scan, struct series *series, uint64_t duration)
+{
+	uint16_t *page, *counter;
+
+	if (duration >= COUNTED_VALUES)
+		return add_to_tally(scan, series, duration, 1);
+	page = &series->pages[duration / PAGE_VALUES];
+	if (!*page && scan->used_pages + 1 == POOL_PAGES)
+		return add_to_tally(scan, series, duration, 1);
+	if (!*page) {
+		*page = ++scan->used_pages;
+		memset(scan->pool[*page], 0, sizeof(*scan->pool));
+	}
+	counter = &scan->pool[*page][duration % PAGE_VALUES];
+	if (*counter < UINT16_MAX) {
+		++*counter;
+		return 0;
+	}
+	*counter = 1;
+	return add_to_tally(scan, series, duration, UINT16_MAX);
+}
+
+static int rank(const struct scan *scan, struct series *series, const struct sample *sample)
+{
+	double value = ticks_in_unit(duration_ticks(sample->duration), series->hz);
+
+	if (outlier_list_admits(&series->worst, value))
+		return outlier_list_add(&series->worst, scan->summary->options.worst,
+					&(struct outlier){ .value = value,
+							   .source = scan->source,
+							   .sample = *sample });
+	if (!(sample->duration & DURATION_IS_FLOAT))
+		series->quick_end =
+			MAX(series->quick_end, MIN(sample->duration + 1, COUNTED_VALUES));
+	return 0;
+}
+
+/* Stops at the first sample that needs ranking, or whose series or counter has yet to be found. */
+static const struct sample *count_quickly(const struct scan *scan, const struct sample *sample,
+					  const struct sample *end)
+{
+	for (; sample < end; sample++) {
+		uint64_t key = key_of(scan, sample), duration = sample->duration;
+		struct series *series = *bucket_of(scan, key);
+		unsigned int verdict = sample->verdict;
+		uint16_t *counter;
+
+		if (!series || series->key != key || duration >= series->quick_end)
+			break;
+		counter =
+			&scan->pool[series->pages[duration / PAGE_VALUES]][duration % PAGE_VALUES];
+		if (*counter == UINT16_MAX)
+			break;
+		*counter += verdict == VERDICT_KEPT;
+		series->verdicts[verdict]++;
+	}
+	return sample;
+}
+
+static int count_samples(void *context, const struct sample *sample, size_t count)
+{
+	const struct sample *end = sample + count;
+	struct scan *scan = context;
+	int err = 0;
+
+	for (; !err && (sample = count_quickly(scan, sample, end)) < end; sample++) {
+		struct series *series = series_of(scan, sample);
+
+		if (!series)
+			return -ENOMEM;
+		series->verdicts[sample->verdict]++;
+		if (sample->verdict != VERDICT_KEPT || !series->row)
+			continue;
+		err = count_slowly(scan, series, sample->duration);
+		if (!err && scan->summary->options.worst)
+			err = rank(scan, series, sample);
+	}
+	return err;
+}
+
+static void forget(void *context)
+{
+	struct scan *scan = context;
+
+	for (size_t i = 0; i < BUCKETS; i++) {
+		while (scan->buckets[i]) {
+			struct series *series = scan->buckets[i];
+
+			scan->buckets[i] = series->next;
+			outlier_list_free(&series->worst);
+			free(series);
+		}
+	}
+	scan->used_pages = 0;
+	tally_clear(&scan->tally);
+}
+
+static int publish_page(struct scan *scan, const struct series *series, unsigned int page)
+{
+	const uint16_t *counters = scan->pool[series->pages[page]];
+	int err = 0;
+
+	for (unsigned int i = 0; i < PAGE_VALUES && !err; i++)
+		if (counters[i])
+			err = tally_add(&scan->summary->tally,
+					(struct tally_entry){
+						ticks_in_unit(page * PAGE_VALUES + i, series->hz),
+						series->row->id, counters[i] });
+	return err;
+}
+
+static int publish_series(struct scan *scan, const struct series *series)
+{
+	struct summary_row *row = series->row;
+	int err = 0;
+
+	for (int verdict = 0; verdict < VERDICTS; verdict++)
+		row->verdicts[verdict] += series->verdicts[verdict];
+	for (unsigned int page = 0; page < SERIES_PAGES && !err; page++)
+		if (series->pages[page])
+			err = publish_page(scan, series, page);
+	for (size_t i = 0; i < series->worst.count && !err; i++)
+		err = outlier_list_add(&row->worst, scan->summary->options.worst,
+				       &series->worst.outliers[i]);
+	return err;
+}
+
+static int publish(struct scan *scan)
+{
+	int err;
+
+	pthread_mutex_lock(&scan->summary->lock);
+	err = tally_absorb(&scan->summary->tally, &scan->tally);
+	for (size_t i = 0; i < BUCKETS; i++)
+		for (struct series *series = scan->buckets[i]; series && !err;
+		     series = series->next)
+			err = series->row ? publish_series(scan, series) : 0;
+	pthread_mutex_unlock(&scan->summary->lock);
+	return err;
+}
+
+int summary_scan(struct summary *summary, const struct sample_source *source)
+{
+	const struct summary_options *options = &summary->options;
+	const struct sample_visitor visitor = { .visit = count_samples, .restart = forget };
+	struct scan scan = { .summary = summary,
+			     .source = source,
+			     .cpu_mask = summary_has_key(options, CPU_KEY) ? UINT32_MAX : 0,
+			     .buckets = calloc(BUCKETS, sizeof(struct series *)),
+			     .pool = malloc(POOL_PAGES * sizeof(*scan.pool)) };
+	int err = tally_init(&scan.tally, &summary->file, TALLY_ENTRIES);
+
+	if (scan.buckets && scan.pool) {
+		memset(scan.pool[0], 0xff, sizeof(*scan.pool));
+		if (!err)
+			err = samples_scan(source, &visitor, &scan);
+		if (!err)
+			err = publish(&scan);
+		forget(&scan);
+	} else {
+		err = fail_errno(ENOMEM, "counting samples");
+	}
+	tally_free(&scan.tally);
+	free(scan.pool);
+	free(scan.buckets);
+	return err;
+}

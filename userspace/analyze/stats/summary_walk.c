@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analyze/stats/summary.h"
+
+/* Selection sampling over a row's sorted values. */
+struct walk {
+	struct summary *summary;
+	value_visitor *visit;
+	void *context;
+	struct summary_row *row;
+	uint64_t random, to_draw, to_come;
+};
+
+/* SplitMix64. */
+static uint64_t next_random(uint64_t *state)
+{
+	uint64_t bits = *state += 0x9e3779b97f4a7c15;
+
+	bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+	bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+	return bits ^ bits >> 31;
+}
+
+static uint64_t stir(uint64_t state, const char *text)
+{
+	do {
+		state += (unsigned char)*text;
+		state = next_random(&state);
+	} while (*text++);
+	return state;
+}
+
+/* From the row's names, so that neither threads nor the order of the inputs change a draw. */
+static uint64_t seed_for(const struct summary *summary, const struct summary_row *row)
+{
+	uint64_t state = summary->options.seed;
+
+	state = stir(next_random(&state), row->overhead);
+	for (size_t i = 0; i < summary->options.key_count; i++)
+		state = stir(state, row->group[i] ? row->group[i] : "");
+	return state;
+}
+
+static uint64_t draw(struct walk *walk, uint64_t count)
+{
+	uint64_t before = walk->to_draw;
+
+	for (; count && walk->to_draw; count--, walk->to_come--) {
+		double chance = (double)(int64_t)(next_random(&walk->random) >> 11) * 0x1p-53;
+
+		walk->to_draw -= chance * (double)walk->to_come < (double)walk->to_draw;
+	}
+	return before - walk->to_draw;
+}
+
+static void walk_entry(void *context, const struct tally_entry *entry)
+{
+	struct walk *walk = context;
+	struct summary_row *row = walk->summary->by_id[entry->row];
+	uint64_t count = entry->count;
+
+	if (row != walk->row) {
+		walk->row = row;
+		walk->random = seed_for(walk->summary, row);
+		walk->to_draw = row->samples;
+		walk->to_come = row->verdicts[VERDICT_KEPT];
+	}
+	if (row->samples < row->verdicts[VERDICT_KEPT])
+		count = draw(walk, count);
+	if (count)
+		walk->visit(walk->context, row, entry->value, count);
+}
+
+int summary_walk(struct summary *summary, value_visitor *visit, void *context)
+{
+	struct walk walk = { .summary = summary, .visit = visit, .context = context };
+
+	return tally_walk(&summary->tally, walk_entry, &walk);
+}

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/parallel.h"
+#include "clean/relay.h"
+
+#define BLOCKS 16
+#define BLOCK_RECORDS 8192
+#define VISITOR_STOPPED 1
+
+struct block {
+	bool restart; /* before these records */
+	size_t count;
+	struct ft_record records[BLOCK_RECORDS];
+};
+
+struct relay {
+	scan_function *scan;
+	void *source;
+	struct stream_visitor sender;
+	struct block *blocks;
+	int err; /* the reader's */
+	pthread_mutex_t lock;
+	pthread_cond_t changed;
+	uint64_t sent, visited;
+	bool finished, stopped;
+};
+
+static struct block *open_block(const struct relay *relay)
+{
+	return &relay->blocks[relay->sent % BLOCKS];
+}
+
+/* Each side wakes the other only once half of the blocks are ready for it. */
+static int send_block(struct relay *relay, bool last)
+{
+	bool stopped;
+
+	pthread_mutex_lock(&relay->lock);
+	relay->finished = last;
+	if (++relay->sent - relay->visited == BLOCKS / 2 || last)
+		pthread_cond_signal(&relay->changed);
+	while (relay->sent - relay->visited >= BLOCKS && !relay->stopped && !last)
+		pthread_cond_wait(&relay->changed, &relay->lock);
+	stopped = relay->stopped;
+	pthread_mutex_unlock(&relay->lock);
+	if (!last) {
+		open_block(relay)->restart = false;
+		open_block(relay)->count = 0;
+	}
+	return stopped ? VISITOR_STOPPED : 0;
+}
+
+static int send_records(void *context, const void *data, size_t count)
+{
+	const struct ft_record *records = data;
+	struct relay *relay = context;
+	int result = 0;
+
+	while (count && !result) {
+		struct block *block = open_block(relay);
+		size_t part = MIN(count, BLOCK_RECORDS - block->count);
+
+		memcpy(block->records + block->count, records, part * sizeof(*records));
+		block->count += part;
+		records += part;
+		count -= part;
+		if (block->count == BLOCK_RECORDS)
+			result = send_block(relay, false);
+	}
+	return result;
+}
+
+static void send_restart(void *context)
+{
+	open_block(context)->restart = true;
+	open_block(context)->count = 0;
+}
+
+static void *read_stream(void *context)
+{
+	struct relay *relay = context;
+
+	relay->err = relay->scan(relay->source, &relay->sender, relay);
+	send_block(relay, true);
+	return NULL;
+}
+
+static int receive(struct relay *relay, const struct stream_visitor *visitor, void *context)
+{
+	int result = 0;
+
+	pthread_mutex_lock(&relay->lock);
+	while (!relay->stopped && (relay->visited < relay->sent || !relay->finished)) {
+		const struct block *block = &relay->blocks[relay->visited % BLOCKS];
+
+		if (relay->visited == relay->sent) {
+			pthread_cond_wait(&relay->changed, &relay->lock);
+			continue;
+		}
+		pthread_mutex_unlock(&relay->lock);
+		if (block->restart && visitor->restart)
+			visitor->restart(context);
+		result = visitor->visit(context, block->records, block->count);
+		pthread_mutex_lock(&relay->lock);
+		relay->stopped = result != 0;
+		if (relay->sent - ++relay->visited == BLOCKS / 2 || relay->stopped)
+			pthread_cond_signal(&relay->changed);
+	}
+	pthread_mutex_unlock(&relay->lock);
+	return result;
+}
+
+int relay_scan(scan_function *scan, void *source, const struct stream_visitor *visitor,
+	       void *context)
+{
+	struct relay relay = { .scan = scan,
+			       .source = source,
+			       .sender = { send_records, visitor->restart ? send_restart : NULL },
+			       .blocks = calloc(BLOCKS, sizeof(struct block)),
+			       .lock = PTHREAD_MUTEX_INITIALIZER,
+			       .changed = PTHREAD_COND_INITIALIZER };
+	pthread_t reader;
+	int result;
+
+	if (relay.blocks && !parallel_start(&reader, 0, read_stream, &relay)) {
+		result = receive(&relay, visitor, context);
+		pthread_join(reader, NULL);
+	} else {
+		result = scan(source, visitor, context);
+	}
+	free(relay.blocks);
+	return result ? result : relay.err;
+}

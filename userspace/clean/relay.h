@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Scanning overhead records on one core and visiting them on another. */
+#ifndef PREEN_CLEAN_RELAY_H
+#define PREEN_CLEAN_RELAY_H
+
+#include "capture/record_file.h"
+
+/* A shorter scan is over before a second thread pays. */
+#define RELAY_WORTH_RECORDS 200000
+
+typedef int scan_function(void *source, const struct stream_visitor *visitor, void *context);
+
+/* As @scan(@source, @visitor, @context), but only the visitor runs in the caller's thread. */
+int relay_scan(scan_function *scan, void *source, const struct stream_visitor *visitor,
+	       void *context);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The command line of `preen record`. */
+#ifndef PREEN_CLI_OPTIONS_RECORD_OPTIONS_H
+#define PREEN_CLI_OPTIONS_RECORD_OPTIONS_H
+
+#include "record/recorder.h"
+
+#define MAX_EVENT_WORDS FT_EVENT_IDS
+
+struct record_options {
+	const char *output;
+	const char *source;
+	struct source_request request;
+	struct recorder_settings settings;
+	char *replays[MAX_STREAMS];
+	bool has_cpus, calibrate, fail_on_loss;
+	double fraction; /* 0 if not given */
+	/* These name events, and so wait for the event table. */
+	const char *event_words[MAX_EVENT_WORDS];
+	size_t event_word_count;
+	const char *bound_names[MAX_BOUNDS];
+};
+
+/* Exits on a usage error. */
+void record_options_parse(struct record_options *options, int argc, char **argv);
+
+/* Fills in the events from their names; reports what is no such name. */
+int record_options_resolve(struct record_options *options, const struct event_table *events);
+
+#endif

@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "export/alog_export.h"
+#include "export/lanes.h"
+#include "analyze/samples/messages.h"
+#include "base/common.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "input/formats/alog_line.h"
+
+struct log_export {
+	struct alog_writer writer;
+	struct schedule schedule;
+	struct lanes lanes; /* on each CPU */
+	struct lanes states; /* one for each name and number of a lane; its id is the start event */
+	size_t state_count;
+	int64_t type_offset; /* of the log that is being copied */
+	int64_t laid_until; /* by samples that have no time */
+	bool rounded;
+};
+
+static int take_types(struct log_export *log, int64_t end)
+{
+	log->writer.type_count = MAX(log->writer.type_count, end);
+	return end - 1 > INT32_MAX ? fail(ERANGE, "the logs' event numbers are too large to join") :
+				     0;
+}
+
+/* Each log's events get numbers above those of the logs before it. */
+static int renumber(struct log_export *log, int64_t *type)
+{
+	if (*type < 0 || *type > INT32_MAX)
+		return 0;
+	*type += log->type_offset;
+	return take_types(log, *type + 1);
+}
+
+static int copy_definition(void *context, struct alog_line *line)
+{
+	struct log_export *log = context;
+	struct alog_record record = line->record;
+	int err = 0;
+
+	if (record.type == ALOG_STATE)
+		err = renumber(log, &record.task);
+	else if (record.type != ALOG_EVENT_NAME && record.type != ALOG_EVENT_FORMAT &&
+		 record.type != ALOG_PROCESS_NAME)
+		return 0;
+	if (!err && record.type != ALOG_PROCESS_NAME)
+		err = renumber(log, &record.data);
+	record.time_ns = 0;
+	return err ? err : alog_writer_add(&log->writer, &record);
+}
+
+static int copy_record(void *context, const struct alog_record *original)
+{
+	struct log_export *log = context;
+	struct alog_record record = *original;
+	int64_t type = record.type;
+	int err = renumber(log, &type);
+
+	record.type = (int32_t)type;
+	log->writer.keeps_fractions |= record.time_ns % NS_PER_US != 0;
+	return err ? err : alog_writer_add(&log->writer, &record);
+}
+
+static int copy_log(struct log_export *log, const struct alog *original)
+{
+	int err;
+
+	log->type_offset = log->writer.type_count;
+	log->state_count += original->state_count;
+	err = alog_read_lines(original, copy_definition, log);
+	return err ? err :
+		     alog_scan(original, &(struct alog_visitor){ .record = copy_record }, log);
+}
+
+static int add_commented(struct log_export *log, struct alog_record record, const char *comment)
+{
+	record.comment = comment;
+	record.comment_length = strlen(comment);
+	return alog_writer_add(&log->writer, &record);
+}
+
+/* Returns the first of @count new event types, or a failure. */
+static int64_t new_types(struct log_export *log, int count)
+{
+	int64_t first = MAX(log->writer.type_count, 1);
+	int err = take_types(log, first + count);
+
+	return err ? err : first;
+}
+
+/* Returns the start event, which the end event follows, or a failure. */
+static int64_t state_for(struct log_export *log, const char *prefix, const char *name,
+			 unsigned int lane_number)
+{
+	static const char *const colors[] = { "blue:gray",    "red:gray3",   "green:light_gray",
+					      "cyan:vlines3", "magenta:2x2", "yellow:dimple3" };
+	struct lane *state =
+		lanes_take(&log->states, name, lane_number << 1 | !!*prefix, INT64_MAX, 0);
+	char comment[64 + sizeof(struct excerpt)];
+	int64_t start;
+
+	if (!state || state->id)
+		return state ? (int64_t)state->id : -ENOMEM;
+	if (++log->state_count > ALOG_MAX_STATES)
+		return fail(ERANGE, "an alog log holds at most %d states", ALOG_MAX_STATES);
+	start = new_types(log, 2);
+	if (start < 0)
+		return start;
+	state->id = start;
+	snprintf(comment, sizeof(comment), "%s %s%s", colors[log->state_count % ARRAY_SIZE(colors)],
+		 prefix, text_excerpt(name).text);
+	if (add_commented(log, (struct alog_record){ ALOG_STATE, .task = start, .data = start + 1 },
+			  comment))
+		return -ENOMEM;
+	return start;
+}
+
+/* The data of the start is the pid, and that of the end the duration in ns. */
+static int add_state(struct log_export *log, struct alog_record start, int64_t duration)
+{
+	struct alog_record end = { start.type + 1, start.process, .data = duration,
+				   .time_ns = start.time_ns + duration };
+
+	log->rounded |= duration % NS_PER_US != 0;
+	return alog_writer_add(&log->writer, &start) || alog_writer_add(&log->writer, &end) ?
+		       -ENOMEM :
+		       0;
+}
+
+static int add_span(void *context, const struct span *span, const struct span_kind *kind)
+{
+	struct log_export *log = context;
+	int64_t duration = span_whole_ns(span, kind), start = span->time, type;
+	struct lane *lane;
+
+	if (kind->source->input->kind == INPUT_ALOG)
+		return 0;
+	if (start == NO_TIME) {
+		start = log->laid_until;
+		log->laid_until = MIN(roundup(start + duration, NS_PER_US), INT64_C(1) << 61);
+	} else if (kind->sample.is_value) {
+		start -= duration;
+	}
+	start = MAX(start, 0);
+	lane = lanes_take(&log->lanes, kind->sample.name, span->cpu, start, start + duration);
+	if (!lane)
+		return -ENOMEM;
+	type = lane->id ? (int64_t)lane->id : state_for(log, "", kind->sample.name, lane->number);
+	if (type < 0)
+		return (int)type;
+	lane->id = type;
+	return add_state(log,
+			 (struct alog_record){ (int32_t)type, span->cpu, .data = span->pid,
+					       .time_ns = start },
+			 duration);
+}
+
+static int add_slices(struct log_export *log)
+{
+	array_for_each(slice, &log->schedule.slices) {
+		const struct thread *thread = &log->schedule.threads.items[slice->utid];
+		int64_t type = state_for(log, "task ", thread->name[0] ? thread->name : "?", 0);
+		struct alog_record start = { (int32_t)type, slice->cpu, .data = thread->pid,
+					     .time_ns = slice->start };
+
+		if (type < 0)
+			return (int)type;
+		if (slice->duration < 0 ? alog_writer_add(&log->writer, &start) :
+					  add_state(log, start, slice->duration))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* These belong to no CPU, and go on process 0 with the pid as data and the job as task. */
+static int add_jobs(struct log_export *log)
+{
+	static const char *const names[] = { "release", "completion", "deadline miss" };
+	int64_t first = log->schedule.jobs.count ? new_types(log, ARRAY_SIZE(names)) : 0;
+	int err = 0;
+
+	if (first <= 0)
+		return (int)first;
+	for (int i = 0; i < (int)ARRAY_SIZE(names) && !err; i++)
+		err = add_commented(log, (struct alog_record){ ALOG_EVENT_NAME, .data = first + i },
+				    names[i]);
+	array_for_each(job, &log->schedule.jobs) {
+		const int64_t times[] = { job->release, job->completion, job->deadline };
+		int count = job_completed(job) ? 2 + job_missed(job) : 1;
+
+		for (int i = 0; i < count && !err; i++)
+			err = alog_writer_add(
+				&log->writer,
+				&(struct alog_record){
+					.type = (int32_t)(first + i),
+					.task = job->number,
+					.data = log->schedule.threads.items[job->utid].pid,
+					.time_ns = times[i] });
+	}
+	return err;
+}
+
+/* A message needs a sender. Where that is unknown, a process beyond the CPUs stands for it. */
+static int add_ipis(struct log_export *log, const struct messages *messages)
+{
+	const uint32_t unknown = log->writer.process_count;
+	bool needs_unknown = false;
+
+	array_for_each(ipi, &messages->all) {
+		uint32_t sender = ipi->sender == NO_SENDER ? unknown : (uint32_t)ipi->sender;
+		char comment[32];
+
+		if (!ipi->ipi)
+			continue;
+		needs_unknown |= ipi->sender == NO_SENDER;
+		snprintf(comment, sizeof(comment), "%" PRId64 " 0", ipi->tag);
+		if (add_commented(log,
+				  (struct alog_record){ ALOG_SEND, sender, .data = ipi->receiver,
+							.time_ns = MAX(ipi->sent, 0) },
+				  comment) ||
+		    add_commented(log,
+				  (struct alog_record){ ALOG_RECEIVE, ipi->receiver, .data = sender,
+							.time_ns = MAX(ipi->received, 0) },
+				  comment))
+			return -ENOMEM;
+	}
+	if (!needs_unknown)
+		return 0;
+	return add_commented(log,
+			     (struct alog_record){ .type = ALOG_PROCESS_NAME, .process = unknown },
+			     "unknown CPU");
+}
+
+static int add_traces(struct log_export *log, struct input *inputs, size_t count,
+		      const struct sample_options *options)
+{
+	struct messages messages = { 0 };
+	struct spans spans;
+	int err = spans_open(&spans, inputs, count, options);
+
+	if (!err)
+		err = spans_scan(&spans, add_span, log);
+	if (!err)
+		sample_sources_warn(&spans.sources);
+	if (!err)
+		err = schedule_read(&log->schedule, inputs, count, SCHEDULE_SLICES | SCHEDULE_JOBS);
+	if (!err)
+		err = add_slices(log);
+	if (!err)
+		err = add_jobs(log);
+	if (!err)
+		err = messages_read(&messages, &spans);
+	if (!err) {
+		messages_find_senders(&messages, &log->schedule);
+		err = add_ipis(log, &messages);
+	}
+	messages_free(&messages);
+	lanes_free(&log->lanes);
+	lanes_free(&log->states);
+	schedule_free(&log->schedule);
+	spans_close(&spans);
+	return err;
+}
+
+int alog_export(FILE *out, struct input *inputs, size_t count, const struct sample_options *options)
+{
+	struct log_export log = { 0 };
+	size_t logs = 0;
+	int err = 0;
+
+	alog_writer_init(&log.writer, count == 1 && inputs[0].kind == INPUT_ALOG);
+	for (size_t i = 0; i < count && !err; i++) {
+		logs += inputs[i].kind == INPUT_ALOG;
+		err = inputs[i].kind == INPUT_ALOG ? copy_log(&log, &inputs[i].alog) : 0;
+	}
+	if (!err && logs < count)
+		err = add_traces(&log, inputs, count, options);
+	if (!err)
+		err = alog_writer_print(&log.writer, out);
+	if (!err && log.rounded && !log.writer.keeps_fractions)
+		note("alog counts whole microseconds; each state's duration in ns is the data of its end event");
+	alog_writer_free(&log.writer);
+	return err;
+}

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/common.h"
+#include "base/decimal.h"
+#include "base/message.h"
+#include "base/progress.h"
+#include "input/reader.h"
+#include "input/result_file.h"
+#include "export/sample_files.h"
+#include "render/table.h"
+
+#define HEADER "overhead,unit,value,ts,cpu,pid,file\n"
+
+/* Durations recur, and spelling a real costs more than the rest of its row. */
+#define MAX_SPELLINGS (1 << 16)
+/* A small input would spend its time on page faults in a table of that size. */
+#define INPUT_BYTES_PER_SPELLING 256
+
+struct spelling {
+	uint64_t duration;
+	unsigned int event;
+	struct table_memo memo;
+};
+
+struct listing {
+	struct table *table;
+	const struct sample_source *source;
+	struct name_text file;
+	struct sample_kind *kinds;
+	struct spelling *spellings;
+	size_t spelling_count; /* a power of two */
+	struct table_memo file_memo;
+};
+
+/* The lines of ft2csv. A log's times can be negative. */
+static char *encode(char *at, const struct sample *sample)
+{
+	at = mempcpy(decimal_put_signed(at, (int64_t)sample->time), ", ", 2);
+	at = mempcpy(decimal_put_signed(at, (int64_t)sample->end), ", ", 2);
+	if (sample->duration & DURATION_IS_FLOAT)
+		at = decimal_put_real(at, duration_ticks(sample->duration));
+	else
+		at = decimal_put(at, sample->duration);
+	*at++ = '\n';
+	return at;
+}
+
+static void put_value(const struct listing *listing, const struct sample *sample)
+{
+	struct spelling *spelling =
+		&listing->spellings[(sample->duration + sample->event * 3571ULL) &
+				    (listing->spelling_count - 1)];
+	const struct sample_kind *kind = &listing->kinds[sample->event];
+
+	if (spelling->duration != sample->duration || spelling->event != sample->event)
+		*spelling =
+			(struct spelling){ .duration = sample->duration, .event = sample->event };
+	if (table_recall(listing->table, &spelling->memo))
+		return;
+	table_text(listing->table, kind->name);
+	table_text(listing->table, unit_name(kind->hz));
+	table_real(listing->table, ticks_in_unit(duration_ticks(sample->duration), kind->hz));
+	table_remember(listing->table, &spelling->memo);
+}
+
+static int list_samples(void *context, const struct sample *samples, size_t count)
+{
+	struct listing *listing = context;
+	struct table *table = listing->table;
+
+	for (const struct sample *sample = samples; sample < samples + count; sample++) {
+		const struct sample_kind *kind = &listing->kinds[sample->event];
+
+		if (sample->verdict != VERDICT_KEPT || !kind->wanted)
+			continue;
+		put_value(listing, sample);
+		table_int_if(table, !listing->source->overhead, (int64_t)sample->time);
+		table_int_if(table, !listing->source->overhead, sample->cpu);
+		table_int_if(table, sample_has_pid(listing->source, kind), sample->pid);
+		if (!table_recall(table, &listing->file_memo)) {
+			table_text(table, listing->file.text);
+			table_remember(table, &listing->file_memo);
+		}
+	}
+	return table_error(table);
+}
+
+static int list_source(struct table *table, const struct sample_source *source)
+{
+	static const struct sample_visitor visitor = { .visit = list_samples, .placed = true };
+	struct listing listing = { .table = table,
+				   .source = source,
+				   .file = sample_source_name(source),
+				   .kinds = calloc(sample_kind_count(source) + 1,
+						   sizeof(struct sample_kind)),
+				   .spelling_count = MAX_SPELLINGS };
+	int err;
+
+	while (listing.spelling_count > 1 + source->input->size / INPUT_BYTES_PER_SPELLING)
+		listing.spelling_count /= 2;
+	listing.spellings = calloc(listing.spelling_count, sizeof(struct spelling));
+	for (size_t i = 0; listing.kinds && i < sample_kind_count(source); i++)
+		listing.kinds[i] = sample_kind(source, i);
+	err = listing.kinds && listing.spellings ? samples_scan(source, &visitor, &listing) :
+						   fail_errno(ENOMEM, "%s", source->input->path);
+	free(listing.spellings);
+	free(listing.kinds);
+	return err;
+}
+
+static int list_sources(FILE *out, const struct sample_sources *all)
+{
+	static const struct table_column columns[] = {
+		{ "overhead", 0 }, { "unit", 0 }, { "value", 0 }, { "ts", 0 },
+		{ "cpu", 0 },	   { "pid", 0 },  { "file", 0 },
+	};
+	struct table *table = table_begin(out, TABLE_CSV, columns, ARRAY_SIZE(columns));
+	int err = 0, end_err;
+
+	if (!table)
+		return -ENOMEM;
+	for (size_t i = 0; i < all->count && !err; i++)
+		err = list_source(table, &all->sources[i]);
+	end_err = table_end(table);
+	return err ? err : end_err;
+}
+
+static int export_table(const struct export_request *request)
+{
+	struct sample_sources all;
+	struct result_file file;
+	int err = sample_sources_open(&all, request->inputs, request->count, &request->samples);
+
+	if (!err)
+		err = result_open(&file, request->path, HEADER, request->inputs, request->count);
+	if (!err) {
+		if (file.stream != stdout)
+			scan_progress_begin(request->inputs, request->count);
+		err = result_close(&file, list_sources(file.stream, &all));
+		progress_end();
+		sample_sources_warn(&all);
+	}
+	sample_sources_close(&all);
+	return err;
+}
+
+static int export_csv(const struct export_request *request)
+{
+	if (!strcmp(request->path, "-") || has_extension(request->path, ".csv"))
+		return export_table(request);
+	return sample_files_write(request, &(struct sample_encoding){ ".csv", encode });
+}
+
+EXPORTER(
+	csv, .name = "csv",
+	.summary =
+		"A directory of BASE_overhead=NAME.csv as ft2csv writes them; or, if PATH is FILE.csv or -, one table of all samples",
+	.run = export_csv);

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/common.h"
+#include "base/message.h"
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "input/reader.h"
+#include "input/result_file.h"
+#include "export/sample_files.h"
+
+#define BUFFER_SIZE (64 * KIB)
+
+typedef ARRAY_OF(char *) path_list;
+
+struct export_job {
+	const struct export_request *request;
+	const struct sample_encoding *encoding;
+	struct sample_sources sources;
+	unsigned int written, not_rt; /* how many sources had such samples */
+};
+
+struct sample_file {
+	struct result_file result; /* its stream is NULL if the kind is not wanted */
+	char *cursor;
+	char buffer[BUFFER_SIZE + ENCODED_SAMPLE_SIZE];
+};
+
+struct source_job {
+	const struct export_job *job;
+	const struct sample_source *source;
+	struct sample_file **files; /* by kind */
+	uint64_t verdicts[VERDICTS];
+};
+
+static bool is_device_name(const struct stream_info *stream)
+{
+	const char *kind = stream_kind_name(stream->kind), *number = stream->name + strlen(kind);
+
+	return !strncmp(stream->name, kind, strlen(kind)) && *number &&
+	       !number[strspn(number, "0123456789")];
+}
+
+/* A capture's cpu0 becomes CAPTURE_cpu=0, since that is the key that scripts combine over. */
+static void base_name(const struct sample_source *source, char base[PATH_MAX])
+{
+	const struct stream_info *stream = source->stream;
+	struct name_text path;
+
+	if (source->input->kind != INPUT_CAPTURE) {
+		input_stem(source->input, &path);
+		name_remove_key(path.text, "overhead");
+		snprintf(base, PATH_MAX, "%s",
+			 strcmp(path.text, "-") ? basename(path.text) : "stdin");
+		return;
+	}
+	if (!realpath(source->input->path, path.text))
+		input_stem(source->input, &path);
+	if (is_device_name(stream))
+		snprintf(base, PATH_MAX, "%.255s_%s=%s", basename(path.text),
+			 stream_kind_name(stream->kind),
+			 stream->name + strlen(stream_kind_name(stream->kind)));
+	else
+		snprintf(base, PATH_MAX, "%.255s_%s", basename(path.text), stream->name);
+}
+
+static char *file_path(const struct export_job *job, const struct sample_source *source,
+		       const char *overhead)
+{
+	const char *extension = job->encoding->extension;
+	char base[PATH_MAX], *path, *name;
+	int length;
+
+	base_name(source, base);
+	length = asprintf(&path, "%s/%s%soverhead=%s%s", job->request->path, base, *base ? "_" : "",
+			  overhead, extension);
+	if (length < 0)
+		return NULL;
+	/* The underscore parts keys, and a log can call a state anything. */
+	for (name = path + length - strlen(extension) - strlen(overhead); *overhead++; name++)
+		if (*name == '_' || *name == '/' || (unsigned char)*name <= ' ' || *name == 0x7f)
+			*name = '-';
+	return path;
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+	return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static int add_paths(path_list *paths, const struct export_job *job,
+		     const struct sample_source *source)
+{
+	for (size_t i = 0; i < sample_kind_count(source); i++) {
+		struct sample_kind kind = sample_kind(source, i);
+		char *path;
+
+		if (!kind.wanted)
+			continue;
+		path = file_path(job, source, kind.name);
+		if (!path || array_add(paths, path)) {
+			free(path);
+			return fail_errno(ENOMEM, "%s", job->request->path);
+		}
+	}
+	return 0;
+}
+
+static int check_paths_differ(const struct export_job *job)
+{
+	path_list paths = { 0 };
+	int err = 0;
+
+	for (size_t i = 0; i < job->sources.count && !err; i++)
+		err = add_paths(&paths, job, &job->sources.sources[i]);
+	if (paths.count)
+		qsort(paths.items, paths.count, sizeof(char *), compare_paths);
+	for (size_t i = 1; i < paths.count && !err; i++)
+		if (!strcmp(paths.items[i - 1], paths.items[i]))
+			err = fail(
+				EEXIST,
+				"two inputs would both give %s; export them to different directories",
+				paths.items[i]);
+	array_for_each(path, &paths)
+		free(*path);
+	free(paths.items);
+	return err;
+}
+
+static int open_file(struct source_job *task, unsigned int event)
+{
+	const struct export_request *request = task->job->request;
+	struct sample_kind kind = sample_kind(task->source, event);
+	struct sample_file *file = malloc(sizeof(*file));
+	char *path = file_path(task->job, task->source, kind.name);
+	int err = 0;
+
+	if (!file || !path) {
+		free(file);
+		free(path);
+		return fail_errno(ENOMEM, "%s", request->path);
+	}
+	file->cursor = file->buffer;
+	file->result.stream = NULL;
+	/* The name is proof enough that a file is an earlier export. */
+	if (kind.wanted)
+		err = result_open(&file->result, path, "", request->inputs, request->count);
+	if (err)
+		free(file);
+	else
+		task->files[event] = file;
+	free(path);
+	return err;
+}
+
+static int flush(struct sample_file *file)
+{
+	size_t size = file->cursor - file->buffer;
+
+	file->cursor = file->buffer;
+	if (fwrite(file->buffer, 1, size, file->result.stream) == size)
+		return 0;
+	return fail_errno(errno, "%s", file->result.output.path);
+}
+
+static int write_samples(void *context, const struct sample *samples, size_t count)
+{
+	struct source_job *task = context;
+	int err = 0;
+
+	for (const struct sample *sample = samples; sample < samples + count && !err; sample++) {
+		struct sample_file *file;
+
+		if (!task->files[sample->event])
+			err = open_file(task, sample->event);
+		file = task->files[sample->event];
+		if (!file || !file->result.stream)
+			continue;
+		task->verdicts[sample->verdict]++;
+		if (sample->verdict == VERDICT_KEPT)
+			file->cursor = task->job->encoding->encode(file->cursor, sample);
+		if (file->cursor >= file->buffer + BUFFER_SIZE)
+			err = flush(file);
+	}
+	return err;
+}
+
+static int export_source(void *context, size_t index)
+{
+	static const struct sample_visitor visitor = { .visit = write_samples };
+	struct export_job *job = context;
+	struct source_job task = { .job = job, .source = &job->sources.sources[index] };
+	size_t kinds = sample_kind_count(task.source);
+	int err;
+
+	task.files = calloc(kinds + 1, sizeof(struct sample_file *));
+	if (!task.files)
+		return fail_errno(ENOMEM, "%s", job->request->path);
+	err = samples_scan(task.source, &visitor, &task);
+	for (size_t i = 0; i < kinds; i++) {
+		struct sample_file *file = task.files[i];
+
+		if (file && file->result.stream)
+			err = result_close(&file->result, err ? err : flush(file));
+		free(file);
+	}
+	free(task.files);
+	__atomic_fetch_add(&job->written, task.verdicts[VERDICT_KEPT] != 0, __ATOMIC_RELAXED);
+	__atomic_fetch_add(&job->not_rt, task.verdicts[VERDICT_NOT_RT] != 0, __ATOMIC_RELAXED);
+	return err;
+}
+
+static int export_sources(struct export_job *job)
+{
+	int err = check_paths_differ(job), dir_fd = err ? err : output_dir_open(job->request->path);
+
+	if (dir_fd < 0)
+		return dir_fd;
+	close(dir_fd);
+	scan_progress_begin(job->request->inputs, job->request->count);
+	err = parallel_run(job->sources.count, export_source, job);
+	progress_end();
+	sample_sources_warn(&job->sources);
+	if (!err && !job->written)
+		note("there are no samples%s",
+		     job->not_rt ? " of real-time tasks; --tasks all takes the others" : "");
+	return err;
+}
+
+int sample_files_write(const struct export_request *request, const struct sample_encoding *encoding)
+{
+	struct export_job job = { .request = request, .encoding = encoding };
+	int err;
+
+	if (!strcmp(request->path, "-") || has_extension(request->path, encoding->extension))
+		return fail(EINVAL,
+			    "%s: each overhead gets a file of its own, so -o names a directory",
+			    request->path);
+	err = sample_sources_open(&job.sources, request->inputs, request->count, &request->samples);
+	if (err)
+		return err;
+	err = export_sources(&job);
+	sample_sources_close(&job.sources);
+	return err;
+}

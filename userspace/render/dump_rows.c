@@ -1,0 +1,384 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/decimal.h"
+#include "base/message.h"
+#include "render/dump_rows.h"
+
+#define ANY_ROW (DUMP_OVERHEADS | DUMP_SCHED | DUMP_ALOG)
+/* For people, the fields that only some sched_trace records have share one column. */
+#define DUMP_FIELDS 16
+#define DUMP_DETAIL 32
+
+/* clang-format off */
+#define SCHED_FIELDS(X) \
+	X(name) X(cost) X(period) X(phase) X(partition) X(class) X(deadline) X(target) \
+	X(exec_time) X(forced) X(action) X(release) X(tgid) X(priority) X(state)
+#define FIELD_ID(name) FIELD_##name,
+#define FIELD_NAME(name) #name,
+#define FIELD_COLUMN(name) { #name, DUMP_FIELDS },
+
+enum field { SCHED_FIELDS(FIELD_ID) FIELD_COUNT };
+
+static const char *const field_names[] = { SCHED_FIELDS(FIELD_NAME) };
+
+static const struct {
+	const char *name;
+	unsigned int kinds;
+} columns[] = {
+	{ "stream", DUMP_NAMED },
+	{ "seq", DUMP_OVERHEADS },
+	{ "time", ANY_ROW },
+	{ "cpu", ANY_ROW },
+	{ "event", ANY_ROW },
+	{ "pid", DUMP_OVERHEADS | DUMP_SCHED },
+	{ "type", DUMP_OVERHEADS },
+	{ "irq", DUMP_OVERHEADS },
+	{ "irqs", DUMP_OVERHEADS },
+	{ "gap", DUMP_OVERHEADS },
+	{ "job", DUMP_SCHED },
+	{ "detail", DUMP_DETAIL },
+	SCHED_FIELDS(FIELD_COLUMN)
+	{ "id", DUMP_ALOG },
+	{ "task", DUMP_ALOG },
+	{ "data", DUMP_ALOG },
+	{ "comment", DUMP_ALOG },
+};
+/* clang-format on */
+
+#define OVERHEAD_COLUMNS 4 /* after the pid */
+
+/* For a column whose numbers recur. */
+struct number_memos {
+	uint32_t numbers[256];
+	struct table_memo cells[256];
+};
+
+struct dump {
+	struct table *table;
+	unsigned int kinds;
+	bool for_people;
+	size_t after_overheads, after_sched; /* columns of the other kinds */
+	const char *name;
+	const struct event_table *events;
+	bool has_previous;
+	uint32_t previous_seq;
+	struct {
+		struct table_memo name;
+		struct number_memos cpus, pids;
+		struct table_memo events[FT_EVENT_IDS];
+		struct table_memo flags[256];
+		struct table_memo types[256];
+	} memos;
+};
+
+static size_t count_columns(unsigned int kinds, const char *after)
+{
+	size_t count = 0;
+
+	for (size_t i = ARRAY_SIZE(columns) - 1; strcmp(columns[i].name, after) != 0; i--)
+		count += !!(columns[i].kinds & kinds);
+	return count;
+}
+
+struct dump *dump_begin(FILE *out, enum table_format format, unsigned int kinds)
+{
+	struct table_column chosen[ARRAY_SIZE(columns)] = { 0 };
+	struct dump *dump = calloc(1, sizeof(*dump));
+	size_t count = 0;
+
+	if (!dump) {
+		fail_errno(ENOMEM, "printing records");
+		return NULL;
+	}
+	dump->for_people = format == TABLE_ALIGNED;
+	if (kinds & DUMP_SCHED)
+		kinds |= dump->for_people ? DUMP_DETAIL : DUMP_FIELDS;
+	dump->kinds = kinds;
+	dump->after_overheads = count_columns(kinds, "gap");
+	dump->after_sched = count_columns(kinds, field_names[FIELD_COUNT - 1]);
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
+		if (columns[i].kinds & kinds)
+			chosen[count++].name = columns[i].name;
+	dump->table = table_begin(out, format, chosen, count);
+	if (dump->table)
+		return dump;
+	free(dump);
+	return NULL;
+}
+
+int dump_end(struct dump *dump)
+{
+	int err = table_end(dump->table);
+
+	free(dump);
+	return err;
+}
+
+void dump_stream(struct dump *dump, const char *name, const struct event_table *events)
+{
+	dump->name = name;
+	dump->events = events;
+	dump->has_previous = false;
+	memset(&dump->memos, 0, sizeof(dump->memos));
+}
+
+static void skip(struct dump *dump, size_t count)
+{
+	while (count--)
+		table_null(dump->table);
+}
+
+static inline void put_name(struct dump *dump)
+{
+	if (dump->kinds & DUMP_NAMED && !table_recall(dump->table, &dump->memos.name)) {
+		table_text(dump->table, dump->name);
+		table_remember(dump->table, &dump->memos.name);
+	}
+}
+
+static inline void put_recurring(struct table *table, struct number_memos *memos, uint32_t number)
+{
+	size_t slot = number % ARRAY_SIZE(memos->cells);
+
+	if (memos->numbers[slot] != number) {
+		memos->numbers[slot] = number;
+		table_forget(&memos->cells[slot]);
+	}
+	if (!table_recall(table, &memos->cells[slot])) {
+		table_uint(table, number);
+		table_remember(table, &memos->cells[slot]);
+	}
+}
+
+static void put_flags(struct dump *dump, const struct ft_record *record, int32_t gap)
+{
+	static const char *const types[] = { "BE", "RT", "unknown", NULL };
+
+	table_text(dump->table, types[ft_task_type(record)]);
+	table_uint(dump->table, ft_irq_flag(record));
+	table_uint(dump->table, ft_irq_count(record));
+	if (gap || !dump->for_people)
+		table_int(dump->table, gap);
+	else
+		table_blank(dump->table);
+	skip(dump, dump->after_overheads);
+}
+
+static void put_overhead(struct dump *dump, const struct ft_record *record, int32_t gap)
+{
+	struct table_memo *event = &dump->memos.events[record->event];
+	struct table_memo *flags = &dump->memos.flags[record->flags];
+	struct table *table = dump->table;
+	char name[EVENT_RECORD_NAME_SIZE];
+
+	put_name(dump);
+	table_uint(table, record->seq);
+	table_uint(table, ft_time(record));
+	put_recurring(table, &dump->memos.cpus, record->cpu);
+	if (!table_recall(table, event)) {
+		table_text(table, event_record_name(dump->events, record->event, name));
+		table_remember(table, event);
+	}
+	put_recurring(table, &dump->memos.pids, ft_pid(record));
+	if (gap) {
+		put_flags(dump, record, gap);
+	} else if (!table_recall(table, flags)) {
+		put_flags(dump, record, 0);
+		table_remember(table, flags);
+	}
+}
+
+int dump_overheads(struct dump *dump, const struct ft_record *records, size_t count)
+{
+	for (const struct ft_record *record = records; record != records + count; record++) {
+		put_overhead(dump, record,
+			     dump->has_previous ? (int32_t)(record->seq - dump->previous_seq - 1) :
+						  0);
+		dump->has_previous = true;
+		dump->previous_seq = record->seq;
+	}
+	return table_error(dump->table);
+}
+
+/* Puts a record's fields, which must come in order, into their columns or into one text. */
+struct fields {
+	struct dump *dump;
+	enum field next;
+	char *end;
+	char detail[192];
+};
+
+static void start_field(struct fields *fields, enum field field)
+{
+	if (fields->dump->for_people) {
+		fields->end = stpcpy(fields->end, field_names[field]);
+		*fields->end++ = '=';
+	} else {
+		skip(fields->dump, field - fields->next);
+		fields->next = field + 1;
+	}
+}
+
+static void put_number(struct fields *fields, enum field field, uint64_t value)
+{
+	start_field(fields, field);
+	if (fields->dump->for_people) {
+		fields->end = decimal_put(fields->end, value);
+		*fields->end++ = ' ';
+	} else {
+		table_uint(fields->dump->table, value);
+	}
+}
+
+static void put_word(struct fields *fields, enum field field, const char *text, size_t length)
+{
+	start_field(fields, field);
+	if (fields->dump->for_people) {
+		fields->end = mempcpy(fields->end, text, length);
+		*fields->end++ = ' ';
+	} else {
+		table_bytes(fields->dump->table, text, length);
+	}
+}
+
+static void put_stock_fields(struct fields *fields, const struct st_record *record)
+{
+	enum st_state state = st_state(record);
+	char letters[] = { ST_STATE_LETTERS[state], '+' };
+
+	put_number(fields, FIELD_tgid, st_tgid(record));
+	if (st_priority(record) >= 0) {
+		put_number(fields, FIELD_priority, st_priority(record));
+	} else if (fields->dump->for_people) {
+		put_word(fields, FIELD_priority, "-1", 2);
+	} else {
+		start_field(fields, FIELD_priority);
+		table_int(fields->dump->table, -1);
+	}
+	if (record->type == ST_SWITCH_AWAY || record->type == ST_BLOCK)
+		put_word(fields, FIELD_state, letters, 1 + (state == ST_STATE_PREEMPTED));
+}
+
+static void put_litmus_fields(struct fields *fields, const struct st_record *record)
+{
+	switch (record->type) {
+	case ST_NAME:
+		put_word(fields, FIELD_name, record->name, strnlen(record->name, ST_NAME_SIZE));
+		break;
+	case ST_PARAM:
+		put_number(fields, FIELD_cost, record->param.cost);
+		put_number(fields, FIELD_period, record->param.period);
+		put_number(fields, FIELD_phase, record->param.phase);
+		put_number(fields, FIELD_partition, record->param.partition);
+		put_number(fields, FIELD_class, record->param.task_class);
+		break;
+	case ST_RELEASE:
+	case ST_SYS_RELEASE:
+		put_number(fields, record->type == ST_RELEASE ? FIELD_deadline : FIELD_release,
+			   record->word);
+		break;
+	case ST_ASSIGNED:
+	case ST_ACTION:
+		put_number(fields, record->type == ST_ACTION ? FIELD_action : FIELD_target,
+			   record->byte[0]);
+		break;
+	case ST_SWITCH_TO:
+	case ST_SWITCH_AWAY:
+		put_number(fields, FIELD_exec_time,
+			   record->type == ST_SWITCH_TO ? record->half[0] : record->word);
+		break;
+	case ST_COMPLETION:
+		put_number(fields, FIELD_exec_time, st_exec_time(record));
+		put_number(fields, FIELD_forced, st_forced(record));
+		break;
+	default:
+		break;
+	}
+}
+
+static void put_fields(struct dump *dump, const struct st_record *record)
+{
+	struct fields fields;
+
+	fields.dump = dump;
+	fields.next = 0;
+	fields.end = fields.detail;
+	if (st_is_stock(record))
+		put_stock_fields(&fields, record);
+	else
+		put_litmus_fields(&fields, record);
+	if (!dump->for_people)
+		skip(dump, FIELD_COUNT - fields.next);
+	else if (fields.end == fields.detail)
+		table_blank(dump->table);
+	else
+		table_bytes(dump->table, fields.detail, fields.end - fields.detail - 1);
+}
+
+static void put_type(struct dump *dump, unsigned int type)
+{
+	char name[sizeof("TYPE_255")];
+
+	if (table_recall(dump->table, &dump->memos.types[type]))
+		return;
+	snprintf(name, sizeof(name), "TYPE_%u", type & 255);
+	table_text(dump->table, st_type_name(type) ? st_type_name(type) : name);
+	table_remember(dump->table, &dump->memos.types[type]);
+}
+
+int dump_sched(struct dump *dump, const struct st_record *records, size_t count)
+{
+	bool has_overheads = dump->kinds & DUMP_OVERHEADS;
+
+	for (const struct st_record *record = records; record != records + count; record++) {
+		put_name(dump);
+		skip(dump, has_overheads);
+		if (record->type == ST_NAME || record->type == ST_PARAM)
+			table_null(dump->table);
+		else
+			table_uint(dump->table, record->time);
+		table_uint(dump->table, record->cpu);
+		put_type(dump, record->type);
+		table_uint(dump->table, st_pid(record));
+		skip(dump, has_overheads ? OVERHEAD_COLUMNS : 0);
+		table_uint(dump->table, record->job);
+		put_fields(dump, record);
+		skip(dump, dump->after_sched);
+	}
+	return table_error(dump->table);
+}
+
+int dump_alog(struct dump *dump, const struct alog *log, const struct alog_record *record)
+{
+	struct table *table = dump->table;
+
+	put_name(dump);
+	skip(dump, !!(dump->kinds & DUMP_OVERHEADS));
+	table_int(table, record->time_ns);
+	table_uint(table, record->process);
+	table_text(table, alog_record_name(log, record->type));
+	skip(dump, count_columns(dump->kinds & ~DUMP_ALOG, "event"));
+	table_int(table, record->type);
+	table_int(table, record->task);
+	table_int(table, record->data);
+	if (record->comment_length)
+		table_bytes(table, record->comment, record->comment_length);
+	else
+		table_blank(table);
+	return table_error(table);
+}
+
+int dump_excerpt(FILE *out, const struct event_table *events, const struct ft_record *records,
+		 size_t count)
+{
+	struct dump *dump = dump_begin(out, TABLE_ALIGNED, DUMP_OVERHEADS);
+
+	if (!dump)
+		return -ENOMEM;
+	dump_stream(dump, NULL, events);
+	dump_overheads(dump, records, count);
+	return dump_end(dump);
+}

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "render/plot/distribution.h"
+#include "base/message.h"
+
+#define BINS 80
+/* Steps of a curve that are smaller than this ratio cannot be seen, and are joined. */
+#define VISIBLE_DROP 0.95
+
+struct tracing {
+	ccdf_curve *curves;
+	const struct summary_row *row;
+	uint64_t seen;
+	struct ccdf_point latest;
+	int err;
+};
+
+static void add_point(struct tracing *tracing, ccdf_curve *curve, struct ccdf_point point)
+{
+	if (!tracing->err && (!curve->count || curve->items[curve->count - 1].value < point.value))
+		tracing->err = array_add(curve, point);
+}
+
+static void trace_value(void *context, struct summary_row *row, double value, uint64_t count)
+{
+	struct tracing *tracing = context;
+	ccdf_curve *curve = &tracing->curves[row->id];
+	struct ccdf_point point = { .value = value };
+
+	if (row != tracing->row)
+		tracing->seen = 0;
+	tracing->row = row;
+	point.share = (double)(row->samples - tracing->seen) / (double)row->samples;
+	if (!tracing->seen || value > tracing->latest.value) {
+		if (!curve->count || value == row->statistics[STATISTIC_MAX] ||
+		    point.share < VISIBLE_DROP * curve->items[curve->count - 1].share) {
+			if (curve->count)
+				add_point(tracing, curve, tracing->latest);
+			add_point(tracing, curve, point);
+		}
+		tracing->latest = point;
+	}
+	tracing->seen += count;
+}
+
+int distributions_build(struct distributions *all, struct summary *summary)
+{
+	struct tracing tracing = { .curves = calloc(summary->id_count + 1, sizeof(ccdf_curve)) };
+	int err;
+
+	*all = (struct distributions){ .summary = summary, .curves = tracing.curves };
+	if (!all->curves)
+		return fail_errno(ENOMEM, "plots");
+	all->histograms = histograms_build(summary, BINS);
+	err = all->histograms ? summary_walk(summary, trace_value, &tracing) : -ENOMEM;
+	return err ? err : tracing.err;
+}
+
+void distributions_free(struct distributions *all)
+{
+	for (size_t id = 0; all->curves && id < all->summary->id_count; id++)
+		free(all->curves[id].items);
+	free(all->curves);
+	histograms_free(all->histograms, all->summary);
+}
+
+bool plotted_rows_choose(struct plotted_rows *chosen, const struct distributions *all, size_t first,
+			 size_t count)
+{
+	*chosen = (struct plotted_rows){ .all = all };
+	for (size_t i = first; i < first + count; i++) {
+		if (!all->summary->rows[i]->samples)
+			continue;
+		if (chosen->count == MAX_PLOTTED_ROWS)
+			return false;
+		chosen->rows[chosen->count++] = all->summary->rows[i];
+	}
+	return true;
+}

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "render/plot/distribution.h"
+#include "base/common.h"
+
+#define PANEL_HEIGHT 2.2
+#define MAX_PANEL_COLUMNS 3
+#define MAX_KEY_LINES 16
+#define KEY_INDENT 0.35 /* a key is centred on the axes, not on the panel */
+#define DASH_TYPES 5 /* which keep curves apart in grey print */
+
+struct label {
+	char text[1024];
+};
+
+/* Rows that share their axes. */
+struct panel {
+	struct summary_row *const *rows;
+	size_t count;
+};
+
+static const struct summary *summary_of(const struct plotted_rows *chosen)
+{
+	return chosen->all->summary;
+}
+
+static struct label group_label(const struct plotted_rows *chosen, const struct summary_row *row)
+{
+	struct label label;
+
+	row_group_label(summary_of(chosen), row, label.text, sizeof(label.text));
+	return label;
+}
+
+static struct panel peers_from(const struct plotted_rows *chosen, size_t first)
+{
+	struct panel panel = { chosen->rows + first, 1 };
+
+	while (first + panel.count < chosen->count &&
+	       rows_are_peers(panel.rows[0], panel.rows[panel.count]))
+		panel.count++;
+	return panel;
+}
+
+static size_t columns_for(size_t panels)
+{
+	return panels <= MAX_PANEL_COLUMNS ? MAX(panels, 1) : panels <= 8 ? 2 : MAX_PANEL_COLUMNS;
+}
+
+static double panel_width(size_t columns)
+{
+	return fmin(COLUMN_WIDTH, PAGE_WIDTH / (double)columns);
+}
+
+static void set_x_axis(struct figure *figure, const char *overhead, bool in_cycles,
+		       bool logarithmic, double low, double high)
+{
+	struct label label;
+
+	snprintf(label.text, sizeof(label.text), "%s (%s)", overhead, in_cycles ? "cycles" : "µs");
+	fputs("set xlabel ", figure->script);
+	figure_text(figure, label.text);
+	fprintf(figure->script,
+		"\nunset logscale x\nset xrange [%.9g:%.9g]\nset format x '%%.7g'\n", low, high);
+	if (!logarithmic) {
+		fprintf(figure->script, "set xtics autofreq %.9g\n", round_width((high - low) / 7));
+		return;
+	}
+	fputs("set logscale x\nset xtics autofreq\n", figure->script);
+	/* Few decades would have too few labels. */
+	for (int power = (int)floor(log10(low)); high < 300 * low && pow(10, power) < high; power++)
+		fprintf(figure->script, "set xtics add (2e%d, 5e%d)\n", power, power);
+}
+
+/* Powers of ten, with raised digits that need no markup. */
+static void set_y_axis(struct figure *figure, const char *name, double low, double high)
+{
+	static const char *const digits[] = { "⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹" };
+	int first = (int)ceil(log10(low)), last = (int)floor(log10(high));
+
+	fprintf(figure->script,
+		"set ylabel '%s' offset 0.3,0\nset yrange [%.9g:%.9g]\nset logscale y\nset ytics (",
+		name, low, high);
+	for (int power = first; power <= last; power++) {
+		int size = abs(power);
+
+		fprintf(figure->script, "%s'%s%s%s%s' 1e%d", power == first ? "" : ", ",
+			power ? "10" : "1", power < 0 ? "⁻" : "", size > 9 ? digits[size / 10] : "",
+			power && power != 1 ? digits[size % 10] : "", power);
+	}
+	fputs(")\n", figure->script);
+}
+
+static void draw_histogram(struct figure *figure, const struct plotted_rows *chosen,
+			   const struct summary_row *row, size_t color, uint64_t most)
+{
+	const struct histogram *histogram = &chosen->all->histograms[row->id];
+	const double *edges = histogram->edges;
+	/* A logarithmic axis has no room for the bin of zeros, so that one starts at half its end.
+	 */
+	double low = histogram->logarithmic && edges[0] == 0 ? edges[1] / 2 : edges[0];
+
+	set_x_axis(figure, row->overhead, row->in_cycles, histogram->logarithmic, low,
+		   edges[histogram->bins]);
+	set_y_axis(figure, "samples", 0.5, 2 * (double)most);
+	fputs("set title ", figure->script);
+	figure_text(figure, group_label(chosen, row).text);
+	fprintf(figure->script,
+		"\nplot '-' using 1:3:1:2:(0.5):3 with boxxyerror notitle fillstyle solid border linewidth 0.3 linecolor '#%06x'\n",
+		figure_color(color));
+	for (size_t bin = 0; bin < histogram->bins; bin++)
+		if (histogram->counts[bin])
+			fprintf(figure->script, "%.9g %.9g %" PRIu64 "\n", fmax(edges[bin], low),
+				edges[bin + 1], histogram->counts[bin]);
+	fputs("e\n", figure->script);
+}
+
+static uint64_t fullest_bin(const struct plotted_rows *chosen, struct panel peers)
+{
+	uint64_t most = 0;
+
+	for (size_t i = 0; i < peers.count; i++) {
+		const struct histogram *histogram = &chosen->all->histograms[peers.rows[i]->id];
+
+		for (size_t bin = 0; bin < histogram->bins; bin++)
+			most = MAX(most, histogram->counts[bin]);
+	}
+	return most;
+}
+
+/* A group looks the same in every panel, even where another is missing. */
+static size_t group_number(const struct plotted_rows *chosen, const struct summary_row *row)
+{
+	size_t number = 0;
+
+	for (size_t i = 0; compare_groups(chosen->rows[i], row); i++) {
+		size_t first = 0;
+
+		while (compare_groups(chosen->rows[first], chosen->rows[i]))
+			first++;
+		number += first == i;
+	}
+	return number;
+}
+
+void plot_histograms(struct figure *figure, const struct plotted_rows *chosen)
+{
+	size_t widest = 1, cells = 0, columns;
+	struct panel peers;
+
+	for (size_t i = 0; i < chosen->count; i++)
+		widest = MAX(widest, peers_from(chosen, i).count);
+	columns = widest == 1 ? columns_for(chosen->count) : MIN(widest, MAX_PANEL_COLUMNS);
+	for (size_t i = 0; i < chosen->count; i += peers.count) {
+		peers = peers_from(chosen, i);
+		cells += widest == 1 ? 1 : roundup(peers.count, columns);
+	}
+	figure_layout(figure, howmany(cells, columns), columns, panel_width(columns), PANEL_HEIGHT);
+	for (size_t i = 0; i < chosen->count; i += peers.count) {
+		peers = peers_from(chosen, i);
+		for (size_t j = 0; j < peers.count; j++)
+			draw_histogram(figure, chosen, peers.rows[j],
+				       group_number(chosen, peers.rows[j]),
+				       fullest_bin(chosen, peers));
+		for (size_t j = peers.count; widest > 1 && j % columns; j++)
+			fputs("set multiplot next\n", figure->script);
+	}
+}
+
+static bool has_groups(const struct plotted_rows *chosen)
+{
+	return summary_of(chosen)->options.key_count;
+}
+
+static struct label curve_label(const struct plotted_rows *chosen, const struct summary_row *row)
+{
+	struct label label = group_label(chosen, row);
+
+	if (!has_groups(chosen))
+		snprintf(label.text, sizeof(label.text), "%s", row->overhead);
+	return label;
+}
+
+static void put_curve(struct figure *figure, const ccdf_curve *curve, double low, double bottom)
+{
+	array_for_each(point, curve)
+		fprintf(figure->script, "%.9g %.4g\n", fmax(point->value, low), point->share);
+	fprintf(figure->script, "%.9g %.4g\ne\n", fmax(curve->items[curve->count - 1].value, low),
+		bottom);
+}
+
+static void draw_ccdf(struct figure *figure, const struct plotted_rows *chosen, struct panel panel)
+{
+	const struct summary_row *first = panel.rows[0];
+	bool by_overhead = !has_groups(chosen) && panel.count > 1;
+	double low, high, bottom = 0.1;
+	struct value_range range;
+
+	value_range_of(&range, panel.rows, panel.count);
+	low = range.long_tailed ? range.least_positive / 1.2 : 0;
+	high = range.max > 0 ? range.max * (range.long_tailed ? 1.3 : 1.05) : 1;
+	for (size_t i = 0; i < panel.count; i++)
+		bottom = fmin(bottom, 0.5 / (double)panel.rows[i]->samples);
+	set_x_axis(figure, by_overhead ? "overhead" : first->overhead, first->in_cycles,
+		   range.long_tailed, low, high);
+	set_y_axis(figure, "share of samples ≥ x", bottom, 1.5);
+	for (size_t i = 0; i < panel.count; i++) {
+		size_t style = has_groups(chosen) ? group_number(chosen, panel.rows[i]) : i;
+
+		fprintf(figure->script,
+			"%s '-' with fsteps linewidth 1.5 linecolor '#%06x' dashtype %zu title ",
+			i ? "," : "plot", figure_color(style), 1 + style % DASH_TYPES);
+		figure_text(figure, curve_label(chosen, panel.rows[i]).text);
+	}
+	fputc('\n', figure->script);
+	for (size_t i = 0; i < panel.count; i++)
+		put_curve(figure, &chosen->all->curves[panel.rows[i]->id], low, bottom);
+}
+
+/* @by_unit lends the panels its room. */
+static size_t ccdf_panels(const struct plotted_rows *chosen, struct panel *panels,
+			  struct summary_row **by_unit)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; has_groups(chosen) && i < chosen->count; i += panels[count++].count)
+		panels[count] = peers_from(chosen, i);
+	for (int in_cycles = 0; !has_groups(chosen) && in_cycles < 2; in_cycles++) {
+		panels[count] = (struct panel){ by_unit, 0 };
+		for (size_t i = 0; i < chosen->count; i++)
+			if (chosen->rows[i]->in_cycles == in_cycles)
+				by_unit[panels[count].count++] = chosen->rows[i];
+		by_unit += panels[count].count;
+		count += panels[count].count > 0;
+	}
+	return count;
+}
+
+void plot_ccdfs(struct figure *figure, const struct plotted_rows *chosen)
+{
+	struct summary_row *by_unit[MAX_PLOTTED_ROWS];
+	struct panel panels[MAX_PLOTTED_ROWS];
+	size_t count = ccdf_panels(chosen, panels, by_unit), columns = columns_for(count);
+	size_t curves = 0, longest = 0, key_columns, key_lines;
+	double entry, width, room;
+
+	for (size_t i = 0; i < count; i++)
+		curves = MAX(curves, panels[i].count);
+	for (size_t i = 0; i < chosen->count; i++)
+		longest = MAX(longest, strlen(curve_label(chosen, chosen->rows[i]).text));
+	entry = (double)(MIN(longest, FIGURE_TEXT_LENGTH) + 5) * CHARACTER_WIDTH;
+	width = fmax(panel_width(columns),
+		     KEY_INDENT + entry * ceil((double)curves / MAX_KEY_LINES));
+	room = (figure->width ? figure->width / (double)columns : width) - KEY_INDENT;
+	key_columns = (size_t)fmax(1, room / entry + 1e-6);
+	key_lines = curves > 1 || has_groups(chosen) ? howmany(curves, key_columns) : 0;
+	figure_layout(figure, howmany(count, columns), columns, width,
+		      PANEL_HEIGHT + LINE_HEIGHT * (double)key_lines);
+	if (key_lines)
+		fprintf(figure->script,
+			"set key tmargin center vertical maxrows %zu Left reverse samplen 1.5\n",
+			key_lines);
+	else
+		fputs("unset key\n", figure->script);
+	for (size_t i = 0; i < count; i++)
+		draw_ccdf(figure, chosen, panels[i]);
+}

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+#include <string.h>
+
+#include "base/message.h"
+#include "base/text.h"
+#include "render/stats/summary_notes.h"
+
+/* Other tasks often far outnumber the real-time ones, which is no news beside this many samples. */
+#define PLENTY 100
+
+const char *verdict_meaning(enum verdict verdict)
+{
+	static const char *const meanings[VERDICTS] = {
+		[VERDICT_NOT_RT] = "no real-time task was involved; --tasks all counts those",
+		[VERDICT_INTERRUPTED] = "an interrupt came; --keep-interrupted counts those",
+		[VERDICT_INCOMPLETE] = "the END is missing; it may not have been recorded",
+		[VERDICT_GAP] = "records were lost after the START",
+		[VERDICT_MARKED] = "the sanitizer rejected a record after the START",
+		[VERDICT_BACKWARDS] =
+			"the END is no later than the START; a slow clock needs --clock-rate",
+	};
+
+	return meanings[verdict];
+}
+
+/* The reason that left out more samples of @count rows than were kept; else VERDICT_KEPT. */
+static enum verdict main_verdict(struct summary_row *const *rows, size_t count)
+{
+	uint64_t totals[VERDICTS] = { 0 }, left_out = 0;
+	enum verdict largest = VERDICT_KEPT + 1;
+
+	for (int verdict = 0; verdict < VERDICTS; verdict++) {
+		for (size_t i = 0; i < count; i++)
+			totals[verdict] += rows[i]->verdicts[verdict];
+		if (verdict == VERDICT_KEPT)
+			continue;
+		left_out += totals[verdict];
+		if (totals[verdict] > totals[largest])
+			largest = verdict;
+	}
+	if (largest == VERDICT_NOT_RT && totals[VERDICT_KEPT] >= PLENTY)
+		return VERDICT_KEPT;
+	return left_out > totals[VERDICT_KEPT] ? largest : VERDICT_KEPT;
+}
+
+static void explain_thin_rows(const struct summary *summary, enum verdict verdict)
+{
+	char names[1024] = "";
+
+	for (size_t i = 0, peers; i < summary->row_count; i += peers) {
+		size_t used = strlen(names);
+
+		peers = summary_peers(summary, i);
+		if (main_verdict(summary->rows + i, peers) == verdict)
+			snprintf(names + used, sizeof(names) - used, "%s%s", used ? ", " : "",
+				 text_excerpt(summary->rows[i]->overhead).text);
+	}
+	if (*names)
+		note("most samples of %s are left out as %s: %s", names, verdict_name(verdict),
+		     verdict_meaning(verdict));
+}
+
+void explain_summary(const struct summary *summary)
+{
+	sample_sources_warn(&summary->sources);
+	for (int verdict = VERDICT_KEPT + 1; verdict < VERDICTS; verdict++)
+		explain_thin_rows(summary, verdict);
+}

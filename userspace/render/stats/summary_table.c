@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+
+#include "base/common.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "render/stats/summary_table.h"
+
+#define MAX_COLUMNS 32
+/* Room for a column's name after a by_ for each key. */
+#define RENAMED_KEY_SIZE 64
+
+static bool has_column(const struct table_column *columns, size_t count, const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!strcmp(columns[i].name, name))
+			return true;
+	return false;
+}
+
+/* The key gives way, so that pid or value means the same to a script whatever the grouping. */
+static void rename_key(struct table_column *key, char name[RENAMED_KEY_SIZE],
+		       const struct table_column *all, size_t count)
+{
+	char taken[RENAMED_KEY_SIZE];
+
+	snprintf(name, RENAMED_KEY_SIZE, "%s", key->name);
+	do {
+		memcpy(taken, name, sizeof(taken));
+		snprintf(name, RENAMED_KEY_SIZE, "by_%.60s", taken);
+	} while (has_column(all, count, name));
+	key->name = name;
+}
+
+struct table *summary_table_begin(FILE *out, enum table_format format,
+				  const struct summary *summary, const struct table_column *columns,
+				  size_t count)
+{
+	struct table_column all[MAX_COLUMNS] = { { .name = "overhead" } };
+	char names[MAX_KEYS][RENAMED_KEY_SIZE];
+	size_t used = 1;
+
+	for (size_t i = 0; i < summary->options.key_count; i++)
+		all[used++].name = summary->options.keys[i];
+	all[used++].name = "unit";
+	memcpy(all + used, columns, count * sizeof(*columns));
+	for (size_t i = 0; i < summary->options.key_count; i++)
+		if (has_column(columns, count, summary->options.keys[i]))
+			rename_key(&all[1 + i], names[i], all, used + count);
+	return table_begin(out, format, all, used + count);
+}
+
+/* A number, where that reads the same as the name did. */
+static void put_key_value(struct table *table, const char *value)
+{
+	uint64_t number;
+
+	if (value && !parse_count(value, UINT32_MAX, &number) && (*value != '0' || !value[1]))
+		table_uint(table, number);
+	else
+		table_text(table, value);
+}
+
+void summary_table_row(struct table *table, const struct summary *summary,
+		       const struct summary_row *row)
+{
+	table_text(table, row->overhead);
+	for (size_t i = 0; i < summary->options.key_count; i++)
+		put_key_value(table, row->group[i]);
+	table_text(table, row_unit(row));
+}
+
+struct row_title row_title(const struct summary *summary, const struct summary_row *row)
+{
+	struct row_title title;
+	char group[sizeof(title.text) / 8], whole[sizeof(title.text) / 4];
+
+	row_group_label(summary, row, group, sizeof(group));
+	snprintf(whole, sizeof(whole), "%.100s%s%s", row->overhead, *group ? " " : "", group);
+	text_printable(title.text, whole, strlen(whole));
+	return title;
+}
+
+bool is_summary_column(const char *name)
+{
+	for (int statistic = 0; statistic < STATISTICS; statistic++)
+		if (!strcmp(name, statistic_name(statistic)))
+			return true;
+	for (int verdict = VERDICT_KEPT + 1; verdict < VERDICTS; verdict++)
+		if (!strcmp(name, verdict_name(verdict)))
+			return true;
+	return !strcmp(name, "unit") || !strcmp(name, "samples") || !strcmp(name, "not_drawn");
+}
+
+bool summary_has_verdict(const struct summary *summary, enum verdict verdict)
+{
+	for (size_t i = 0; i < summary->row_count; i++)
+		if (summary->rows[i]->verdicts[verdict])
+			return true;
+	return false;
+}
+
+/* Programs get every reason, people those that occur, and a paper none. */
+static bool shows_reason(const struct summary *summary, enum table_format format,
+			 enum verdict verdict)
+{
+	return format == TABLE_CSV || format == TABLE_JSON ||
+	       (format != TABLE_LATEX && summary_has_verdict(summary, verdict));
+}
+
+static unsigned int decimals_for(const struct summary *summary)
+{
+	for (size_t i = 0; i < summary->row_count; i++)
+		if (!summary->rows[i]->in_cycles)
+			return TIME_DECIMALS;
+	return 1;
+}
+
+int write_statistics(FILE *out, enum table_format format, const struct summary *summary,
+		     unsigned int statistics)
+{
+	struct table_column columns[2 + STATISTICS + VERDICTS] = { { .name = "samples" } };
+	bool shown[VERDICTS] = { 0 }, drawn = summary->options.equalize && format != TABLE_LATEX;
+	struct table *table;
+	size_t count = 1;
+
+	for (int statistic = 0; statistic < STATISTICS; statistic++)
+		if (statistics >> statistic & 1)
+			columns[count++] = (struct table_column){ statistic_name(statistic),
+								  decimals_for(summary) };
+	for (int verdict = VERDICT_KEPT + 1; verdict < VERDICTS; verdict++) {
+		shown[verdict] = shows_reason(summary, format, verdict);
+		if (shown[verdict])
+			columns[count++].name = verdict_name(verdict);
+	}
+	if (drawn)
+		columns[count++].name = "not_drawn";
+	table = summary_table_begin(out, format, summary, columns, count);
+	if (!table)
+		return -ENOMEM;
+	for (size_t i = 0; i < summary->row_count; i++) {
+		const struct summary_row *row = summary->rows[i];
+
+		summary_table_row(table, summary, row);
+		table_uint(table, row->samples);
+		for (int statistic = 0; statistic < STATISTICS; statistic++)
+			if (statistics >> statistic & 1)
+				table_real(table, row->statistics[statistic]);
+		for (int verdict = 0; verdict < VERDICTS; verdict++)
+			if (shown[verdict])
+				table_uint(table, row->verdicts[verdict]);
+		if (drawn)
+			table_uint(table, row->verdicts[VERDICT_KEPT] - row->samples);
+	}
+	return table_end(table);
+}

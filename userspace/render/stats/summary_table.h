@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A summary as tables, for `stats` and the report. These report their failures. */
+#ifndef PREEN_RENDER_STATS_SUMMARY_TABLE_H
+#define PREEN_RENDER_STATS_SUMMARY_TABLE_H
+
+#include "analyze/stats/summary.h"
+#include "render/table.h"
+
+/* Nanoseconds, in a column of microseconds. */
+#define TIME_DECIMALS 3
+
+/*
+ * A table whose columns are the overhead, the keys, the unit and then @columns. A key with the name
+ * of one of those @columns is headed by_KEY.
+ */
+struct table *summary_table_begin(FILE *out, enum table_format format,
+				  const struct summary *summary, const struct table_column *columns,
+				  size_t count);
+void summary_table_row(struct table *table, const struct summary *summary,
+		       const struct summary_row *row);
+
+/* "CXS n=4 cpu=0", safe for a terminal. */
+struct row_title {
+	char text[1024];
+};
+
+struct row_title row_title(const struct summary *summary, const struct summary_row *row);
+
+/* Whether a column of the statistics has this name. */
+bool is_summary_column(const char *name);
+
+int write_statistics(FILE *out, enum table_format format, const struct summary *summary,
+		     unsigned int statistics);
+
+bool summary_has_verdict(const struct summary *summary, enum verdict verdict);
+
+/* The aligned format draws them; the others list the bins. */
+int write_histograms(FILE *out, enum table_format format, struct summary *summary);
+
+int write_outliers(FILE *out, enum table_format format, const struct summary *summary,
+		   bool with_records);
+int write_surroundings(FILE *out, enum table_format format, const struct outlier *outlier);
+
+/* The summary has one key, the number of tasks. */
+#define SCHEDCAT_KEY "n"
+int write_schedcat(FILE *out, const struct summary *summary, enum statistic statistic);
+
+#endif

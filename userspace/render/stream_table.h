@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The table of streams that info and clean print. These report their failures. */
+#ifndef PREEN_RENDER_STREAM_TABLE_H
+#define PREEN_RENDER_STREAM_TABLE_H
+
+#include "input/input.h"
+#include "render/table.h"
+
+/* Whether the rules' counters of @stream mean anything. */
+static inline bool stream_is_counted(const struct stream_info *stream)
+{
+	return stream->cleaned && stream->kind != STREAM_SCHED;
+}
+
+/* After a clean scan. */
+static inline void stream_set_counted(struct stream_info *stream, const struct input *input)
+{
+	stream->cleaned = input_counts_rules(input, stream);
+}
+
+/* For people: a row for each stream, and a total. */
+int stream_table_print(FILE *out, enum table_format format, const struct stream_info *streams,
+		       size_t count);
+
+/* For the streams of several inputs, which a first column names. table_end() ends it. */
+struct table *stream_table_begin(FILE *out, enum table_format format);
+void stream_table_add(struct table *table, const char *input, const struct stream_info *stream);
+
+#endif
