@@ -9,7 +9,7 @@
 	# cmocka gives no reason, so a unit test prints its own just before.
 	skip = /# SKIP/ && previous !~ /^((not )?ok |[0-9]+\.\.)/ ? $0 ": " previous : $0
 	sub(/^(not )?ok [0-9]+ (# SKIP )?/, "", skip)
-	if (strict && skip !~ /FT_TOOLS|\.\.\/shared/) {
+	if (strict && skip !~ /FT_TOOLS|LITMUS_KERNEL|\.\.\/shared/) {
 		failed++
 		skips = skips "    may not be skipped in CI: " skip "\n"
 	} else {
