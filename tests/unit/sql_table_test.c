@@ -98,8 +98,6 @@ static char *answer(sqlite3 *db, const char *sql)
 	sqlite3_str *text = sqlite3_str_new(db);
 
 	sqlite3_str_appendall(text, "\n");
-	shared.has_row_in = false;
-	sql_notice_text(&shared, sql);
 	if (sqlite3_exec(db, sql, append_row, text, NULL) != SQLITE_OK)
 		fail_msg("%s: %s", sql, sqlite3_errmsg(db));
 	return sqlite3_str_finish(text);

@@ -102,7 +102,6 @@ static int run_text(struct session *session, const char *text)
 {
 	int err = 0;
 
-	sql_notice_text(&session->database.data, text);
 	while (*text && !err) {
 		int64_t start = clock_ns(CLOCK_MONOTONIC);
 		sqlite3_stmt *statement;

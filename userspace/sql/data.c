@@ -1,22 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <regex.h>
-
 #include "sql/data.h"
 #include "base/common.h"
 #include "base/message.h"
-
-void sql_notice_text(struct sql_data *data, const char *text)
-{
-	static const char bracket_then_in[] = "\\)([[:space:]]|/\\*.*\\*/|--[^\n]*\n)*in\\b";
-	regex_t pattern;
-
-	if (regcomp(&pattern, bracket_then_in, REG_EXTENDED | REG_ICASE | REG_NOSUB)) {
-		data->has_row_in = true;
-		return;
-	}
-	data->has_row_in |= regexec(&pattern, text, 0, NULL, 0) != REG_NOMATCH;
-	regfree(&pattern);
-}
 
 const struct schedule *sql_schedule(struct sql_data *data, unsigned int parts)
 {

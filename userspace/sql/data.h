@@ -16,14 +16,10 @@ struct sql_data {
 	const struct sample_options *options;
 
 	unsigned int wanted_parts; /* of the schedule, by the queries so far */
-	bool has_row_in; /* some query or view so far may say `(a, b) IN` */
 	struct schedule schedules[SQL_SCHEDULE_PARTS + 1]; /* indexed by their parts */
 	bool told_of_no_schedule, warned_of_samples;
 	int err; /* from reading a cell, which cannot fail by itself */
 };
-
-/* Before @text is prepared: it tells the planner what SQLite does not. */
-void sql_notice_text(struct sql_data *data, const char *text);
 
 /* Read when first asked for; NULL, reported, on failure. */
 const struct schedule *sql_schedule(struct sql_data *data, unsigned int parts);

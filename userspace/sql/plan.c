@@ -37,8 +37,7 @@ static const char *op_name(unsigned int op, enum sql_type type)
 	}
 }
 
-static bool can_push_down(const struct sql_table *table, sqlite3_index_info *info, int i,
-			  bool has_row_in)
+static bool can_push_down(const struct sql_table *table, sqlite3_index_info *info, int i)
 {
 	const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
 	sqlite3_value *constant;
@@ -57,7 +56,7 @@ static bool can_push_down(const struct sql_table *table, sqlite3_index_info *inf
 	 * SQLite would split an IN into equalities, and forget the affinity of its list. It does
 	 * not tell us of `(a, b) IN`, whose parts look like those of a join.
 	 */
-	if (has_row_in && sqlite3_vtab_rhs_value(info, i, &constant) != SQLITE_OK)
+	if (sqlite3_vtab_rhs_value(info, i, &constant) != SQLITE_OK)
 		return false;
 	return !sqlite3_vtab_in(info, i, -1) &&
 	       !sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY");
@@ -230,12 +229,11 @@ static char *describe(const struct sql_table *table, const struct sql_plan *plan
 	return sqlite3_str_finish(text);
 }
 
-void sql_plan_choose(struct sql_plan *plan, struct sql_store *store, sqlite3_index_info *info,
-		     bool has_row_in)
+void sql_plan_choose(struct sql_plan *plan, struct sql_store *store, sqlite3_index_info *info)
 {
 	memset(plan, 0, sizeof(*plan));
 	for (int i = 0; i < info->nConstraint && plan->term_count < SQL_MAX_CONDITIONS; i++) {
-		if (!can_push_down(store->table, info, i, has_row_in))
+		if (!can_push_down(store->table, info, i))
 			continue;
 		plan->terms[plan->term_count].column = info->aConstraint[i].iColumn;
 		plan->terms[plan->term_count].op = info->aConstraint[i].op;

@@ -19,7 +19,6 @@ struct sql_plan {
 };
 
 /* Fills in @plan, and all outputs of @info but idxNum. The store is loaded. */
-void sql_plan_choose(struct sql_plan *plan, struct sql_store *store, sqlite3_index_info *info,
-		     bool has_row_in);
+void sql_plan_choose(struct sql_plan *plan, struct sql_store *store, sqlite3_index_info *info);
 
 #endif

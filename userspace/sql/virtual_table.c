@@ -109,7 +109,7 @@ static int best_index(sqlite3_vtab *base, sqlite3_index_info *info)
 
 	if (status != SQLITE_OK)
 		return status;
-	sql_plan_choose(&plan, &source->store, info, source->data->has_row_in);
+	sql_plan_choose(&plan, &source->store, info);
 	return remember_plan(source, &plan, &info->idxNum);
 }
 
