@@ -10,13 +10,14 @@ preen-jobs - response times and deadline misses in a LITMUS^RT schedule
 
 # DESCRIPTION
 
-Merges the sched_trace streams of all inputs by time, and prints a row for each
+Merges the sched_trace streams of each run by time, and prints a row for each
 completed job: its response time, lateness, execution time, preemptions and
 migrations. Times are in ns. The number of jobs that never completed goes to
 standard error.
 
-An _input_ is a capture recorded with *--sched*, a sched_trace file, or *-*. Bare
-files count as one run, and each capture as another. A stock kernel has no jobs;
+An _input_ is a capture recorded with *--sched*, a sched_trace file, or *-*. A
+_run_ is one recording: a capture, or a set of bare files that belong together.
+Given several runs, the table has a last column *input*. A stock kernel has no jobs;
 *preen-sql*(1) and *preen-export*(1) show its schedule.
 
 # OPTIONS

@@ -13,14 +13,14 @@ preen-sql - query records, samples and the schedule with SQL
 Runs SQLite statements on the tables *records*, *samples*, *messages*, *sched*,
 *thread*, *jobs*, *unfinished_jobs*, *streams* and *counters*, which are read
 from the inputs when a statement first names them. *--help* lists their columns.
-Times are ns on one timeline. *percentile*(_X_, _P_) and *median*(_X_) are added
+Times are ns on each run's timeline. *percentile*(_X_, _P_) and *median*(_X_) are added
 to SQLite's functions.
 
 An _input_ is a capture, an overhead or sched_trace file, a sample file, an alog
 log, or *-*.
 
 Without *-q*, statements come from standard input. Each result is printed as a
-table, and the first error ends the run. A terminal gets a prompt instead, where
+table, and the first error ends the command. A terminal gets a prompt instead, where
 a semicolon ends a statement and Ctrl-D leaves.
 
 # OPTIONS

@@ -15,6 +15,10 @@ kernel module, or through eBPF. It writes a _capture_: a directory with each
 stream as the kernel delivered it, a cleaned copy, and a manifest. The other
 commands read captures, and also the files of feather-trace-tools.
 
+A _stream_ is the records of one kernel buffer. A _sample_ is one measurement of
+an overhead. A _run_ is one recording: a capture, or a set of bare files that
+belong together. Each run is analysed by itself, and only results are pooled.
+
 Data goes to standard output and messages go to standard error.
 
 # COMMANDS
@@ -100,3 +104,8 @@ sudo preen record --sched -o run1 -- cyclictest -q -S -p 80 -D 10
 preen stats run1
 preen report run1 -o run1.html
 ```
+
+# SEE ALSO
+
+_walkthrough.md_ in the manual leads from a recording to a figure, and
+_glossary.md_ explains the terms.

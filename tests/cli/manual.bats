@@ -1,6 +1,11 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # The manual agrees with the program.
+#
+# Each ```sh block of a page is run, in order and in one shell. The directory holds tests/cases, and
+# the stored capture format-1 as run1. A ```output block shows all that the sh block before it
+# prints, messages included. Examples that need root or a certain machine go in ```console blocks,
+# which are not run. After a deliberate change, UPDATE_MANUAL=1 rewrites the output blocks.
 load helpers
 
 # shellcheck source=../../completion/preen.bash
@@ -36,28 +41,68 @@ undocumented() {
 	assert_equal "$missing" ""
 }
 
-# shellcheck disable=SC2016 # Markdown's backquotes
-examples_of() {
-	awk '/^ *```/ { inside = $1 == "```sh"; next } inside' "$1"
+# Prints a script that runs the page's sh blocks and leaves what the Nth prints in ../N.out.
+script_of() {
+	awk '/^ *```/ {
+		if (inside) print "} &>../" blocks ".out"
+		inside = $1 == "```sh"
+		if (inside) { blocks++; print "{" }
+		next
+	}
+	inside' "$1"
 }
 
-@test "every sh block of the README and the manual runs" {
-	local page name failed='' ran=0
+# Prints the page with each output block filled from the directory that holds N.out.
+with_output_from() {
+	awk -v directory="$1" '/^ *```/ { stale = 0 }
+	!stale
+	$1 == "```sh" { blocks++ }
+	$1 == "```output" {
+		stale = 1
+		while ((getline line <(directory "/" blocks ".out")) > 0) print line
+	}' "$2"
+}
 
+# Fails if an example of the page fails, or prints something else than the page shows.
+check_examples() {
+	local page=$1 work
+
+	work=$(mktemp -d -p "$PWD")
+	mkdir -p "$work/user/tests"
+	cp -r "$CASES" "$work/user/tests/cases"
+	cp -r "$CASES/format-1" "$work/user/run1"
+	script_of "$page" >"$work/script"
+	if ! (cd "$work/user" && BASH_XTRACEFD=5 bash -ex ../script) </dev/null 5>"$work/trace"; then
+		fail "${page##*/}: an example failed" "$(tail -n 5 "$work/trace" "$work"/*.out)"
+		return
+	fi
+	with_output_from "$work" "$page" >"$work/today.md"
+	[[ -z ${UPDATE_MANUAL:-} ]] || cp "$work/today.md" "$page"
+	diff -u "$page" "$work/today.md"
+}
+
+@test "every example of the README and the manual runs, and prints what its page shows" {
+	local page failed=''
+
+	grep -qxF '```output' "$ROOT/docs/walkthrough.md"
 	for page in "$ROOT/README.md" "$ROOT"/docs/*.md; do
-		name=${page##*/}
-		examples_of "$page" >"$name.sh"
-		[[ -s $name.sh ]] || continue
-		mkdir "$name"
-		cp -r "$CASES/format-1" "$name/run1"
-		if ! (cd "$name" && bash -ex "../$name.sh") </dev/null &>"$name.log"; then
-			failed+=" $name"
-			tail -n 20 "$name.log"
-		fi
-		ran=$((ran + 1))
+		check_examples "$page" || failed+=" ${page##*/}"
 	done
 	assert_equal "$failed" ""
-	((ran > 0))
+}
+
+@test "stale output and a failing example are noticed" {
+	unset UPDATE_MANUAL
+	printf '%s\n' '```sh' 'echo one' '```' '```sh' 'echo two' '```' '```output' two '```' >right.md
+	run -0 check_examples right.md
+
+	sed 's/^two$/one/' right.md >stale.md
+	run -1 check_examples stale.md
+	assert_contains "$output" $'-one\n+two'
+
+	sed 's/^echo one$/false\ntrue/' right.md >failing.md
+	run -1 check_examples failing.md
+	assert_contains "$output" "an example failed"
 }
 
 @test "every link between pages leads to a file" {
