@@ -25,7 +25,9 @@ struct stream_info {
 	bool big_endian;
 	bool cleaned; /* NAME.clean is whole, and all counters are final */
 	struct sanitizer_counters counters;
-	int64_t dropped; /* -1 unless the source counts its own drops */
+	int64_t dropped; /* the kernel's count of records that it had no room for; -1 if unknown */
+	bool loss_possible; /* `dropped` is unknown, and there is reason to think that it is not 0
+			     */
 };
 
 struct manifest {
@@ -50,6 +52,13 @@ void manifest_learn_rate(struct manifest *manifest, double hz);
 
 /* Switches and probes that the kernel kept from eBPF: they have no record, and left no gap. */
 uint64_t manifest_unseen_events(const struct manifest *manifest);
+
+/* Whether a stream may have lost records that no counter shows. */
+bool manifest_loss_is_possible(const struct manifest *manifest);
+/* What would keep the next recording from losing records, as a sentence; NULL if nothing would. */
+const char *manifest_loss_advice(const struct manifest *manifest);
+/* Whether LITMUS^RT's own devices were recorded. */
+bool manifest_is_litmus(const struct manifest *manifest);
 
 bool manifest_has_overheads(const struct manifest *manifest);
 /* Tells the user if there are overheads, and no rate for them. */

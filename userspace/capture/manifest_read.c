@@ -98,10 +98,11 @@ static int parse_counts(struct stream_info *stream, json_t *json, json_error_t *
 static int parse_stream(struct stream_info *stream, json_t *json, json_error_t *error)
 {
 	const char *name, *kind, *order, *origin = "";
-	int cleaned = false;
+	int cleaned = false, loss_possible = false;
 
-	if (json_unpack_ex(json, error, 0, "{ss ss ss s?s s?b}", "name", &name, "kind", &kind,
-			   "byte_order", &order, "origin", &origin, "cleaned", &cleaned))
+	if (json_unpack_ex(json, error, 0, "{ss ss ss s?s s?b s?b}", "name", &name, "kind", &kind,
+			   "byte_order", &order, "origin", &origin, "cleaned", &cleaned,
+			   "loss_possible", &loss_possible))
 		return -EINVAL;
 	if (!is_stream_name(name))
 		return manifest_reject(error, "the stream name \"%s\" is not a plain file name",
@@ -115,6 +116,7 @@ static int parse_stream(struct stream_info *stream, json_t *json, json_error_t *
 	snprintf(stream->name, sizeof(stream->name), "%s", name);
 	snprintf(stream->origin, sizeof(stream->origin), "%s", origin);
 	stream->cleaned = cleaned;
+	stream->loss_possible = loss_possible;
 	return parse_counts(stream, json, error);
 }
 
