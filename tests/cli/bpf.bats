@@ -68,7 +68,7 @@ record_cyclictest() {
 	(($("$FT_TOOLS/ft2csv" -b CXS run/cpu0.clean | wc -l) > 3000))
 	assert_equal "$("$FT_TOOLS/st-dump" run/sched0.raw | grep -c "SWITCH_FROM *$((pid % 65536))/0 ")" \
 		$((voluntary + involuntary))
-	"$FT_TOOLS/st-dump" run/sched0.raw | grep -q "NAME *$((pid % 65536))/0 .* ping$"
+	"$FT_TOOLS/st-dump" run/sched0.raw | grep "NAME *$((pid % 65536))/0 .* ping$"
 	cp run/cpu0.raw sorted
 	"$FT_TOOLS/ftsort" -c 1 sorted
 	cmp sorted run/cpu0.clean

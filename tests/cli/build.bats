@@ -25,13 +25,13 @@ drop_ins=(ftcat ftsort ft-trace-overheads st-trace-schedule st_trace)
 	run -0 build/preen stats run
 	assert_contains "$output" CXS
 
-	run ! build/preen sql run -q 'select 1'
+	run -1 build/preen sql run -q 'select 1'
 	assert_contains "$output" "this build"
-	run ! build/preen record --source bpf -d 1s
+	run -1 build/preen record --source bpf -d 1s
 	assert_contains "$output" "this build"
-	run ! build/preen record --io uring --replay trace.bin
+	run -1 build/preen record --io uring --replay trace.bin
 	assert_contains "$output" "this build"
-	run ! build/preen list --elf build/preen
+	run -1 build/preen list --elf build/preen
 	assert_contains "$output" "this build"
 }
 

@@ -71,7 +71,7 @@ snapshot() {
 	gen_trace --cpus 4 1M >native.bin
 	gen_trace --cpus 4 --foreign 1M >foreign.bin
 	preen clean "${RATE[@]}" native.bin foreign.bin
-	run ! cmp -s native.clean foreign.clean
+	run -1 cmp -s native.clean foreign.clean
 	mkdir again
 	mv foreign.clean again/native.clean
 	preen dump native.clean >native.txt

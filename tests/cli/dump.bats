@@ -29,7 +29,6 @@ load sched
 		awk '{ print $2, $4, $5, $1, $3, tolower($6), $7, $8 }' >theirs
 	preen dump t.bin | awk 'NR > 1 { print $1, $2, $3, $4, $5, tolower($6), $7, $8 }' >ours
 	assert_equal "$(wc -l <ours)" 131072
-	diff theirs ours | head >&2
 	cmp theirs ours
 }
 

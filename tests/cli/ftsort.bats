@@ -80,7 +80,7 @@ Throughput      : N Mb/s"
 		perl -e 'undef $/; for (unpack "(a16)*", <>) { substr($_, 12, 1) =~ tr/\xff/\x07/; print }' "$1"
 	}
 	renumber high.bin >low.bin
-	run ! cmp -s high.bin low.bin
+	run -1 cmp -s high.bin low.bin
 	ftsort high.bin
 	ftsort low.bin
 	renumber high.bin | cmp - low.bin
@@ -179,7 +179,7 @@ Throughput      : N Mb/s"
 	ln trace.bin twin.bin
 	run -0 ftsort trace.bin
 	assert_equal "$(counters <<<"$output")" "301 0 1 0 0 0 "
-	run ! cmp -s trace.bin twin.bin
+	run -1 cmp -s trace.bin twin.bin
 }
 
 @test "a rewrite that fails changes nothing" {

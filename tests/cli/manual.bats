@@ -111,6 +111,6 @@ check_examples() {
 	for page in "$ROOT"/*.md "$ROOT"/docs/*.md; do
 		while read -r target; do
 			[[ -e ${page%/*}/$target ]] || fail "${page##*/} links to $target"
-		done < <(grep -oP '\]\(\K[^)#:]+(?=[)#])' "$page")
+		done < <(grep -oP '\]\(\K[^)#:]+(?=[)#])' "$page" || (($? == 1)))
 	done
 }

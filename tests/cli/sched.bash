@@ -30,7 +30,8 @@ st() {
 # st_name CPU PID NAME
 st_name() {
 	sched_header name "$1" "$2" 0
-	{ printf %s "$3" && little_endian 16 0; } | dd bs=16 count=1 iflag=fullblock status=none
+	printf %s "${3:0:16}"
+	little_endian $((16 - ${#3})) 0
 }
 
 # st_stock TYPE CPU PID TIME [STATE]: as from a stock kernel, at nice 0.

@@ -168,7 +168,7 @@ numpy() {
 @test "--worst lists the largest of all exported samples" {
 	gen_trace --cpus 4 --locks 4M >a.bin
 	assert_equal "$(preen stats a.bin -e lock --worst 25 --format csv | tail -n +2 | cut -d , -f 4-7)" \
-		"$(preen export a.bin -e lock --to csv -o - | tail -n +2 | cut -d , -f 3-6 | sort -s -t , -k 1,1nr | head -n 25)"
+		"$(preen export a.bin -e lock --to csv -o - | tail -n +2 | cut -d , -f 3-6 | sort -s -t , -k 1,1nr | sed -n 1,25p)"
 }
 
 @test "schedcat gets its own column names, and never an invented zero" {
