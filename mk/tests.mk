@@ -17,6 +17,11 @@ unit-tests: $(UNIT_TESTS)
 fuzzers: $(FUZZERS)
 tools: $(TOOLS)
 
+# The program under ThreadSanitizer, in $(BUILD)/tsan.
+tsan:
+	$(MAKE) --no-print-directory BUILD='$(BUILD)/tsan' WITHOUT='bpf elf' REPORT_LEFT_OUT= \
+		CFLAGS='-O1 -g -fsanitize=thread' programs
+
 run-%_test: $(BUILD)/unit/%_test
 	$<
 
@@ -56,6 +61,6 @@ $(BUILD)/cover/%.o: %.c | $(GENERATED)
 
 TEST_SOURCES := $(UNIT_SOURCES) $(FUZZ_SOURCES) $(TOOL_SOURCES) $(SUPPORT_SOURCES)
 
-.PHONY: unit-tests fuzzers tools
+.PHONY: unit-tests fuzzers tools tsan
 -include $(TEST_SOURCES:%.c=$(BUILD)/%.d)
 -include $(foreach kind,asan cover,$(patsubst %.c,$(BUILD)/$(kind)/%.d,$(SOURCES) $(TEST_SOURCES)))
