@@ -199,3 +199,17 @@ load sched
 		(SELECT 'TWIN' COLLATE NOCASE, 65543)" \
 		-q 'SELECT * FROM twins' a.bin)" 65543
 }
+
+@test "the slice around a sample is looked up from both sides, at any size" {
+	local join="SELECT count(*) FROM samples a JOIN sched s ON s.cpu = a.cpu AND s.ts <= a.ts" size
+
+	for size in 100K 1M; do
+		gen_sched "$size" "st-$size-"
+		gen_trace --cpus 4 "$size" >"$size.bin"
+		set -- --clock-rate 2.6GHz "$size.bin" "st-$size-"*.bin
+		run -0 ask "EXPLAIN QUERY PLAN $join AND s.ts + s.dur > a.ts" "$@"
+		[[ $output == *"SCAN s "*"SCAN a "*"ts<,ts>=,cpu="* ]]
+		run -0 ask "EXPLAIN QUERY PLAN ${join/JOIN/LEFT JOIN} AND s.ts_end > a.ts" "$@"
+		[[ $output == *"SCAN a "*"SCAN s "*"cpu=,ts<=,ts_end>"* ]]
+	done
+}

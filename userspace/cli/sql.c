@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * preen sql: runs the statements from -q, from standard input or from a prompt, and prints each
+ * result as a table. Except at the prompt, the first error ends the run.
+ */
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,6 +15,7 @@
 #include "cli/options/sample_args.h"
 #include "render/table.h"
 
+/* An error message is cut after this many bytes. */
 #define MAX_MESSAGE 400
 
 enum key {
@@ -28,10 +33,10 @@ struct arguments {
 struct session {
 	const struct arguments *arguments;
 	struct database database;
-	bool printed;
+	bool printed; /* An earlier result is above, so a blank line comes before the next. */
 };
 
-/* SQLite's messages quote the query, and values from the trace too. */
+/* SQLite's messages quote the query and values from the trace, so they are made printable. */
 static int report_error(const struct session *session)
 {
 	const char *message = sqlite3_errmsg(session->database.db);
@@ -76,6 +81,7 @@ static struct table *begin_result(struct session *session, sqlite3_stmt *stateme
 	return table_begin(stdout, session->arguments->format, columns, count);
 }
 
+/* The first step comes before the heading, so a statement that fails at once prints nothing. */
 static int run_statement(struct session *session, sqlite3_stmt *statement)
 {
 	int status = sqlite3_step(statement), count = sqlite3_column_count(statement), err = 0;
@@ -91,6 +97,7 @@ static int run_statement(struct session *session, sqlite3_stmt *statement)
 				put_cell(table, sqlite3_column_value(statement, i));
 		err = table_end(table);
 	}
+	/* Some pragmas give rows without columns. */
 	while (!err && status == SQLITE_ROW)
 		status = sqlite3_step(statement);
 	if (!err && status != SQLITE_DONE)
@@ -98,6 +105,7 @@ static int run_statement(struct session *session, sqlite3_stmt *statement)
 	return err ? err : session->database.data.err;
 }
 
+/* Runs each statement in @text, up to the first that fails. */
 static int run_text(struct session *session, const char *text)
 {
 	int err = 0;
@@ -109,6 +117,7 @@ static int run_text(struct session *session, const char *text)
 		if (sqlite3_prepare_v2(session->database.db, text, -1, &statement, &text) !=
 		    SQLITE_OK)
 			return report_error(session);
+		/* Blanks and comments give no statement. */
 		if (!statement)
 			continue;
 		err = run_statement(session, statement);
@@ -119,6 +128,7 @@ static int run_text(struct session *session, const char *text)
 	return err;
 }
 
+/* Runs all of standard input. Reading up to a NUL byte also detects UTF-16 and binary files. */
 static int run_script(struct session *session)
 {
 	char *text = NULL;
@@ -138,7 +148,7 @@ static int run_script(struct session *session)
 	return err;
 }
 
-/* The tables stay loaded from one query to the next, and a mistake does not end it. */
+/* The tables stay loaded from one query to the next, and a mistake does not end the prompt. */
 static int run_prompt(struct session *session)
 {
 	sqlite3_str *pending = sqlite3_str_new(NULL);
@@ -213,6 +223,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	}
 }
 
+/* Adds each table and its columns to the end of --help. */
 static char *list_tables(int key, const char *text, void *input)
 {
 	char *list = NULL;

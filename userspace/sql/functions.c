@@ -10,6 +10,7 @@
 #include "analyze/stats/statistics.h"
 #include "base/array.h"
 
+/* SQLite keeps one of these, zeroed at first, for each group of rows. */
 struct percentile {
 	ARRAY_OF(double) values;
 	double percent;
@@ -23,6 +24,7 @@ static bool is_number(sqlite3_value *value)
 	       (type == SQLITE_FLOAT && isfinite(sqlite3_value_double(value)));
 }
 
+/* Collects one value. median(X) comes here too, with one argument. */
 static void percentile_step(sqlite3_context *context, int argc, sqlite3_value **argv)
 {
 	struct percentile *state = sqlite3_aggregate_context(context, sizeof(*state));
@@ -42,18 +44,16 @@ static void percentile_step(sqlite3_context *context, int argc, sqlite3_value **
 	}
 }
 
-/* Leaves nothing larger before values[rank], and nothing smaller behind it. */
+/*
+ * Reorders @values so that nothing before values[rank] is larger, and nothing behind it smaller.
+ * This is Hoare's quickselect. Random pivots keep it linear on sorted and periodic data too.
+ */
 static void select_rank(double *values, size_t count, size_t rank)
 {
-	uint64_t random = 1;
-
 	for (size_t first = 0, last = count - 1; first < last;) {
-		size_t low = first - 1, high = last + 1, pick;
-		double pivot;
+		size_t low = first - 1, high = last + 1;
+		const double pivot = values[first + (size_t)random() % (last - first)];
 
-		random = random * UINT64_C(6364136223846793005) + 1;
-		pick = first + (size_t)(random >> 24) % (last - first);
-		pivot = values[pick];
 		for (;;) {
 			double held;
 
@@ -85,6 +85,7 @@ static void percentile_final(sqlite3_context *context)
 	values = state->values.items;
 	place = percentile_place(state->values.count, state->percent);
 	select_rank(values, state->values.count, place.rank);
+	/* The next value in sorted order is the least of those behind the rank. */
 	above = values[state->values.count - 1];
 	for (size_t i = place.rank + 1; i < state->values.count; i++)
 		above = values[i] < above ? values[i] : above;
@@ -98,7 +99,7 @@ static void match_state(sqlite3_context *context, int argc, sqlite3_value **argv
 	const char *flags = (const char *)sqlite3_value_text(argv[0]);
 	const char *state = (const char *)sqlite3_value_text(argv[1]);
 
-	/* Older kernels have the last four. */
+	/* The + marks a preemption in the kernel. Only older kernels have x, K, W and N. */
 	if (flags && flags[strspn(flags, ST_STATE_LETTERS "+xKWN")])
 		sqlite3_result_error(context, "MATCH takes state flags, such as 'D' or 'R+'", -1);
 	else if (flags && state)

@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What preen adds to SQL: percentile() and median(), which are exact and interpolate as `preen
+ * stats` does, and the MATCH operator for the flags of a task's state.
+ */
 #ifndef PREEN_SQL_FUNCTIONS_H
 #define PREEN_SQL_FUNCTIONS_H
 
 #include <sqlite3.h>
 
-/* percentile(), median() and the MATCH operator. Returns an SQLite status. */
+/* Returns an SQLite status. */
 int sql_add_functions(sqlite3 *db);
 
 #endif

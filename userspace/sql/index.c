@@ -6,6 +6,7 @@
 #include "base/common.h"
 
 #define SAMPLED_ROWS 256
+/* This is 2^64 over the golden ratio. Multiplying by it spreads similar numbers far apart. */
 #define MIXER UINT64_C(0x9e3779b97f4a7c15)
 
 static inline void read_key(const struct sql_index *index, size_t row, struct sql_value *values)
@@ -30,28 +31,23 @@ static inline uint32_t hash_key(const struct sql_index *index, const struct sql_
 	return hash >> 32;
 }
 
-/* As SQLite orders them: NULL first, and text by its bytes. */
 static inline int compare_with_row(const struct sql_index *index, const struct sql_value *values,
 				   size_t row)
 {
 	int order = 0;
 
 	for (size_t i = 0; i < index->key.count && !order; i++) {
-		struct sql_value a = values[i];
-		struct sql_value b =
-			index->table->columns[index->key.columns[i]].read(index->source->data, row);
+		const struct sql_column *column = &index->table->columns[index->key.columns[i]];
 
-		if (a.type != b.type)
-			order = (int)a.type - (int)b.type;
-		else if (a.type == SQL_INTEGER)
-			order = (a.integer > b.integer) - (a.integer < b.integer);
-		else if (a.type == SQL_TEXT && a.text != b.text)
-			order = strcmp(a.text, b.text);
+		order = sql_compare(values[i], column->read(index->source->data, row));
 	}
 	return order;
 }
 
-/* The slot of the group with @values, or the free one for it. Without values, only the latter. */
+/*
+ * Finds the slot of the group with @values, or else the free slot where that group belongs. A
+ * caller who knows that the group has no slot yet can pass NULL.
+ */
 static inline uint32_t *find_slot(const struct sql_index *index, const struct sql_value *values,
 				  uint32_t hash)
 {
@@ -78,7 +74,7 @@ static int resize_slots(struct sql_index *index, size_t count)
 	return 0;
 }
 
-/* Notes the number of each row's group in @group_of. */
+/* Creates the groups and counts their rows. Notes the number of each row's group in @group_of. */
 static int find_groups(struct sql_index *index, uint32_t *group_of)
 {
 	struct sql_value values[SQL_MAX_KEY_COLUMNS];
@@ -117,19 +113,23 @@ static int compare_groups(const void *left, const void *right, void *context)
 				index->groups.items[*(const uint32_t *)right].example);
 }
 
+/* Gives each group its stretch of the index's rows, and fills that from the back. */
 static void place_rows(struct sql_index *index, const uint32_t *group_of)
 {
-	uint32_t *rows = index->rows.items, end = 0;
+	struct sql_group *groups = index->groups.items;
+	/* The order of the groups borrows the memory of the rows, which are written after it. */
+	uint32_t *order = index->rows.items, end = 0;
 
-	/* There is room for the groups' order where the rows will go. */
 	for (size_t i = 0; i < index->groups.count; i++)
-		rows[i] = i;
-	if (index->key.ordered)
-		qsort_r(rows, index->groups.count, sizeof(*rows), compare_groups, index);
-	for (size_t i = 0; i < index->groups.count; i++)
-		index->groups.items[rows[i]].first = end += index->groups.items[rows[i]].count;
+		order[i] = i;
+	if (index->key.groups_sorted)
+		qsort_r(order, index->groups.count, sizeof(*order), compare_groups, index);
+	for (size_t i = 0; i < index->groups.count; i++) {
+		end += groups[order[i]].count;
+		groups[order[i]].first = end;
+	}
 	for (size_t row = index->source->count; row--;)
-		rows[--index->groups.items[group_of[row]].first] = row;
+		index->rows.items[--groups[group_of[row]].first] = row;
 	index->rows.count = index->source->count;
 }
 
@@ -156,15 +156,14 @@ void sql_index_free(struct sql_index *index)
 	free(index->slots.items);
 }
 
-const struct sql_group *sql_index_find(const struct sql_index *index,
-				       const struct sql_value *values)
+struct sql_group sql_index_find(const struct sql_index *index, const struct sql_value *values)
 {
 	uint32_t number = *find_slot(index, values, hash_key(index, values));
 
-	return number ? &index->groups.items[number - 1] : NULL;
+	return number ? index->groups.items[number - 1] : (struct sql_group){ 0 };
 }
 
-/* From how often two rows of a sample agree. */
+/* The share of the pairs in a sample that agree is the chance that two rows share a group. */
 double sql_index_group_size(const struct sql_index *index)
 {
 	const size_t count = index->source->count, sampled = MIN(count, SAMPLED_ROWS);

@@ -5,245 +5,270 @@
 #include "sql/plan.h"
 #include "base/common.h"
 
-/* A bound that is unknown while planning is taken to keep this share of the rows. */
-#define BOUND_SELECTIVITY 0.125
-/* A row that stays inside the search costs this much, where one that SQLite gets costs 1. */
-#define INNER_ROW_COST 0.1
-/* With smaller groups, SQLite's own sorting does better, above all under a LIMIT. */
+/* A look-up between a lower and an upper bound that come from a join is taken to find this many. */
+#define WINDOW_ROWS 4
+/* A step of a binary search costs this much, where a row that SQLite gets costs 1. */
+#define STEP_COST 0.1
+/* With smaller groups, SQLite's own sorting beats an index, above all under a LIMIT. */
 #define SMALLEST_ORDERED_GROUP 32
 
-/* How EXPLAIN QUERY PLAN shows @op; NULL if it is left to SQLite. */
-static const char *op_name(unsigned int op, enum sql_type type)
+/* Which sides of a column an operator limits. An equality limits both. */
+enum sides {
+	LOWER = 1,
+	UPPER = 2,
+	BOTH = LOWER | UPPER
+};
+
+static const struct operation {
+	const char *name;
+	enum sides sides;
+	unsigned char code;
+	bool matches_null;
+} operations[] = {
+	{ "=", BOTH, SQLITE_INDEX_CONSTRAINT_EQ, false },
+	{ " IS", BOTH, SQLITE_INDEX_CONSTRAINT_IS, true },
+	{ " IS NULL", BOTH, SQLITE_INDEX_CONSTRAINT_ISNULL, true },
+	{ ">", LOWER, SQLITE_INDEX_CONSTRAINT_GT, false },
+	{ ">=", LOWER, SQLITE_INDEX_CONSTRAINT_GE, false },
+	{ "<", UPPER, SQLITE_INDEX_CONSTRAINT_LT, false },
+	{ "<=", UPPER, SQLITE_INDEX_CONSTRAINT_LE, false },
+};
+
+/* A constraint that the plan has taken. Its other side will be an argument of xFilter. */
+struct term {
+	uint8_t column;
+	const struct operation *operation;
+};
+
+/* SQLite keeps this as idxStr, and shows the string at its start in EXPLAIN QUERY PLAN. */
+struct plan {
+	char description[128];
+	struct term terms[SQL_MAX_CONDITIONS];
+	size_t term_count;
+	struct sql_key order;
+	bool descending;
+};
+
+/*
+ * Text is searched by its bytes, so the collation must be BINARY. An `=` must also have a literal
+ * on its other side, or it might stand for a value of an IN list. SQLite compares such a value
+ * without the list's collation and affinity, and so would lose rows whatever the search returned.
+ * sqlite3_vtab_in() is no help: it denies the parts of `(a, b) IN (...)`, which look exactly like
+ * the equalities of a join. An IS never comes from an IN.
+ */
+static bool can_search_text(sqlite3_index_info *info, int i)
 {
-	switch (op) {
-	case SQLITE_INDEX_CONSTRAINT_ISNULL:
-		return " IS NULL";
-	case SQLITE_INDEX_CONSTRAINT_ISNOTNULL:
-		return " NOT NULL";
-	case SQLITE_INDEX_CONSTRAINT_EQ:
-		return type != SQL_REAL ? "=" : NULL;
-	case SQLITE_INDEX_CONSTRAINT_NE:
-		return type == SQL_TEXT ? "!=" : NULL;
-	case SQLITE_INDEX_CONSTRAINT_GT:
-		return type == SQL_INTEGER ? ">" : NULL;
-	case SQLITE_INDEX_CONSTRAINT_GE:
-		return type == SQL_INTEGER ? ">=" : NULL;
-	case SQLITE_INDEX_CONSTRAINT_LT:
-		return type == SQL_INTEGER ? "<" : NULL;
-	case SQLITE_INDEX_CONSTRAINT_LE:
-		return type == SQL_INTEGER ? "<=" : NULL;
-	default:
-		return NULL;
-	}
+	sqlite3_value *literal;
+
+	return !sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") &&
+	       (info->aConstraint[i].op != SQLITE_INDEX_CONSTRAINT_EQ ||
+		sqlite3_vtab_rhs_value(info, i, &literal) == SQLITE_OK);
 }
 
-static bool can_push_down(const struct sql_table *table, sqlite3_index_info *info, int i)
+/* Returns NULL if constraint @i is left to SQLite. */
+static const struct operation *operation_of(const struct sql_table *table, sqlite3_index_info *info,
+					    int i)
 {
 	const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
-	sqlite3_value *constant;
-	enum sql_type type;
 
-	/* LIMIT and OFFSET have no column, and no name under any type. */
-	if (!constraint->usable || constraint->iColumn < 0 ||
-	    (size_t)constraint->iColumn >= table->column_count)
-		return false;
-	type = table->columns[constraint->iColumn].type;
-	if (!op_name(constraint->op, type))
-		return false;
-	if (type != SQL_TEXT || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ)
-		return true;
-	/*
-	 * SQLite would split an IN into equalities, and forget the affinity of its list. It does
-	 * not tell us of `(a, b) IN`, whose parts look like those of a join.
-	 */
-	if (sqlite3_vtab_rhs_value(info, i, &constant) != SQLITE_OK)
-		return false;
-	return !sqlite3_vtab_in(info, i, -1) &&
-	       !sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY");
+	for (size_t n = 0; n < ARRAY_SIZE(operations); n++) {
+		enum sql_type type;
+
+		if (operations[n].code != constraint->op || !constraint->usable ||
+		    constraint->iColumn < 0)
+			continue;
+		type = table->columns[constraint->iColumn].type;
+		if (type == SQL_INTEGER ||
+		    (type == SQL_TEXT && operations[n].sides == BOTH && can_search_text(info, i)))
+			return &operations[n];
+	}
+	return NULL;
 }
 
-static bool add_to_key(struct sql_key *key, unsigned int column)
+/* An integer with no other one between itself and @value. Text and blobs sort after all numbers. */
+static int64_t nearby_integer(sqlite3_value *value)
 {
-	if (memchr(key->columns, (int)column, key->count))
-		return true;
-	if (key->count == SQL_MAX_KEY_COLUMNS)
-		return false;
-	key->columns[key->count++] = column;
+	int type = sqlite3_value_numeric_type(value);
+
+	/* SQLite rounds a real number towards zero, and clamps it to 64 bits. */
+	return type == SQLITE_INTEGER || type == SQLITE_FLOAT ? sqlite3_value_int64(value) :
+								INT64_MAX;
+}
+
+static struct sql_condition integer_condition(const struct sql_table *table,
+					      const struct term *term, int64_t integer)
+{
+	const enum sides sides = term->operation->sides;
+	const bool sorted = table->columns[term->column].order != SQL_UNSORTED;
+
+	return (struct sql_condition){
+		.column = term->column,
+		.test = sides == BOTH && !sorted ? SQL_EQUALS : SQL_WITHIN,
+		.value = sql_integer(integer),
+		.range = { sides & LOWER ? integer : INT64_MIN,
+			   sides & UPPER ? integer : INT64_MAX },
+	};
+}
+
+bool sql_plan_request(const char *idx_str, const struct sql_table *table, sqlite3_value **arguments,
+		      struct sql_request *request)
+{
+	const struct plan *plan = (const void *)idx_str;
+	struct sql_condition *next = request->conditions;
+
+	for (size_t i = 0; i < plan->term_count; i++) {
+		const struct term *term = &plan->terms[i];
+		int type = term->operation->code == SQLITE_INDEX_CONSTRAINT_ISNULL ?
+				   SQLITE_NULL :
+				   sqlite3_value_type(arguments[i]);
+
+		if (type == SQLITE_NULL && !term->operation->matches_null)
+			return false;
+		/* Text and a number get no condition: only SQLite knows the number's affinity. */
+		if (type == SQLITE_NULL)
+			*next++ = (struct sql_condition){ term->column, SQL_EQUALS,
+							  .value = sql_text(NULL) };
+		else if (table->columns[term->column].type == SQL_INTEGER)
+			*next++ = integer_condition(table, term, nearby_integer(arguments[i]));
+		else if (type == SQLITE_TEXT)
+			*next++ = (struct sql_condition){
+				term->column, SQL_EQUALS,
+				.value = sql_text((const char *)sqlite3_value_text(arguments[i]))
+			};
+	}
+	request->condition_count = next - request->conditions;
+	request->order = plan->order;
+	request->descending = plan->descending;
 	return true;
 }
 
-static double group_size(const struct sql_store *store, const struct sql_key *key)
-{
-	return sql_index_group_size(
-		&(struct sql_index){ .table = store->table, .source = &store->rows, .key = *key });
-}
-
-/* The columns with an equality, in the table's order. */
-static struct sql_key key_of_equalities(const struct sql_table *table, const struct sql_plan *plan)
-{
-	struct sql_key key = { 0 };
-
-	for (size_t column = 0; column < table->column_count; column++)
-		for (size_t i = 0; i < plan->term_count; i++)
-			if (plan->terms[i].column == column &&
-			    plan->terms[i].op == SQLITE_INDEX_CONSTRAINT_EQ)
-				add_to_key(&key, column);
-	return key;
-}
-
-static bool has_equality_on(const struct sql_table *table, const struct sql_plan *plan,
-			    enum sql_order least)
-{
-	for (size_t i = 0; i < plan->term_count; i++)
-		if (plan->terms[i].op == SQLITE_INDEX_CONSTRAINT_EQ &&
-		    table->columns[plan->terms[i].column].order >= least)
-			return true;
-	return false;
-}
-
-static bool scans_everything(const struct sql_table *table, const struct sql_plan *plan)
-{
-	for (size_t i = 0; i < plan->term_count; i++)
-		if (table->columns[plan->terms[i].column].order != SQL_UNSORTED)
-			return false;
-	return !has_equality_on(table, plan, SQL_UNSORTED);
-}
-
-/* Whether ORDER BY names the columns of some @key, if any, and then only sorted ones. */
+/*
+ * Whether ORDER BY names some unsorted columns and then only sorted ones, all in one direction. An
+ * index on the former, which go into @key, gives that order. Without any, the table itself does.
+ */
 static bool split_order(const struct sql_table *table, const sqlite3_index_info *info,
 			struct sql_key *key)
 {
 	bool past_key = false;
 
+	*key = (struct sql_key){ .groups_sorted = true };
 	for (int i = 0; i < info->nOrderBy; i++) {
-		const struct sqlite3_index_orderby *term = &info->aOrderBy[i];
-		enum sql_order order =
-			term->iColumn < 0 ? SQL_KEY : table->columns[term->iColumn].order;
+		const int column = info->aOrderBy[i].iColumn;
 
-		if (term->desc != info->aOrderBy[0].desc)
+		if (info->aOrderBy[i].desc != info->aOrderBy[0].desc)
 			return false;
-		if (order == SQL_KEY)
+		/* The rowid and a key leave no ties for later columns to break. */
+		if (column < 0 || table->columns[column].order == SQL_KEY)
 			break;
-		past_key |= order == SQL_SORTED;
-		if (order == SQL_UNSORTED &&
-		    (past_key || table->columns[term->iColumn].type == SQL_REAL ||
-		     !add_to_key(key, term->iColumn)))
+		if (table->columns[column].order == SQL_SORTED)
+			past_key = true;
+		else if (past_key || table->columns[column].type == SQL_REAL ||
+			 key->count == SQL_MAX_KEY_COLUMNS)
 			return false;
+		else
+			key->columns[key->count++] = column;
 	}
 	return info->nOrderBy > 0;
 }
 
-/* A full scan can follow an index instead, which is what makes GROUP BY cheap. */
-static bool take_order(struct sql_plan *plan, const struct sql_store *store,
-		       const sqlite3_index_info *info)
+static double group_size(const struct sql_store *store, struct sql_key key)
 {
-	struct sql_key key = { .ordered = true };
-
-	if (!split_order(store->table, info, &key))
-		return false;
-	if (key.count) {
-		if (!scans_everything(store->table, plan) ||
-		    store->rows.count > SQL_MAX_INDEXED_ROWS ||
-		    group_size(store, &key) < SMALLEST_ORDERED_GROUP)
-			return false;
-		plan->key = key;
-	}
-	plan->descending = info->aOrderBy[0].desc;
-	return true;
+	return sql_index_group_size(&(struct sql_index){ store->table, &store->rows, .key = key });
 }
 
-static bool is_bound(unsigned int op)
+/* Guesses how many rows one search will find. */
+static double estimate_rows(const struct sql_store *store, const struct plan *plan,
+			    sqlite3_index_info *info)
 {
-	return op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE ||
-	       op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE;
-}
-
-/* The share of the rows that lies within the bounds on sorted columns. */
-static double share_within_bounds(struct sql_store *store, sqlite3_index_info *info)
-{
-	size_t first = 0, end = store->rows.count;
-	double guess = 1;
+	struct sql_candidates within_literals = { .end = store->rows.count };
+	struct sql_request equalities = { 0 };
+	unsigned int unknown_sides = 0;
+	double rows = (double)store->rows.count, share = 1;
 
 	for (int i = 0; i < info->nConstraint; i++) {
-		unsigned int op = info->aConstraint[i].op;
-		const struct sql_column *column;
-		sqlite3_value *bound;
+		const int argument = info->aConstraintUsage[i].argvIndex;
+		const struct term *term = argument ? &plan->terms[argument - 1] : NULL;
+		struct sql_condition bound;
+		sqlite3_value *literal;
 
-		if (!info->aConstraintUsage[i].argvIndex || !is_bound(op))
+		if (!term)
 			continue;
-		column = &store->table->columns[info->aConstraint[i].iColumn];
-		if (column->order == SQL_UNSORTED)
-			continue;
-		if (sqlite3_vtab_rhs_value(info, i, &bound) != SQLITE_OK)
-			guess *= BOUND_SELECTIVITY;
-		else if (op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE)
-			first = MAX(first, sql_store_count_below(store, column,
-								 sqlite3_value_int64(bound)));
-		else
-			end = MIN(end,
-				  sql_store_count_below(store, column, sqlite3_value_int64(bound)));
+		if (term->operation->sides == BOTH) {
+			if (store->table->columns[term->column].order == SQL_KEY)
+				return 1;
+			equalities.conditions[equalities.condition_count++] =
+				(struct sql_condition){ term->column, .test = SQL_EQUALS };
+		} else if (sqlite3_vtab_rhs_value(info, i, &literal) != SQLITE_OK) {
+			unknown_sides |= term->operation->sides;
+		} else if (store->table->columns[term->column].order == SQL_UNSORTED) {
+			share /= 2;
+		} else {
+			bound = integer_condition(store->table, term, sqlite3_value_int64(literal));
+			sql_store_narrow(store, &bound, &within_literals);
+		}
 	}
-	return end > first ? guess * (double)(end - first) / (double)store->rows.count : 0;
+	share *= (double)(within_literals.end - within_literals.first) / MAX(rows, 1);
+	if (equalities.condition_count)
+		rows = group_size(store, sql_request_equalities(&equalities));
+	/*
+	 * One unknown bound keeps half of the rows, which makes a join quadratic. Two make a
+	 * window, as in `ts BETWEEN x AND y` or `ts <= x AND ts_end > x`. The gap between the two
+	 * guesses is what leads SQLite to the order of tables that gives the inner one both bounds.
+	 */
+	if (unknown_sides == BOTH)
+		return MIN(rows * share / 2, WINDOW_ROWS);
+	return rows * share / (unknown_sides ? 2 : 1);
 }
 
-static void estimate(struct sql_store *store, const struct sql_plan *plan, sqlite3_index_info *info)
+int sql_plan_choose(const struct sql_store *store, sqlite3_index_info *info)
 {
-	struct sql_key equalities = key_of_equalities(store->table, plan);
-	double visited = (double)store->rows.count, search_steps = log2(visited + 1), steps = 0,
-	       rows;
+	struct plan *plan = sqlite3_malloc(sizeof(*plan));
+	bool has_equality = false, has_binary_search = false;
+	double rows;
+	struct sql_key order;
 
-	if (equalities.count)
-		visited = has_equality_on(store->table, plan, SQL_KEY) ?
-				  1 :
-				  group_size(store, &equalities);
-	rows = visited *= share_within_bounds(store, info);
-	for (size_t i = 0; i < plan->term_count; i++) {
-		bool sorted = store->table->columns[plan->terms[i].column].order != SQL_UNSORTED;
+	if (!plan)
+		return SQLITE_NOMEM;
+	*plan = (struct plan){ 0 };
+	info->idxStr = plan->description;
+	info->needToFreeIdxStr = true;
+	for (int i = 0; i < info->nConstraint && plan->term_count < SQL_MAX_CONDITIONS; i++) {
+		const struct term term = { info->aConstraint[i].iColumn,
+					   operation_of(store->table, info, i) };
+		const size_t length = strlen(plan->description);
+		const struct sql_column *column;
 
-		steps += sorted ? search_steps : 1;
-		if (plan->terms[i].op != SQLITE_INDEX_CONSTRAINT_EQ &&
-		    !(sorted && is_bound(plan->terms[i].op)))
-			rows /= 2;
+		if (!term.operation)
+			continue;
+		column = &store->table->columns[term.column];
+		plan->terms[plan->term_count++] = term;
+		info->aConstraintUsage[i].argvIndex = (int)plan->term_count;
+		sqlite3_snprintf((int)(sizeof(plan->description) - length),
+				 plan->description + length, "%s%s%s", length ? "," : "",
+				 column->name, term.operation->name);
+		has_binary_search |= column->order != SQL_UNSORTED;
+		has_equality |= term.operation->sides == BOTH;
 	}
-	steps += plan->key.ordered ? 4 * visited : visited;
-	info->estimatedRows = (sqlite3_int64)MAX(rows, 1);
-	info->estimatedCost = 1 + rows + steps * INNER_ROW_COST;
+
+	rows = MAX(estimate_rows(store, plan, info), 1);
+	info->estimatedRows = (sqlite3_int64)rows;
+	info->estimatedCost = 1 + rows + log2((double)store->rows.count + 1) * STEP_COST;
+	if (!split_order(store->table, info, &order))
+		return SQLITE_OK;
 	/*
 	 * As the inner loop of a join, a look-up leaves its rows to be sorted after all.
 	 * SQLite 3.40 does not count that where the loops are virtual tables.
 	 */
-	if (equalities.count && split_order(store->table, info, &(struct sql_key){ 0 }))
+	if (has_equality)
 		info->estimatedCost += rows * log2(rows + 1) / 2;
-}
-
-static char *describe(const struct sql_table *table, const struct sql_plan *plan)
-{
-	sqlite3_str *text = sqlite3_str_new(NULL);
-
-	for (size_t i = 0; i < plan->term_count; i++) {
-		const struct sql_column *column = &table->columns[plan->terms[i].column];
-
-		sqlite3_str_appendf(text, "%s%s%s", i ? "," : "", column->name,
-				    op_name(plan->terms[i].op, column->type));
-	}
-	return sqlite3_str_finish(text);
-}
-
-void sql_plan_choose(struct sql_plan *plan, struct sql_store *store, sqlite3_index_info *info)
-{
-	memset(plan, 0, sizeof(*plan));
-	for (int i = 0; i < info->nConstraint && plan->term_count < SQL_MAX_CONDITIONS; i++) {
-		if (!can_push_down(store->table, info, i))
-			continue;
-		plan->terms[plan->term_count].column = info->aConstraint[i].iColumn;
-		plan->terms[plan->term_count].op = info->aConstraint[i].op;
-		info->aConstraintUsage[i].argvIndex = ++plan->term_count;
-	}
-	if (!has_equality_on(store->table, plan, SQL_SORTED) &&
-	    store->rows.count <= SQL_MAX_INDEXED_ROWS)
-		plan->key = key_of_equalities(store->table, plan);
-	info->orderByConsumed = take_order(plan, store, info);
-	estimate(store, plan, info);
-	info->idxStr = describe(store->table, plan);
-	info->needToFreeIdxStr = true;
+	/* Only a full scan can follow an index for its order. That is what makes GROUP BY cheap. */
+	if (order.count &&
+	    (has_equality || has_binary_search || store->rows.count > SQL_MAX_INDEXED_ROWS ||
+	     group_size(store, order) < SMALLEST_ORDERED_GROUP))
+		return SQLITE_OK;
+	/* SQLite takes this back if it splits an IN into several searches. */
+	info->orderByConsumed = true;
+	plan->order = order;
+	plan->descending = info->aOrderBy[0].desc;
+	return SQLITE_OK;
 }

@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Choosing how a query reads a table, and what that will cost. */
+/*
+ * Turns the constraints and the order that SQLite offers into a request for a search, and tells
+ * SQLite what that will cost.
+ *
+ * A request never loses a row that the constraints admit, but it may find more. That is enough,
+ * because no constraint is marked `omit`: SQLite checks every row again, by its own rules of
+ * affinity and collation. For the same reason, LIMIT and OFFSET are left to SQLite.
+ */
 #ifndef PREEN_SQL_PLAN_H
 #define PREEN_SQL_PLAN_H
 
@@ -7,18 +14,14 @@
 
 #include "sql/search.h"
 
-/* All bytes that are not used are 0. */
-struct sql_plan {
-	struct {
-		uint8_t column;
-		uint8_t op; /* SQLITE_INDEX_CONSTRAINT_* */
-	} terms[SQL_MAX_CONDITIONS]; /* one for each argument of xFilter */
-	uint8_t term_count;
-	bool descending;
-	struct sql_key key;
-};
+/* Does the work of xBestIndex for a loaded @store. Returns an SQLite status. */
+int sql_plan_choose(const struct sql_store *store, sqlite3_index_info *info);
 
-/* Fills in @plan, and all outputs of @info but idxNum. The store is loaded. */
-void sql_plan_choose(struct sql_plan *plan, struct sql_store *store, sqlite3_index_info *info);
+/*
+ * Fills in @request from the @idx_str and @arguments of xFilter. It points into those arguments
+ * that are text, and may convert them. Returns false if no row can match.
+ */
+bool sql_plan_request(const char *idx_str, const struct sql_table *table, sqlite3_value **arguments,
+		      struct sql_request *request);
 
 #endif

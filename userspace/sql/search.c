@@ -1,8 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Conditions on sorted columns are binary searches. Equalities on any others use an index of just
- * those columns, whose groups keep the table's order, so that the two combine.
- */
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,98 +8,103 @@
 
 #define PREFETCHED_ROWS 8
 
-struct stored_index {
+/* What all the searches by one key share. With an empty key, the index is never built. */
+struct sql_access_path {
+	struct sql_access_path *next;
 	struct sql_index index;
-	struct stored_index *next;
-	/* An index costs a few scans, so it is built once searches have wasted most of one. */
-	size_t wasted_rows;
+	size_t rejected_rows; /* This counts from the last time that something was built. */
+	struct sql_extremes *extremes[]; /* Each column may have them, over the index's rows. */
 };
 
-static struct stored_index *index_for(struct sql_store *store, const struct sql_key *key)
+static struct sql_access_path *path_for(struct sql_store *store, const struct sql_key *key)
 {
-	struct stored_index *stored = store->indexes;
+	struct sql_access_path *path;
 
-	while (stored && memcmp(&stored->index.key, key, sizeof(*key)) != 0)
-		stored = stored->next;
-	if (stored)
-		return stored;
-	stored = malloc(sizeof(*stored));
-	if (stored) {
-		*stored = (struct stored_index){
-			.index = { .table = store->table, .source = &store->rows, .key = *key },
-			.next = store->indexes,
-		};
-		store->indexes = stored;
+	for (path = store->paths; path; path = path->next)
+		if (!memcmp(&path->index.key, key, sizeof(*key)))
+			return path;
+	path = calloc(1, sizeof(*path) + store->table->column_count * sizeof(void *));
+	if (path) {
+		path->index = (struct sql_index){ store->table, &store->rows, .key = *key };
+		path->next = store->paths;
+		store->paths = path;
 	}
-	return stored;
+	return path;
 }
 
-/* False unless every column of the key has one. */
-static bool get_wanted_values(const struct sql_search *search, struct sql_value *values)
+struct sql_key sql_request_equalities(const struct sql_request *request)
 {
-	const struct sql_condition *end = search->conditions + search->condition_count;
+	struct sql_key key = { 0 };
+	uint64_t columns = 0;
 
-	for (size_t i = 0; i < search->key.count; i++) {
-		const struct sql_column *column =
-			&search->store->table->columns[search->key.columns[i]];
-		const struct sql_condition *condition = search->conditions;
-
-		while (condition < end &&
-		       (condition->column != column || condition->test != SQL_TEST_EQUAL))
-			condition++;
-		if (condition == end)
-			return false;
-		values[i] =
-			condition->text ? sql_text(condition->text) : sql_integer(condition->low);
-	}
-	return true;
+	for (size_t i = 0; i < request->condition_count; i++)
+		if (request->conditions[i].test == SQL_EQUALS)
+			columns |= UINT64_C(1) << request->conditions[i].column;
+	/* In the table's order, so that one index serves however the query is written. */
+	for (; columns && key.count < SQL_MAX_KEY_COLUMNS; columns &= columns - 1)
+		key.columns[key.count++] = __builtin_ctzll(columns);
+	return key;
 }
 
-static int choose_candidates(struct sql_search *search)
+static bool is_binary_search(const struct sql_store *store, const struct sql_condition *condition)
 {
-	struct sql_value values[SQL_MAX_KEY_COLUMNS];
-	const struct sql_group *group;
-	struct stored_index *stored;
+	return condition->test == SQL_WITHIN &&
+	       store->table->columns[condition->column].order != SQL_UNSORTED;
+}
 
-	if (!search->key.count || (!search->key.ordered && !get_wanted_values(search, values)))
-		return 0;
-	stored = index_for(search->store, &search->key);
-	if (!stored)
-		return fail(ENOMEM, "out of memory");
-	if (!stored->index.rows.count &&
-	    (search->key.ordered || stored->wasted_rows > search->end / 2) &&
-	    sql_index_build(&stored->index))
-		return -ENOMEM;
-	if (!stored->index.rows.count) {
-		search->awaited = stored;
-		return 0;
+/* Builds one thing that the search lacks: first the index, and then the extremes of a column. */
+static int improve_path(const struct sql_search *search)
+{
+	const struct sql_store *store = search->store;
+	struct sql_access_path *path = search->path;
+
+	path->rejected_rows = 0;
+	if (path->index.key.count && !path->index.rows.count)
+		return sql_index_build(&path->index);
+	for (size_t i = 0; i < search->request.condition_count; i++) {
+		const struct sql_condition *condition = &search->request.conditions[i];
+		struct sql_extremes **extremes = &path->extremes[condition->column];
+
+		if (condition->test != SQL_WITHIN || is_binary_search(store, condition) ||
+		    *extremes)
+			continue;
+		*extremes = sql_extremes_build(&store->rows, path->index.rows.items,
+					       &store->table->columns[condition->column]);
+		return *extremes ? 0 : fail(ENOMEM, "out of memory");
 	}
-	search->candidates = stored->index.rows.items;
-	if (search->key.ordered)
-		return 0;
-	group = sql_index_find(&stored->index, values);
-	search->first = group ? group->first : 0;
-	search->end = group ? group->first + group->count : 0;
 	return 0;
 }
 
-static size_t candidate(const struct sql_search *search, size_t position)
+/* Keeps only the group of the index that has the values which the equalities ask for. */
+static void choose_group(struct sql_search *search)
 {
-	return search->candidates ? search->candidates[position] : position;
+	const struct sql_index *index = &search->path->index;
+	const struct sql_condition *conditions = search->request.conditions;
+	struct sql_value values[SQL_MAX_KEY_COLUMNS];
+	struct sql_group group;
+
+	for (size_t part = 0; part < index->key.count; part++)
+		for (size_t i = 0; i < search->request.condition_count; i++)
+			if (conditions[i].test == SQL_EQUALS &&
+			    conditions[i].column == index->key.columns[part])
+				values[part] = conditions[i].value;
+	group = sql_index_find(index, values);
+	search->candidates.first = group.first;
+	search->candidates.end = group.first + group.count;
 }
 
-/* The first of the remaining candidates with at least @least in the sorted @column. */
-static size_t first_at_least(const struct sql_search *search, const struct sql_column *column,
-			     int64_t least)
+/* The position of the first candidate with at least @least in the sorted @column. */
+static size_t first_at_least(const struct sql_store *store, const struct sql_candidates *candidates,
+			     const struct sql_column *column, int64_t least)
 {
-	size_t low = search->first, high = search->end;
+	size_t low = candidates->first, high = candidates->end;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
-		struct sql_value value =
-			column->read(search->store->rows.data, candidate(search, middle));
+		struct sql_value cell =
+			column->read(store->rows.data, sql_candidate(candidates, middle));
 
-		if (value.type == SQL_NULL || value.integer < least)
+		if (cell.type == SQL_NULL || cell.integer < least)
 			low = middle + 1;
 		else
 			high = middle;
@@ -111,100 +112,128 @@ static size_t first_at_least(const struct sql_search *search, const struct sql_c
 	return low;
 }
 
-size_t sql_store_count_below(struct sql_store *store, const struct sql_column *column,
-			     int64_t value)
+void sql_store_narrow(const struct sql_store *store, const struct sql_condition *condition,
+		      struct sql_candidates *candidates)
 {
-	return first_at_least(&(struct sql_search){ .store = store, .end = store->rows.count },
-			      column, value);
+	const struct sql_column *column = &store->table->columns[condition->column];
+	const struct sql_range range = condition->range;
+
+	/* Even without a lower bound, this drops the NULLs. */
+	candidates->first = first_at_least(store, candidates, column, range.low);
+	if (column->order == SQL_KEY && range.low == range.high)
+		candidates->end = MIN(candidates->end, candidates->first + 1);
+	if (range.high < INT64_MAX)
+		candidates->end = first_at_least(store, candidates, column, range.high + 1);
 }
 
-static bool is_searchable(const struct sql_condition *condition)
+/* A condition that the current row does not meet, or NULL if it meets them all. */
+static const struct sql_condition *failed_condition(const struct sql_search *search)
 {
-	return condition->column->order != SQL_UNSORTED &&
-	       (condition->test == SQL_TEST_RANGE || condition->test == SQL_TEST_EQUAL);
-}
+	const struct sql_store *store = search->store;
 
-static void narrow(struct sql_search *search, const struct sql_condition *condition)
-{
-	if (condition->low > INT64_MIN)
-		search->first = first_at_least(search, condition->column, condition->low);
-	if (condition->test == SQL_TEST_EQUAL && condition->column->order == SQL_KEY)
-		search->end = MIN(search->end, search->first + 1);
-	if (condition->high < INT64_MAX)
-		search->end = first_at_least(search, condition->column, condition->high + 1);
-}
+	for (size_t i = 0; i < search->request.condition_count; i++) {
+		const struct sql_condition *condition = &search->request.conditions[i];
+		struct sql_value cell;
 
-static bool holds(const struct sql_condition *condition, struct sql_value value)
-{
-	if (value.type == SQL_NULL || condition->test == SQL_TEST_NULL)
-		return value.type == SQL_NULL && condition->test == SQL_TEST_NULL;
-	if (condition->test == SQL_TEST_NOT_NULL)
-		return true;
-	if (value.type == SQL_TEXT)
-		return !strcmp(value.text, condition->text) == (condition->test == SQL_TEST_EQUAL);
-	return value.integer >= condition->low && value.integer <= condition->high;
-}
-
-static bool row_meets_conditions(const struct sql_search *search, size_t row)
-{
-	for (size_t i = 0; i < search->condition_count; i++) {
-		const struct sql_condition *condition = &search->conditions[i];
-
-		if (!holds(condition, condition->column->read(search->store->rows.data, row)))
-			return false;
+		if (is_binary_search(store, condition))
+			continue;
+		cell = store->table->columns[condition->column].read(store->rows.data, search->row);
+		if (condition->test == SQL_EQUALS && sql_compare(cell, condition->value))
+			return condition;
+		if (condition->test == SQL_WITHIN &&
+		    (cell.type == SQL_NULL || cell.integer < condition->range.low ||
+		     cell.integer > condition->range.high))
+			return condition;
 	}
-	return true;
+	return NULL;
 }
 
-/* Out of line, the compiler would drop it for having no effect. */
+/*
+ * The rows of an index are scattered in memory, so each would be a cache miss. This must be
+ * inlined, or the compiler drops the call for having no effect.
+ */
 static inline __attribute__((always_inline)) void fetch_ahead(const struct sql_search *search)
 {
+	const struct sql_candidates *left = &search->candidates;
 	const struct sql_rows *rows = &search->store->rows;
-	size_t ahead = search->descending ? search->end - PREFETCHED_ROWS :
-					    search->first + PREFETCHED_ROWS;
+	size_t ahead = search->request.descending ? left->end - PREFETCHED_ROWS :
+						    left->first + PREFETCHED_ROWS;
 	const char *item;
 
-	if (!search->candidates || !rows->items || search->end - search->first <= PREFETCHED_ROWS)
+	if (!left->list || !rows->items || left->end - left->first <= PREFETCHED_ROWS)
 		return;
-	item = (const char *)rows->items + search->candidates[ahead] * rows->item_size;
+	item = (const char *)rows->items + left->list[ahead] * rows->item_size;
 	__builtin_prefetch(item);
 	__builtin_prefetch(item + rows->item_size - 1);
 }
 
 void sql_search_next(struct sql_search *search)
 {
-	while (search->first < search->end) {
+	struct sql_candidates *left = &search->candidates;
+	const bool descending = search->request.descending;
+
+	while (left->first < left->end) {
+		const struct sql_condition *failed;
+		const struct sql_extremes *extremes;
+
 		fetch_ahead(search);
-		search->row =
-			candidate(search, search->descending ? --search->end : search->first++);
-		if (row_meets_conditions(search, search->row))
+		search->row = sql_candidate(left, descending ? --left->end : left->first++);
+		failed = failed_condition(search);
+		if (!failed)
 			return;
-		if (search->awaited)
-			search->awaited->wasted_rows++;
+		search->path->rejected_rows++;
+		extremes = search->path->extremes[failed->column];
+		/* In a self-join, the index may have been built since this search began without it.
+		 */
+		if (extremes && failed->test == SQL_WITHIN &&
+		    left->list == search->path->index.rows.items)
+			sql_extremes_skip(extremes, failed->range, left, descending);
 	}
 	search->done = true;
 }
 
 int sql_search_start(struct sql_search *search)
 {
-	int err;
+	struct sql_request *request = &search->request;
+	struct sql_store *store = search->store;
+	struct sql_key key =
+		request->order.count ? request->order : sql_request_equalities(request);
+	struct sql_access_path *path;
 
+	if (store->rows.count > SQL_MAX_INDEXED_ROWS)
+		key = (struct sql_key){ 0 };
+	path = search->path = path_for(store, &key);
+	if (!path)
+		return fail(ENOMEM, "out of memory");
+	if ((path->rejected_rows > store->rows.count / 2 ||
+	     (request->order.count && !path->index.rows.count)) &&
+	    improve_path(search))
+		return -ENOMEM;
+
+	search->candidates = (struct sql_candidates){ .end = store->rows.count };
+	if (path->index.rows.count) {
+		search->candidates.list = path->index.rows.items;
+		if (!request->order.count)
+			choose_group(search);
+	}
+	for (size_t i = 0; i < request->condition_count; i++)
+		if (is_binary_search(store, &request->conditions[i]))
+			sql_store_narrow(store, &request->conditions[i], &search->candidates);
 	search->done = false;
-	search->awaited = NULL;
-	search->candidates = NULL;
-	search->first = 0;
-	search->end = search->store->rows.count;
-	err = choose_candidates(search);
-	if (err)
-		return err;
-	for (size_t i = 0; i < search->condition_count; i++)
-		if (is_searchable(&search->conditions[i]))
-			narrow(search, &search->conditions[i]);
 	sql_search_next(search);
+	/* The first row has the values that were asked for, and its text lives as long as the
+	 * table. */
+	for (size_t i = 0; i < request->condition_count && !search->done; i++) {
+		struct sql_condition *condition = &request->conditions[i];
+
+		if (condition->value.type == SQL_TEXT)
+			condition->value = store->table->columns[condition->column].read(
+				store->rows.data, search->row);
+	}
 	return 0;
 }
 
-int sql_store_load(struct sql_store *store, struct sql_data *data)
+int sql_store_load(struct sql_store *store)
 {
 	int err;
 
@@ -213,7 +242,7 @@ int sql_store_load(struct sql_store *store, struct sql_data *data)
 	store->rows.data = calloc(1, store->table->data_size);
 	if (!store->rows.data)
 		return fail(ENOMEM, "out of memory");
-	err = store->table->load(data, &store->rows);
+	err = store->table->load(store->data, &store->rows);
 	if (err)
 		sql_store_free(store);
 	return err;
@@ -225,11 +254,13 @@ void sql_store_free(struct sql_store *store)
 		store->table->unload(store->rows.data);
 	free(store->rows.data);
 	store->rows = (struct sql_rows){ 0 };
-	while (store->indexes) {
-		struct stored_index *stored = store->indexes;
+	while (store->paths) {
+		struct sql_access_path *path = store->paths;
 
-		store->indexes = stored->next;
-		sql_index_free(&stored->index);
-		free(stored);
+		store->paths = path->next;
+		for (size_t column = 0; column < store->table->column_count; column++)
+			free(path->extremes[column]);
+		sql_index_free(&path->index);
+		free(path);
 	}
 }

@@ -1,63 +1,78 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Finding the rows of a table that meet some conditions. */
+/*
+ * Finds the rows of a table that meet some conditions. It knows nothing of SQLite.
+ *
+ * A search narrows its candidates in three steps. Equalities pick one group of an index. Ranges on
+ * sorted columns are binary searches within that group. Ranges on other columns skip rows with the
+ * help of the column's extremes. Indexes and extremes cost more than a scan, so they are built only
+ * once searches have rejected many rows for lack of them. The result is the same either way.
+ */
 #ifndef PREEN_SQL_SEARCH_H
 #define PREEN_SQL_SEARCH_H
 
+#include "sql/extremes.h"
 #include "sql/index.h"
 
 #define SQL_MAX_CONDITIONS 16
 
-enum sql_test {
-	SQL_TEST_RANGE, /* an integer from low to high */
-	SQL_TEST_EQUAL, /* the integer low, or the text */
-	SQL_TEST_OTHER_TEXT,
-	SQL_TEST_NULL,
-	SQL_TEST_NOT_NULL,
-};
-
 struct sql_condition {
-	const struct sql_column *column;
-	enum sql_test test;
-	int64_t low, high;
-	const char *text;
+	uint8_t column;
+	enum {
+		SQL_EQUALS, /* The cell is the value. Here NULL equals NULL. */
+		SQL_WITHIN, /* The cell is an integer in the range. */
+	} test;
+	struct sql_value value;
+	struct sql_range range;
 };
 
-struct stored_index;
+/* What a search is asked for. */
+struct sql_request {
+	struct sql_condition conditions[SQL_MAX_CONDITIONS];
+	size_t condition_count;
+	/*
+	 * Rows come sorted by these columns, and then in the table's order. A request that has some
+	 * must have no condition on a sorted column.
+	 */
+	struct sql_key order;
+	bool descending;
+};
 
-/* A table, its rows once they are loaded, and the indexes that its searches have earned. */
+struct sql_access_path;
+
+/* A table, its rows once they are loaded, and all that searches have built for it. */
 struct sql_store {
 	const struct sql_table *table;
+	struct sql_data *data; /* The rows are loaded from this. */
 	struct sql_rows rows;
-	struct stored_index *indexes;
+	struct sql_access_path *paths;
 };
 
 struct sql_search {
+	/* The caller sets these two. */
 	struct sql_store *store;
-	struct sql_condition conditions[SQL_MAX_CONDITIONS];
-	size_t condition_count;
-	/* If ordered, the rows come in its order. Else each of its columns has an SQL_TEST_EQUAL.
-	 */
-	struct sql_key key;
-	bool descending;
+	struct sql_request request;
 
-	size_t row; /* the current one, unless done */
+	/* The caller reads these two. The row is valid until the search is done. */
+	size_t row;
 	bool done;
 
-	struct stored_index *awaited; /* the index that would have served, and is not built yet */
-	const uint32_t *candidates; /* NULL where all rows are */
-	size_t first, end; /* what is left of them */
+	struct sql_access_path *path;
+	struct sql_candidates candidates;
 };
 
-/* Goes to the first row for the store, conditions, key and direction. Reports its failure. */
+/* Goes to the first row. The request's text may be freed afterwards. Reports its failure. */
 int sql_search_start(struct sql_search *search);
 void sql_search_next(struct sql_search *search);
 
-/* How many rows have less than @value in the sorted @column. */
-size_t sql_store_count_below(struct sql_store *store, const struct sql_column *column,
-			     int64_t value);
+/* The columns on which @request has an equality, as many as fit into a key. */
+struct sql_key sql_request_equalities(const struct sql_request *request);
+
+/* Drops the @candidates that fail @condition, which is a range on a sorted column. */
+void sql_store_narrow(const struct sql_store *store, const struct sql_condition *condition,
+		      struct sql_candidates *candidates);
 
 /* Does nothing the second time. Reports its failures. */
-int sql_store_load(struct sql_store *store, struct sql_data *data);
+int sql_store_load(struct sql_store *store);
 void sql_store_free(struct sql_store *store);
 
 #endif

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a table must say of itself. Searching, ordering and estimates are then the same for all. */
+/*
+ * How to define a table: list its columns, and say how to load its rows. Searching, ordering and
+ * estimates then work alike for all tables. A table has at most 64 columns, and its rows do not
+ * change once they are loaded.
+ */
 #ifndef PREEN_SQL_TABLE_H
 #define PREEN_SQL_TABLE_H
 
@@ -19,14 +23,14 @@ struct sql_value {
 	union {
 		int64_t integer;
 		double real;
-		const char *text; /* lives as long as the table */
+		const char *text; /* It is never empty, and lives as long as the table. */
 	};
 };
 
 enum sql_order {
 	SQL_UNSORTED,
-	SQL_SORTED, /* an integer that never falls from row to row; NULLs come first */
-	SQL_KEY, /* the same, and it always rises */
+	SQL_SORTED, /* The integers never fall from row to row, and NULLs come first. */
+	SQL_KEY, /* The integers rise from each row to the next. */
 };
 
 struct sql_column {
@@ -40,7 +44,7 @@ struct sql_column {
 struct sql_rows {
 	void *data;
 	size_t count;
-	/* Optional: the array that holds them, so that an index can fetch ahead. */
+	/* A table may name the array that holds its rows, so that a search can fetch ahead. */
 	const void *items;
 	size_t item_size;
 };
@@ -57,10 +61,9 @@ struct sql_table {
 	size_t column_count;
 	unsigned int schedule_parts; /* lets one pass serve all the tables of a query */
 	size_t data_size;
-	/* Fills in rows->data, which is zeroed, when a query first names the table. Reports
-	 * failures. */
+	/* Fills in the zeroed rows->data when a query first names the table. Reports failures. */
 	int (*load)(struct sql_data *data, struct sql_rows *rows);
-	void (*unload)(void *data); /* optional; also follows a failed load */
+	void (*unload)(void *data); /* This is optional. It also follows a failed load. */
 };
 
 /*
@@ -104,7 +107,7 @@ static inline struct sql_value sql_real(double real)
 	return (struct sql_value){ SQL_REAL, .real = real };
 }
 
-/* NULL for a missing or empty @text. */
+/* A missing or empty @text is NULL. */
 static inline struct sql_value sql_text(const char *text)
 {
 	return (struct sql_value){ text && *text ? SQL_TEXT : SQL_NULL, .text = text };

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Presents a struct sql_table to SQLite as a read-only virtual table. Any query gives the rows that
+ * it would give on an ordinary table. The table is loaded once, when a query first names it.
+ */
 #ifndef PREEN_SQL_VIRTUAL_TABLE_H
 #define PREEN_SQL_VIRTUAL_TABLE_H
 
