@@ -140,6 +140,23 @@ snapshot() {
 	assert_is_clean mix-per-cpu run_cpu=1.clean
 }
 
+@test "a rerun writes a wrapper's manifest once, and its calls grow only as the files do" {
+	for count in 20 80; do
+		mkdir "$count"
+		for ((cpu = 0; cpu < count; cpu++)); do
+			cp "$CASES/sanitizer/spike.raw" "$count/run_cpu=$cpu.bin"
+		done
+		preen clean "${RATE[@]}" -o made "$count"/*.bin >/dev/null
+		mv made/*.clean "$count"
+		jq '.streams[].non_monotonic = 0' made/manifest.json >"$count/run.json"
+		rm -r made
+		strace -f -e trace=%file,%fstat -o "$count.calls" preen clean "$count"/*.bin >/dev/null
+		assert_equal "$(grep -c 'rename.*"run.json"' "$count.calls")" 1
+		assert_equal "$(jq '[.streams[].non_monotonic] | add' "$count/run.json")" "$count"
+	done
+	(($(grep -vc resumed 80.calls) <= 4 * $(grep -vc resumed 20.calls)))
+}
+
 @test "a capture learns its clock rate, and is never read from stale clean files" {
 	record_cases run
 	right=$(preen dump --clean "${RATE[@]}" run | cksum)

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Traces longer than any buffer, through the scan and the survey, beside the sanitizer alone. */
+/* Traces longer than any buffer, to each destination, beside the sanitizer alone. */
 #include <errno.h>
+#include <fcntl.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cmocka.h>
 
 #include "base/common.h"
 #include "base/files.h"
-#include "clean/clean_scan.h"
-#include "clean/clean_survey.h"
+#include "clean/clean.h"
 #include "core/byte_order.h"
 #include "support/hostile_trace.h"
 #include "support/sanitizer_model.h"
@@ -31,6 +31,7 @@ struct check {
 	size_t visited;
 	bool differs;
 	int restarts;
+	bool patched; /* cleaning in place kept the file, and did not replace it */
 };
 
 static int visit(void *context, const void *records, size_t count)
@@ -53,69 +54,71 @@ static void restart(void *context)
 	check->restarts++;
 }
 
-static void check_scan(struct check *check, const struct stream_visitor *visitor)
+static void check_cleaning(struct check *check, struct cleaning cleaning)
 {
-	struct sanitizer_counters counters;
+	cleaning.raw = &check->file;
+	cleaning.settings = settings;
+	cleaning.cores = 3;
+	assert_int_equal(clean_file(&cleaning), 0);
+	assert_memory_equal(&cleaning.counters, &check->counters, sizeof(check->counters));
+}
 
+static void check_visitor(struct check *check, const struct stream_visitor *visitor)
+{
 	check->visited = 0;
-	assert_int_equal(clean_scan(&check->file, &settings, visitor, check, &counters), 0);
+	check_cleaning(
+		check,
+		(struct cleaning){ .to = CLEAN_TO_VISITOR, .visitor = visitor, .context = check });
 	assert_false(check->differs);
 	assert_int_equal(check->visited, RECORDS);
-	assert_memory_equal(&counters, &check->counters, sizeof(counters));
 }
 
-/* Replaying the log on the raw records must give the clean ones. */
-static void check_survey(const struct check *check, size_t cores)
+/* Removes the file at @path, and returns whether it was the raw file itself. */
+static bool check_file(const struct check *check, const char *path)
 {
-	struct edit_log log = { .limit = 2 * (size_t)RECORDS };
-	struct ft_record *records = malloc(BYTES);
-	struct sanitizer_counters counters;
+	struct ft_record *records = malloc(BYTES + 1);
+	int fd = open(path, O_RDONLY);
+	struct stat raw, clean;
 
-	assert_int_equal(clean_survey(&check->file, &settings, cores, &log, &counters), 0);
-	assert_memory_equal(&counters, &check->counters, sizeof(counters));
-	assert_int_equal(record_file_read_bytes(&check->file, 0, records, BYTES), 0);
+	assert_int_equal(read_fully(fd, records, BYTES + 1, 0), BYTES);
 	if (check->file.foreign)
 		ft_records_from_foreign(records, records, RECORDS);
-	for (const struct sanitizer_decision *edit = log.list; edit < log.list + log.count;
-	     edit++) {
-		struct ft_record *here = &records[edit->index];
-
-		if (edit->kind == DECISION_MOVE) {
-			struct ft_record moving = records[edit->order.from];
-
-			memmove(here + 1, here, (edit->order.from - edit->index) * sizeof(*here));
-			*here = moving;
-		} else if (edit->kind == DECISION_IMPLAUSIBLE) {
-			latency_verdict_apply(&edit->implausible, 0, records, RECORDS);
-		} else {
-			here->event = FT_MARKED;
-		}
-	}
 	assert_true(memcmp(records, check->wanted, BYTES) == 0);
-	free(log.list);
+	assert_int_equal(fstat(check->file.fd, &raw), 0);
+	assert_int_equal(fstat(fd, &clean), 0);
 	free(records);
+	close(fd);
+	unlink(path);
+	return same_file(&raw, &clean);
 }
 
-/* Frees @records, and returns how often a visitor was restarted. */
-static int check_trace(struct ft_record *records, bool foreign)
+/* Frees @records. */
+static struct check check_trace(struct ft_record *records, bool foreign)
 {
 	struct check check = {
-		.file = { .fd = memfd_create("trace", 0), .foreign = foreign, .size = BYTES },
+		.file = { .foreign = foreign, .size = BYTES, .path = P_tmpdir "/preen-XXXXXX" },
 		.wanted = records
 	};
+	char path[PATH_MAX + sizeof(".clean")];
 
+	check.file.fd = mkstemp(check.file.path);
+	snprintf(path, sizeof(path), "%s.clean", check.file.path);
 	if (foreign)
 		ft_records_to_foreign(records, records, RECORDS);
 	assert_int_equal(write_fully(check.file.fd, records, BYTES, 0), 0);
 	if (foreign)
 		ft_records_from_foreign(records, records, RECORDS);
 	check.counters = checked_clean(&settings, records, RECORDS, RECORDS);
-	check_scan(&check, &(struct stream_visitor){ visit, NULL });
-	check_scan(&check, &(struct stream_visitor){ visit, restart });
-	check_survey(&check, 3);
+	check_cleaning(&check, (struct cleaning){ .to = CLEAN_TO_NOWHERE });
+	check_visitor(&check, &(struct stream_visitor){ visit, NULL });
+	check_visitor(&check, &(struct stream_visitor){ visit, restart });
+	check_cleaning(&check, (struct cleaning){ .to = CLEAN_TO_FILE, .path = path });
+	assert_false(check_file(&check, path));
+	check_cleaning(&check, (struct cleaning){ .to = CLEAN_IN_PLACE });
+	check.patched = check_file(&check, check.file.path);
 	close(check.file.fd);
 	free(records);
-	return check.restarts;
+	return check;
 }
 
 static struct ft_record *generate(enum trace_shape shape, unsigned int cpus)
@@ -128,15 +131,15 @@ static struct ft_record *generate(enum trace_shape shape, unsigned int cpus)
 
 static void ordinary_traces_take_one_pass(void **state)
 {
-	assert_int_equal(check_trace(generate(TRACE_ORDINARY, 1), false), 0);
-	assert_int_equal(check_trace(generate(TRACE_ORDINARY, 16), true), 0);
-	assert_int_equal(check_trace(generate(TRACE_UNBOUNDED, 1), false), 0);
+	assert_int_equal(check_trace(generate(TRACE_ORDINARY, 1), false).restarts, 0);
+	assert_int_equal(check_trace(generate(TRACE_ORDINARY, 16), true).restarts, 0);
+	assert_int_equal(check_trace(generate(TRACE_UNBOUNDED, 1), false).restarts, 0);
 }
 
 static void a_late_verdict_restarts_once(void **state)
 {
-	assert_int_equal(check_trace(generate(TRACE_SILENT_CPU, 1), false), 1);
-	assert_int_equal(check_trace(generate(TRACE_LATE_BOUND, 1), false), 1);
+	assert_int_equal(check_trace(generate(TRACE_SILENT_CPU, 1), false).restarts, 1);
+	assert_int_equal(check_trace(generate(TRACE_LATE_BOUND, 1), false).restarts, 1);
 }
 
 /* Twenty CPUs that speak rarely, so that many late verdicts of both rules overlap. */
@@ -153,7 +156,27 @@ static void late_verdicts_may_overlap(void **state)
 		records[i].event = events[trace_random(&random, ARRAY_SIZE(events))];
 		records[i].stamp = ft_make_stamp(i + trace_random(&random, 400000), 0);
 	}
-	assert_int_equal(check_trace(records, false), 1);
+	assert_int_equal(check_trace(records, false).restarts, 1);
+}
+
+/* Each part of the file, and each run-up to one, gets swapped records and wrong times. */
+static void patches_come_from_every_core(void **state)
+{
+	struct ft_record *records = calloc(RECORDS, sizeof(*records));
+	struct check check;
+
+	for (uint32_t i = 0; i < RECORDS; i++) {
+		uint32_t seq = i % 4096 / 2 == 5 ? i ^ 1 : i;
+
+		records[i].seq = seq;
+		records[i].cpu = seq % 2;
+		records[i].event = FT_SCHED;
+		records[i].stamp = ft_make_stamp(1000 + seq + (i % 4096 == 100 ? 50 : 0), 0);
+	}
+	check = check_trace(records, false);
+	assert_true(check.patched);
+	assert_int_equal(check.counters.reordered, RECORDS / 4096 + 1);
+	assert_int_equal(check.counters.non_monotonic, RECORDS / 4096 + 1);
 }
 
 static int ignore_records(void *context, const struct ft_record *records, size_t count)
@@ -225,6 +248,7 @@ int main(void)
 		cmocka_unit_test(ordinary_traces_take_one_pass),
 		cmocka_unit_test(a_late_verdict_restarts_once),
 		cmocka_unit_test(late_verdicts_may_overlap),
+		cmocka_unit_test(patches_come_from_every_core),
 		cmocka_unit_test(a_join_is_exact_or_refused),
 	};
 

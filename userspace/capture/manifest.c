@@ -148,29 +148,27 @@ static size_t stem_length(const char *name)
 	return strlen(name);
 }
 
-void stream_name_after(struct stream_info *stream, const char *path,
-		       const struct stream_info *others, size_t count)
+void stream_name_copy(struct stream_info *stream, const char *path, unsigned int copy)
 {
 	const char *name = strcmp(path, "-") ? basename(path) : "stdin";
-	const size_t room = STREAM_NAME_SIZE - sizeof("-4294967295");
-	char stem[TEXT_ESCAPED_SIZE(NAME_MAX)], unique[STREAM_NAME_SIZE];
+	char stem[TEXT_ESCAPED_SIZE(NAME_MAX)], suffix[sizeof("-4294967295")] = "";
 	/* The manifest holds the name, and JSON holds only UTF-8. */
 	size_t length = text_printable(stem, name, MIN(stem_length(name), NAME_MAX));
 
-	if (length >= STREAM_NAME_SIZE)
-		length = STREAM_NAME_SIZE - 1;
-	for (unsigned int copy = 1;; copy++) {
-		char suffix[sizeof("-4294967295")] = "";
+	if (copy > 1)
+		snprintf(suffix, sizeof(suffix), "-%u", copy);
+	length = MIN(length, STREAM_NAME_SIZE - (copy > 1 ? sizeof(suffix) : 1));
+	while ((stem[length] & 0xc0) == 0x80)
+		length--;
+	memcpy(mempcpy(stream->name, stem, length), suffix, strlen(suffix) + 1);
+}
 
-		if (copy > 1) {
-			snprintf(suffix, sizeof(suffix), "-%u", copy);
-			length = MIN(length, room);
-		}
-		while ((stem[length] & 0xc0) == 0x80)
-			length--;
-		memcpy(mempcpy(unique, stem, length), suffix, strlen(suffix) + 1);
-		if (!stream_by_name(others, count, unique))
-			break;
-	}
-	memcpy(stream->name, unique, strlen(unique) + 1);
+void stream_name_after(struct stream_info *stream, const char *path,
+		       const struct stream_info *others, size_t count)
+{
+	unsigned int copy = 1;
+
+	do
+		stream_name_copy(stream, path, copy++);
+	while (stream_by_name(others, count, stream->name));
 }

@@ -97,6 +97,9 @@ void stream_info_init(struct stream_info *stream, enum stream_kind kind);
 void stream_name_after(struct stream_info *stream, const char *path,
 		       const struct stream_info *others, size_t count);
 
+/* The same, but as X if @copy is 1, and otherwise as and so on. */
+void stream_name_copy(struct stream_info *stream, const char *path, unsigned int copy);
+
 /* Its .clean file and the counters of the rules no longer hold. */
 void stream_forget_cleaning(struct stream_info *stream);
 

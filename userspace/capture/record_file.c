@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/common.h"
@@ -122,6 +123,18 @@ int record_file_scan(const struct record_file *file, const struct stream_visitor
 	return record_file_scan_range(file, 0, record_file_count(file), visitor, context);
 }
 
+int record_file_create(struct record_file *file, struct output_file *output, const char *path,
+		       enum stream_kind kind)
+{
+	int err = output_begin(output, path);
+
+	if (err)
+		return err;
+	*file = (struct record_file){ .fd = output->fd, .kind = kind, .durable = true };
+	memcpy(file->path, output->path, sizeof(file->path));
+	return 0;
+}
+
 static void start_writeback(const struct record_file *file, off_t offset)
 {
 	sync_file_range(file->fd, offset, WRITEBACK_BYTES, SYNC_FILE_RANGE_WRITE);
@@ -130,7 +143,7 @@ static void start_writeback(const struct record_file *file, off_t offset)
 		posix_fadvise(file->replaces->fd, offset, WRITEBACK_BYTES, POSIX_FADV_DONTNEED);
 }
 
-int record_file_append(struct record_file *file, const void *data, size_t size)
+static int append(struct record_file *file, const void *data, size_t size)
 {
 	int err = write_fully(file->fd, data, size, (off_t)file->size);
 	uint64_t started = file->size - file->size % WRITEBACK_BYTES;
@@ -139,6 +152,15 @@ int record_file_append(struct record_file *file, const void *data, size_t size)
 	if (file->durable && file->size - started >= WRITEBACK_BYTES)
 		start_writeback(file, (off_t)started);
 	return err ? fail_errno(-err, "%s", file->path) : 0;
+}
+
+int record_file_append_tail(struct record_file *file, const struct record_file *source)
+{
+	char tail[sizeof(struct st_record)];
+	size_t size = source->size % stream_record_size(source->kind);
+	int err = record_file_read_bytes(source, source->size - size, tail, size);
+
+	return err ? err : append(file, tail, size);
 }
 
 /* Only overhead records are ever written in the other byte order. */
@@ -151,7 +173,7 @@ static int append_foreign(struct record_file *file, const struct ft_record *reco
 		size_t part = MIN(count - done, CONVERT_RECORDS);
 
 		ft_records_to_foreign(foreign, records + done, part);
-		err = record_file_append(file, foreign, part * sizeof(*foreign));
+		err = append(file, foreign, part * sizeof(*foreign));
 	}
 	return err;
 }
@@ -162,7 +184,7 @@ static int write_records(void *context, const void *records, size_t count)
 
 	if (file->foreign)
 		return append_foreign(file, records, count);
-	return record_file_append(file, records, count * stream_record_size(file->kind));
+	return append(file, records, count * stream_record_size(file->kind));
 }
 
 static void write_again(void *context)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Files of records, read and written a block at a time. These report their failures. */
+/*
+ * Files of records, read and written a block at a time. Callers see records in native byte order,
+ * whatever the file's is, and need little memory however long it is. These report their failures.
+ */
 #ifndef PREEN_CAPTURE_RECORD_FILE_H
 #define PREEN_CAPTURE_RECORD_FILE_H
 
@@ -7,9 +10,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/output.h"
 #include "core/stream.h"
 
-/* The most in a block: few enough to stay in the second-level cache while they are used. */
+/* A scan reads this many records at a time, so that they stay in the second-level cache. */
 #define READ_RECORDS ((size_t)8192)
 
 struct stream_visitor {
@@ -25,10 +29,10 @@ struct stream_visitor {
 struct record_file {
 	int fd;
 	enum stream_kind kind;
-	bool foreign;
-	bool durable; /* for writing: it will be synced, so the disk may as well start early */
-	const struct record_file *replaces; /* for writing; optional */
-	uint64_t size; /* when it was opened: what is added later is not read */
+	bool foreign; /* it is in the other byte order */
+	bool durable; /* it is being written and will be synced, so the disk may start early */
+	const struct record_file *replaces; /* if not NULL, leaves the cache as this is written */
+	uint64_t size; /* the bytes that count: a scan ends there, and a write goes there */
 	char path[PATH_MAX]; /* for messages */
 };
 
@@ -40,18 +44,24 @@ static inline uint64_t record_file_count(const struct record_file *file)
 	return file->size / stream_record_size(file->kind);
 }
 
+/* Reads bytes as they stand in the file, and fails if there are too few. */
 int record_file_read_bytes(const struct record_file *file, uint64_t offset, void *data,
 			   size_t size);
 
-/* These give records in native byte order. */
+/* These visit every record, or those from index @first to just before @end. */
 int record_file_scan(const struct record_file *file, const struct stream_visitor *visitor,
 		     void *context);
 int record_file_scan_range(const struct record_file *file, uint64_t first, uint64_t end,
 			   const struct stream_visitor *visitor, void *context);
 
-/* Its context is a struct record_file, whose size says how much has been written. */
+/* Begins @output, and makes @file an empty, native file on it. End with output_finish(). */
+int record_file_create(struct record_file *file, struct output_file *output, const char *path,
+		       enum stream_kind kind);
+
+/* A visitor that appends to the struct record_file that is its context. */
 extern const struct stream_visitor record_file_writer;
 
-int record_file_append(struct record_file *file, const void *data, size_t size);
+/* Appends the bytes that follow the last whole record of @source. */
+int record_file_append_tail(struct record_file *file, const struct record_file *source);
 
 #endif

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Scanning overhead records on one core and visiting them on another. */
+/*
+ * Scans overhead records on one core while they are visited on another. The visitor sees the same
+ * records and restarts as without the relay, though in blocks of other lengths.
+ */
 #ifndef PREEN_CLEAN_RELAY_H
 #define PREEN_CLEAN_RELAY_H
 
@@ -10,7 +13,7 @@
 
 typedef int scan_function(void *source, const struct stream_visitor *visitor, void *context);
 
-/* As @scan(@source, @visitor, @context), but only the visitor runs in the caller's thread. */
+/* Acts as @scan(@source, @visitor, @context), but only the visitor runs in the caller's thread. */
 int relay_scan(scan_function *scan, void *source, const struct stream_visitor *visitor,
 	       void *context);
 

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 
-#include "input/clean.h"
+#include "base/message.h"
+#include "base/progress.h"
+#include "clean/plan.h"
+#include "input/cleanable.h"
+#include "input/input_file.h"
+#include "input/reader.h"
 #include "cli/command.h"
 #include "cli/options/input_args.h"
 #include "render/json_print.h"
@@ -14,7 +19,7 @@ enum {
 
 struct arguments {
 	struct input_args inputs;
-	struct clean_options options;
+	struct clean_plan plan;
 	enum table_format format;
 	bool json;
 };
@@ -36,16 +41,16 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		state->child_inputs[1] = &arguments->format;
 		return 0;
 	case 'o':
-		arguments->options.directory = arg;
+		arguments->plan.directory = arg;
 		return 0;
 	case OPTION_CHECK:
-		arguments->options.check = true;
+		arguments->plan.check = true;
 		return 0;
 	case OPTION_JSON:
 		arguments->json = true;
 		return 0;
 	case ARGP_KEY_END:
-		if (arguments->options.check && arguments->options.directory)
+		if (arguments->plan.check && arguments->plan.directory)
 			argp_error(state, "--check writes nothing, so it takes no -o");
 		return 0;
 	default:
@@ -53,12 +58,60 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	}
 }
 
+static int check_file(const struct input *input, const struct clean_plan *plan)
+{
+	int err = input_check_cleanable(input);
+
+	if (err || plan->check || plan->directory)
+		return err;
+	if (!strcmp(input->path, "-") || input->spooled)
+		return fail(EINVAL, "%s: a stream has no place beside it; give -o DIR or --check",
+			    input->path);
+	if (input_is_capture_member(input))
+		return fail(EINVAL, "%s: is part of a capture; name its directory, or give -o DIR",
+			    input->path);
+	return 0;
+}
+
+static int open_raw(struct record_file *raw, const void *input, const struct stream_info *stream)
+{
+	return stream_open_raw(raw, input, stream);
+}
+
+/* Refuses what cannot be cleaned, and tells the plan what it needs to know of the rest. */
+static int add_inputs(struct clean_plan *plan, const struct input *inputs, size_t count)
+{
+	int err = array_reserve(&plan->inputs, count);
+
+	plan->open_raw = open_raw;
+	for (const struct input *input = inputs; input < inputs + count && !err; input++) {
+		struct clean_input *added = &plan->inputs.items[plan->inputs.count++];
+
+		*added = (struct clean_input){ .path = input->path,
+					       .fd = input->fd,
+					       .manifest = &input->manifest,
+					       .is_capture = input->kind == INPUT_CAPTURE,
+					       .size_differs = input->size_differs,
+					       .handle = input };
+		if (added->is_capture)
+			continue;
+		if (input->has_manifest)
+			name_manifest(added->wrapper_manifest, basename(input->path), true);
+		err = check_file(input, plan);
+	}
+	return err;
+}
+
 static bool names_repeat(const struct clean_plan *plan)
 {
-	for (size_t i = 1; i < plan->count; i++)
-		if (stream_by_name(plan->streams, i, plan->streams[i].name))
-			return true;
-	return false;
+	json_t *names = json_object();
+	bool repeat;
+
+	for (size_t i = 0; i < plan->count; i++)
+		json_object_set_new_nocheck(names, plan->streams[i].name, json_true());
+	repeat = json_object_size(names) < plan->count;
+	json_decref(names);
+	return repeat;
 }
 
 static int print_table(struct clean_plan *plan, enum table_format format)
@@ -112,7 +165,7 @@ static int run(int argc, char **argv)
 		       "counters. This also finishes a capture whose recorder was killed.",
 	};
 	struct arguments arguments = { 0 };
-	struct clean_plan plan;
+	struct clean_plan *plan = &arguments.plan;
 	struct input *inputs;
 	int err;
 
@@ -120,14 +173,18 @@ static int run(int argc, char **argv)
 	inputs = inputs_open(&arguments.inputs);
 	if (!inputs)
 		return STATUS_FAILURE;
-	err = clean_plan_make(&plan, inputs, arguments.inputs.count, &arguments.options);
+	err = add_inputs(plan, inputs, arguments.inputs.count);
+	if (!err)
+		err = clean_plan_make(plan);
 	if (!err) {
 		report_first_unknown_rate(inputs, arguments.inputs.count);
-		err = clean_plan_run(&plan);
+		scan_progress_begin(inputs, arguments.inputs.count);
+		err = clean_plan_run(plan);
+		progress_end();
 	}
 	if (!err)
-		err = arguments.json ? print_json(&plan) : print_table(&plan, arguments.format);
-	clean_plan_free(&plan);
+		err = arguments.json ? print_json(plan) : print_table(plan, arguments.format);
+	clean_plan_free(plan);
 	inputs_close(inputs, arguments.inputs.count);
 	return status_of(err);
 }

@@ -7,7 +7,7 @@
 #include "base/message.h"
 #include "base/progress.h"
 #include "base/scratch.h"
-#include "clean/clean_scan.h"
+#include "clean/clean.h"
 #include "input/reader.h"
 #include "clean/relay.h"
 
@@ -56,13 +56,17 @@ static int scan_cleaning(const struct record_file *file, const struct input *inp
 			 struct stream_info *stream, const struct stream_visitor *visitor,
 			 void *context)
 {
-	const struct sanitizer_settings settings =
-		sanitizer_settings_for(&input->manifest.clock, stream->big_endian);
-	struct sanitizer_counters counters;
-	int err = clean_scan(file, &settings, visitor, context, &counters);
+	struct cleaning cleaning = {
+		.raw = file,
+		.settings = sanitizer_settings_for(&input->manifest.clock, stream->big_endian),
+		.to = CLEAN_TO_VISITOR,
+		.visitor = visitor,
+		.context = context,
+	};
+	int err = clean_file(&cleaning);
 
 	if (!err)
-		stream->counters = counters;
+		stream->counters = cleaning.counters;
 	return err;
 }
 

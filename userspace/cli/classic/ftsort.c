@@ -10,11 +10,8 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/units.h"
-#include "input/clean.h"
-#include "clean/clean_files.h"
-#include "clean/clean_in_place.h"
-#include "clean/clean_scan.h"
-#include "clean/clean_survey.h"
+#include "clean/clean.h"
+#include "input/cleanable.h"
 #include "input/reader.h"
 #include "cli/command.h"
 
@@ -121,7 +118,7 @@ static int check_input(const struct input *input, const struct arguments *argume
 {
 	if (input->kind == INPUT_TRACE && !input->size && !input->spooled)
 		return 0;
-	if (clean_accepts(input))
+	if (input_check_cleanable(input))
 		return -EINVAL;
 	if (arguments->convert && input->size &&
 	    input->manifest.streams->big_endian == FT_BIG_ENDIAN)
@@ -134,7 +131,7 @@ static int check_input(const struct input *input, const struct arguments *argume
 			EINVAL,
 			"%s: a stream cannot be changed in place; give -s, or use `preen clean -o DIR'",
 			input->path);
-	if (is_capture_member(input->path))
+	if (input_is_capture_member(input))
 		return fail(
 			EINVAL,
 			"%s: is a capture's raw file, which is never changed; use `preen clean' on its directory",
@@ -145,11 +142,11 @@ static int check_input(const struct input *input, const struct arguments *argume
 /* The explanation is whole before anything changes, so that `| head' cannot leave half a job. */
 static int explain_all(const struct record_file *raw, struct sanitizer_settings settings)
 {
-	struct sanitizer_counters counters;
+	struct cleaning cleaning = { .raw = raw, .settings = settings, .to = CLEAN_TO_NOWHERE };
 	int err;
 
-	settings.observe = explain;
-	err = clean_scan(raw, &settings, NULL, NULL, &counters);
+	cleaning.settings.observe = explain;
+	err = clean_file(&cleaning);
 	return !err && fflush(stdout) ? fail_errno(errno, "standard output") : err;
 }
 
@@ -157,6 +154,11 @@ static int clean_input(const struct input *input, const struct arguments *argume
 		       struct sanitizer_counters *counters)
 {
 	struct record_file raw;
+	struct cleaning cleaning = { .raw = &raw,
+				     .settings = arguments->settings,
+				     .cores = parallel_cores(),
+				     .to = arguments->simulate ? CLEAN_TO_NOWHERE : CLEAN_IN_PLACE,
+				     .to_native = arguments->convert };
 	int err = stream_open_raw(&raw, input, input->manifest.streams);
 
 	if (err)
@@ -166,11 +168,10 @@ static int clean_input(const struct input *input, const struct arguments *argume
 	if (arguments->verbose)
 		err = explain_all(&raw, arguments->settings);
 	progress_begin(raw.size);
-	if (!err && arguments->simulate)
-		err = clean_survey(&raw, &arguments->settings, parallel_cores(), NULL, counters);
-	else if (!err)
-		err = clean_in_place(&raw, &arguments->settings, arguments->convert, counters);
+	if (!err)
+		err = clean_file(&cleaning);
 	progress_end();
+	*counters = cleaning.counters;
 	close(raw.fd);
 	return err;
 }

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Holds the sanitizer's latest records until no verdict can touch them, and then shows them to a
+ * visitor. The window has a fixed size, so while a CPU is silent, records leave it unjudged. If a
+ * verdict then comes for one of them, it is kept for a second pass, which applies it in time.
+ */
+#ifndef PREEN_CLEAN_WINDOW_H
+#define PREEN_CLEAN_WINDOW_H
+
+#include "capture/record_file.h"
+#include "core/sanitizer.h"
+
+/* With no @visitor, the window only counts marks. Returns NULL if memory is short. */
+struct window *window_new(const struct stream_visitor *visitor, void *context);
+void window_free(struct window *window);
+
+void window_add(struct window *window, const struct ft_record *records, size_t count);
+
+/* A verdict that begins where it ends marks that one record, whichever rule it comes from. */
+int window_mark(struct window *window, const struct latency_verdict *verdict);
+
+/* Releases the records below @settled, and makes room for another READ_RECORDS. */
+int window_advance(struct window *window, uint64_t settled);
+
+/* Releases the rest, and adds to @counters the marks that the sanitizer could not count. */
+int window_finish(struct window *window, struct sanitizer_counters *counters);
+
+/* Returns whether the first pass needs a second, and if so prepares for it. */
+bool window_rewind(struct window *window);
+
+#endif
