@@ -25,7 +25,7 @@ drop_ins=(ftcat ftsort ft-trace-overheads st-trace-schedule st_trace)
 	run -0 build/preen stats run
 	assert_contains "$output" CXS
 
-	run -1 build/preen sql run -q 'select 1'
+	run -2 build/preen sql run -q 'select 1'
 	assert_contains "$output" "this build"
 	run -1 build/preen record --source bpf -d 1s
 	assert_contains "$output" "this build"
@@ -72,6 +72,8 @@ completions() {
 	source "$ROOT/completion/preen.bash"
 	COMP_WORDS=(preen "$@")
 	COMP_CWORD=$#
+	# compgen fails when no word fits, which is no fault.
+	trap - ERR
 	_preen preen "${COMP_WORDS[-1]#=}" "${COMP_WORDS[-2]}"
 	echo "${COMPREPLY[*]}"
 }
@@ -86,6 +88,7 @@ completions() {
 }
 
 @test "bash is left to complete file names and a traced command" {
+	assert_equal "$(completions stats --jso)" --json
 	assert_equal "$(completions stats ru)" ""
 	assert_equal "$(completions record -o '')" ""
 	assert_equal "$(completions record -- ls --he)" ""

@@ -43,6 +43,13 @@ undocumented() {
 
 # Prints a script that runs the page's sh blocks and leaves what the Nth prints in ../N.out.
 script_of() {
+	# In a pipeline or a substitution, -e would not notice that preen failed. 141 is SIGPIPE.
+	cat <<-'EOF'
+		preen() {
+			[[ -p /dev/stdout ]] || { command preen "$@"; return; }
+			command preen "$@" || (($? == 141)) || kill $$
+		}
+	EOF
 	awk '/^ *```/ {
 		if (inside) print "} &>../" blocks ".out"
 		inside = $1 == "```sh"
@@ -102,6 +109,10 @@ check_examples() {
 
 	sed 's/^echo one$/false\ntrue/' right.md >failing.md
 	run -1 check_examples failing.md
+	assert_contains "$output" "an example failed"
+
+	sed 's/^echo one$/preen info missing | sort/' right.md >piped.md
+	run -1 check_examples piped.md
 	assert_contains "$output" "an example failed"
 }
 
