@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Judges the output of one test file for scripts/test: prints a summary, each skip, and the whole
 # output if anything failed, and writes "passed failed skipped" to the file that `counts` names.
+# The output is TAP. A file fails unless it ran a test, and as many as its plan ("1..N") says.
 # Other variables: file, status (its exit status), seconds, and strict (set in CI).
 
 { output = output "    " $0 "\n" }
+
+/^1\.\.[0-9]+/ { planned += substr($1, 4) }
 
 /^(not )?ok / && /# (skip|SKIP)/ {
 	# cmocka gives no reason, so a unit test prints its own just before.
@@ -24,10 +27,13 @@
 { previous = $0 }
 
 END {
+	ran = passed + failed + skipped
+	if (!ran || ran != planned) {
+		output = output "    ran " ran " of " planned + 0 " planned tests\n"
+		failed += planned > ran ? planned - ran : !failed
+	}
 	if (status && !failed)
 		failed++
-	if (!passed && !failed && !skipped)
-		passed++
 	printf "%-6s %s: %d of %d in %d s\n%s%s", failed ? "FAILED" : "ok", file, passed,
 		passed + failed + skipped, seconds, skips, failed ? output : ""
 	print passed + 0, failed + 0, skipped + 0 >counts
