@@ -20,7 +20,7 @@ tools: $(TOOLS)
 # The program under ThreadSanitizer, in $(BUILD)/tsan.
 tsan:
 	$(MAKE) --no-print-directory BUILD='$(BUILD)/tsan' WITHOUT='bpf elf' REPORT_LEFT_OUT= \
-		CFLAGS='-O1 -g -fsanitize=thread' programs
+		CFLAGS='-O1 -g -fsanitize=thread -include tests/support/tsan_stdio.h' programs
 
 run-%_test: $(BUILD)/unit/%_test
 	$<
