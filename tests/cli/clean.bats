@@ -140,7 +140,7 @@ snapshot() {
 	assert_is_clean mix-per-cpu run_cpu=1.clean
 }
 
-@test "a rerun writes a wrapper's manifest once, and its calls grow only as the files do" {
+@test "a rerun's system calls grow only as the files do, and few touch a wrapper's manifest" {
 	for count in 20 80; do
 		mkdir "$count"
 		for ((cpu = 0; cpu < count; cpu++)); do
@@ -151,6 +151,7 @@ snapshot() {
 		jq '.streams[].non_monotonic = 0' made/manifest.json >"$count/run.json"
 		rm -r made
 		strace -f -e trace=%file,%fstat -o "$count.calls" preen clean "$count"/*.bin >/dev/null
+		assert_equal "$(grep -c 'open.*"run.json"' "$count.calls")" 2 # to open, and to update
 		assert_equal "$(grep -c 'rename.*"run.json"' "$count.calls")" 1
 		assert_equal "$(jq '[.streams[].non_monotonic] | add' "$count/run.json")" "$count"
 	done

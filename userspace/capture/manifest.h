@@ -78,6 +78,13 @@ int manifest_write(const struct manifest *manifest, int dir_fd, const char *dir_
 int manifest_write_as(const struct manifest *manifest, int dir_fd, const char *dir_path,
 		      const char *name);
 
+/*
+ * As manifest_read_as(), but keeps only the stream called @stream_name, if there is one. Calls in
+ * a row for one file parse it once. Only the main thread may call this.
+ */
+int manifest_read_part(struct manifest *part, int dir_fd, const char *dir_path, const char *name,
+		       const char *stream_name);
+
 /* That of the streams: "little", "big" or "mixed". */
 const char *manifest_byte_order(const struct manifest *manifest);
 

@@ -71,9 +71,7 @@ static int add_jobs(struct clean_plan *plan, const struct clean_input *input)
 		while (!input->is_capture &&
 		       (copy == 1 || clean_plan_find_job(plan, place, stream->name)))
 			stream_name_copy(stream, input->path, copy++);
-		plan->jobs[plan->count] = (struct clean_job){
-			.input = input, .source = &input->manifest->streams[i], .place = place
-		};
+		plan->jobs[plan->count] = (struct clean_job){ .input = input, .place = place };
 		err = add_key(plan, key_of(&place->status, stream->name), plan->count++);
 	}
 	return err;

@@ -38,7 +38,6 @@ struct clean_place {
 /* The cleaning of one stream. */
 struct clean_job {
 	const struct clean_input *input;
-	const struct stream_info *source;
 	const struct clean_place *place;
 	bool done;
 	bool listed; /* its wrapper's manifest has been brought up to date */

@@ -109,7 +109,7 @@ static int prepare_job(void *context, size_t index)
 	const struct clean_plan *plan = context;
 	const struct clean_job *job = &plan->jobs[index];
 	struct record_file raw;
-	int err = plan->open_raw(&raw, job->input->handle, job->source);
+	int err = plan->open_raw(&raw, job->input->handle, &plan->streams[index]);
 
 	if (err)
 		return err;
@@ -163,7 +163,7 @@ static int run_job(void *context, size_t index)
 		.to = plan->check ? CLEAN_TO_NOWHERE : CLEAN_TO_FILE,
 		.path = path.text,
 	};
-	int err = plan->open_raw(&raw, job->input->handle, job->source);
+	int err = plan->open_raw(&raw, job->input->handle, stream);
 
 	if (err)
 		return err;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* A ring of blocks: a second thread scans and fills them, and the caller's thread visits them. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,7 @@
 #define VISITOR_STOPPED 1
 
 struct block {
-	bool restart; /* before these records */
+	bool restart; /* the visitor starts again before these records */
 	size_t count;
 	struct ft_record records[BLOCK_RECORDS];
 };
@@ -22,13 +23,15 @@ struct relay {
 	void *source;
 	struct stream_visitor sender;
 	struct block *blocks;
-	int err; /* the reader's */
+	int err; /* what the scan returned */
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
-	uint64_t sent, visited;
-	bool finished, stopped;
+	uint64_t sent, visited; /* in blocks */
+	bool finished; /* the scan has sent its last block */
+	bool stopped; /* the visitor wants no more */
 };
 
+/* Returns the block that the scan is filling. */
 static struct block *open_block(const struct relay *relay)
 {
 	return &relay->blocks[relay->sent % BLOCKS];

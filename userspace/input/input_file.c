@@ -109,11 +109,11 @@ static const struct stream_info *find_own_stream(struct manifest *manifest, cons
 	dir_fd = open(dir_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (dir_fd < 0)
 		return NULL;
+	snprintf(stem, sizeof(stem), "%.*s", (int)(strrchr(name, '.') - name), name);
 	if (!faccessat(dir_fd, manifest_name, F_OK, 0) &&
-	    manifest_read_as(manifest, dir_fd, dir_path, manifest_name))
+	    manifest_read_part(manifest, dir_fd, dir_path, manifest_name, stem))
 		note("reading %s without its manifest", name);
 	close(dir_fd);
-	snprintf(stem, sizeof(stem), "%.*s", (int)(strrchr(name, '.') - name), name);
 	own = stream_by_name(manifest->streams, manifest->stream_count, stem);
 	if (!own)
 		manifest_free(manifest);
