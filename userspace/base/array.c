@@ -12,6 +12,7 @@ int array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 	size_t count = MAX(wanted, *capacity + *capacity / 2 + 16);
 	void *block;
 
+	/* The pointer may be of any type, so reading it through a void ** would be undefined. */
 	memcpy(&block, items, sizeof(block));
 	block = count <= SIZE_MAX / item_size ? realloc(block, count * item_size) : NULL;
 	if (!block)

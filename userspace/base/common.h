@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The few macros and units that any file may need. Nothing here has state or can fail. */
 #ifndef PREEN_BASE_COMMON_H
 #define PREEN_BASE_COMMON_H
 
@@ -16,6 +17,7 @@
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_S INT64_C(1000000000)
 
+/* Returns the present time of @clock in nanoseconds. */
 static inline int64_t clock_ns(clockid_t clock)
 {
 	struct timespec now;

@@ -51,7 +51,7 @@ char *decimal_put_real(char *out, double value)
 	double thousandths = round(fabs(value) * 1000);
 	int length = 0;
 
-	/* Most are nanoseconds given in microseconds. */
+	/* Most values are whole nanoseconds given in microseconds, which need no printf(). */
 	if (thousandths < 1e15 && thousandths / 1000 == fabs(value)) {
 		if (value < 0)
 			*out++ = '-';

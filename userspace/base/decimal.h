@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Integers as text, for outputs with millions of them. */
+/*
+ * Writes numbers as text faster than printf(), for outputs with millions of them. The caller
+ * provides the room, and must not count on a final NUL.
+ */
 #ifndef PREEN_BASE_DECIMAL_H
 #define PREEN_BASE_DECIMAL_H
 
@@ -8,12 +11,14 @@
 
 #define DECIMAL_MAX_DIGITS 20
 
+/* These hold "00" to "99" in a row, and the powers of ten. */
 extern const char decimal_pairs[201];
 extern const uint64_t decimal_powers[DECIMAL_MAX_DIGITS];
 
+/* Returns how many digits @value has. */
 static inline unsigned int decimal_length(uint64_t value)
 {
-	/* 1233 / 4096 is just above log10(2). */
+	/* The number of bits times log10(2), about 1233 / 4096, is right or one too few. */
 	unsigned int guess = (64 - __builtin_clzll(value | 1)) * 1233 >> 12;
 
 	return guess + ((value | 1) >= decimal_powers[guess]);
@@ -40,7 +45,7 @@ static inline void decimal_put_before(char *end, uint64_t value)
 		end[-1] = (char)('0' + value);
 }
 
-/* Returns the end of what it wrote, which is not terminated. */
+/* This and the two below return the end of what they wrote. */
 static inline char *decimal_put(char *out, uint64_t value)
 {
 	char *end = out + decimal_length(value);
@@ -57,7 +62,7 @@ static inline char *decimal_put_signed(char *out, int64_t value)
 
 #define DECIMAL_REAL_SIZE 32
 
-/* The shortest text that reads back as @value, which is finite. Returns its end, as above. */
+/* Writes a short text that reads back as exactly @value, which must be finite. */
 char *decimal_put_real(char *out, double value);
 
 #endif

@@ -18,6 +18,7 @@ struct mapping {
 	char path[];
 };
 
+/* The open mappings are listed so that a fault can be traced to its file. */
 static LIST_HEAD(, mapping) mappings;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -30,7 +31,10 @@ static struct mapping *find(const void *address)
 	return mapping;
 }
 
-/* The fault comes from reading a record, which no thread does while it holds this lock. */
+/*
+ * Handles SIGBUS. Taking the lock is safe here, because the signal comes from reading a mapped
+ * byte, which no thread does while it holds the lock.
+ */
 static void report_fault(int number, siginfo_t *info, void *context)
 {
 	const struct mapping *mapping;
@@ -49,7 +53,7 @@ const void *mapping_open(int fd, uint64_t offset, size_t size, const char *path)
 {
 	const struct sigaction action = { .sa_sigaction = report_fault, .sa_flags = SA_SIGINFO };
 	struct mapping *mapping = malloc(sizeof(*mapping) + strlen(path) + 1);
-	/* Some FUSE file systems refuse a shared one. */
+	/* Some FUSE file systems refuse a shared mapping. */
 	void *bytes =
 		mapping ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, (off_t)offset) : MAP_FAILED;
 

@@ -9,7 +9,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* NULL, reported, on failure. @offset is a multiple of the page size, and @size is not 0. */
+/*
+ * @offset must be a multiple of the page size, and @size must not be 0. @path serves messages.
+ * Reports a failure and returns NULL.
+ */
 const void *mapping_open(int fd, uint64_t offset, size_t size, const char *path);
 void mapping_close(const void *bytes);
 

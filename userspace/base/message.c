@@ -17,7 +17,7 @@ __attribute__((format(printf, 2, 0))) static void print(const char *cause, const
 		text = NULL;
 	flockfile(stderr);
 	progress_erase();
-	/* One write, so that the output of another process cannot land inside the line. */
+	/* This is one write, so the output of another process cannot land inside the line. */
 	fprintf(stderr, "%s: %s%s%s\n", program_invocation_short_name, text ? text : format,
 		cause ? ": " : "", cause ? cause : "");
 	funlockfile(stderr);

@@ -15,6 +15,7 @@
 
 #define MAX_LINKS 40
 
+/* Under sudo, gives the file to the user who ran sudo. */
 static int give_to_caller(int fd)
 {
 	const char *uid_text = getenv("SUDO_UID"), *gid_text = getenv("SUDO_GID");
@@ -69,7 +70,7 @@ static int splice_link(int link_fd, char rest[PATH_MAX], const char *tail)
 	return 0;
 }
 
-/* Goes one name at a time, so that the link that was checked is the link that is followed. */
+/* Opens a directory one name at a time, so that each link is checked as it is followed. */
 static int walk(const char *path, bool create)
 {
 	char rest[PATH_MAX], *cursor = rest;
@@ -173,7 +174,7 @@ static struct fd_path path_of(int fd)
 	return path;
 }
 
-/* Gives the file a hidden name, creating it if it has no descriptor yet. Returns that. */
+/* Gives the file a hidden name, creating it if need be. Returns its descriptor. */
 static int name_temporary(struct output_file *file)
 {
 	int fd = -EEXIST;
@@ -194,7 +195,7 @@ static int name_temporary(struct output_file *file)
 	return fd;
 }
 
-/* A file without a name leaves nothing behind if we are killed, but NFS and FAT have none. */
+/* A nameless file leaves nothing behind after a kill. NFS and FAT need a hidden name instead. */
 static int create_temporary(struct output_file *file)
 {
 	int fd = openat(file->dir_fd, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
@@ -262,7 +263,7 @@ int output_append(const char *path)
 
 	if (dir_fd < 0)
 		return dir_fd;
-	/* Others may append too, so even a new file is opened again for that. */
+	/* Others may append too, so even a new file is opened again with O_APPEND. */
 	fd = create_new(dir_fd, split.name);
 	if (fd >= 0)
 		close(fd);

@@ -10,9 +10,9 @@ struct pool {
 	void *context;
 	size_t count;
 	pthread_mutex_t lock;
-	size_t next;
-	size_t first_failed;
-	int result;
+	size_t next; /* the lowest job that no thread has taken */
+	size_t first_failed; /* the count, while no job has failed */
+	int result; /* that of the first failed job */
 };
 
 size_t parallel_cores(void)
@@ -82,7 +82,7 @@ int parallel_run(size_t count, int (*job)(void *context, size_t index), void *co
 	pthread_t helpers[CPU_SETSIZE];
 	size_t cores = parallel_cores(), started = 0;
 
-	/* The others do the work of a thread that cannot be had. */
+	/* If a thread cannot be started, the others do its share. */
 	while (started + 1 < MIN(count, cores) &&
 	       !parallel_start(&helpers[started], started, work, &pool))
 		started++;

@@ -1,15 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Spreads work over the cores that this process is allowed. Each thread begins on a core of its
+ * own, and parallel_run() does all of its work even if no thread can be started.
+ */
 #ifndef PREEN_BASE_PARALLEL_H
 #define PREEN_BASE_PARALLEL_H
 
 #include <pthread.h>
 #include <stddef.h>
 
-/* The cores that this process may run on; at least 1. */
+/* Returns how many cores this process may run on, which is at least 1. */
 size_t parallel_cores(void);
 
 /*
- * pthread_create(), on the allowed core that comes @index + 1 after the caller's. The thread may
+ * Starts a thread on the allowed core that comes @index + 1 after the caller's. The thread may
  * then move to any other. Returns 0 or a negative errno.
  */
 int parallel_start(pthread_t *thread, size_t index, void *(*run)(void *), void *argument);

@@ -11,7 +11,7 @@
 #define FIRST_DELAY_NS (500 * NS_PER_MS)
 #define REDRAW_NS (100 * NS_PER_MS)
 
-/* There is one terminal. The lock is stderr's, which messages hold too. */
+/* There is only one line. The lock of stderr guards it, as it does messages. */
 static struct {
 	bool active; /* changes only while no other thread runs */
 	int width; /* of what is on the screen */

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-/* Of the character at @at; 0 if it is not UTF-8. The C library's answer depends on the locale. */
+/* Returns the length of the UTF-8 character at @at, or 0. mblen() would depend on the locale. */
 static size_t character_length(const unsigned char *at, size_t left)
 {
 	size_t length = at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : 4;

@@ -87,7 +87,7 @@ int parse_rate(const char *text, double *hz)
 	};
 	uint64_t whole;
 
-	/* Whole hertz, so that 1.1GHz / 1e9 is the very double that "1.1" is. */
+	/* Rounding to whole hertz makes 1.1GHz / 1e9 the same double as "1.1". */
 	if (parse_whole_quantity(text, units, &whole))
 		return -EINVAL;
 	*hz = (double)whole;
@@ -121,7 +121,7 @@ int parse_cpu_list(const char *text, cpu_set_t *cpus)
 	return 0;
 }
 
-/* In the largest of @units, which ascend, that leaves a number of at least 1. */
+/* Uses the largest of the ascending @units that leaves a number of at least 1. */
 static struct short_text format_quantity(double value, const struct unit *units)
 {
 	const struct unit *unit = units;
