@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck disable=SC2154 # bats sets $stderr
 load helpers
+load expected
 
 RATE=(--clock-rate 2.6GHz)
 COUNTERS='[.records, .lost, .holes, .reordered, .non_monotonic, .blocked_moves, .implausible]'
@@ -72,6 +73,8 @@ snapshot() {
 	gen_trace --cpus 4 --foreign 1M >foreign.bin
 	preen clean "${RATE[@]}" native.bin foreign.bin
 	run -1 cmp -s native.clean foreign.clean
+	model_clean 2.6 native.bin expected
+	cmp native.clean expected
 	mkdir again
 	mv foreign.clean again/native.clean
 	preen dump native.clean >native.txt
@@ -87,6 +90,7 @@ snapshot() {
 	preen clean "${RATE[@]}" --json silent-cpu.bin late-bound.bin unbounded.bin >offline.json
 	for shape in silent-cpu late-bound unbounded; do
 		cmp "$shape.clean" "run/$shape.clean"
+		clean_by_hand "$shape" "$shape.bin" | cmp - "$shape.clean"
 	done
 	assert_equal "$(jq -c ".streams[] | $COUNTERS" offline.json)" \
 		"$(jq -c ".streams[] | $COUNTERS" run/manifest.json)"
@@ -99,6 +103,8 @@ snapshot() {
 	rm run/mix-16-cpus.clean
 	preen clean run
 	diff -r before run
+	assert_is_clean mix-dense run/mix-dense.clean
+	assert_is_clean mix-16-cpus run/mix-16-cpus.clean
 }
 
 @test "an incomplete capture is finished" {
@@ -216,6 +222,7 @@ snapshot() {
 	copy_case mix-per-cpu loose.bin
 	preen clean a/run -o alone
 	diff -r -x manifest.json a/run alone
+	assert_is_clean mix-dense alone/mix-dense.clean
 	preen clean a/run -o a/run
 	preen clean "${RATE[@]}" a/run loose.bin b/run -o all
 	diff -r -x manifest.json a/run all/run

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 load helpers
+load expected
 load live
 load sched
 
@@ -36,6 +37,7 @@ load sched
 	gen_trace --seed 6 --cpus 4 2M >t.bin
 	preen dump t.bin | awk -v OFS=, 'NR > 1 { $9 += 0; print "t", $0 }' >table
 	preen dump --format csv t.bin | tail -n +2 | cmp - table
+	diff <(cut -d , -f 2-4,6 table) <(fields_of t.bin | cut -d , -f 1-3,5)
 }
 
 @test "each sched_trace type has its fields" {

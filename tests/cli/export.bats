@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The exports of samples. Perfetto and alog have their own tests.
 load helpers
+load expected
 load samples
 
 @test "float32 files are named by their keys, and read back as the same statistics" {
@@ -12,6 +13,8 @@ load samples
 	ls new/out/n=4_cpu=0_overhead=SCHED-TIMER.float32 new/out/n=4_msg=1_overhead=SEND-RESCHED.float32
 	assert_equal "$(columns overhead,n,cpu,samples,min,p99,max --by n,cpu new/out/* --clock-rate 2.6GHz)" \
 		"$(columns overhead,n,cpu,samples,min,p99,max --by n,cpu n=4)"
+	model_clean 2.6 cpu0.bin expected.clean
+	assert_switch_costs "$(preen stats --json --clock-rate 2.6GHz new/out/*)" expected.clean
 }
 
 @test "csv files hold start, end and duration" {

@@ -32,6 +32,8 @@ start_ftcat() {
 	preen clean --clock-rate 2.6GHz t.bin >/dev/null
 	cmp t.bin out
 	cmp t.clean mine
+	model_clean 2.6 t.bin expected
+	cmp expected mine
 	run -1 ftcat --clean t.bin t.bin
 	cmp t.bin out
 }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck disable=SC2154 # bats sets $stderr
 load helpers
+load expected
 
 copy_case() {
 	install -m 644 "$CASES/$1" "$2"
@@ -31,6 +32,16 @@ without_privilege() {
 		cmp trace.bin "$CASES/sanitizer/$name.clean"
 	done < <(tail -n +2 "$CASES/sanitizer/cases.tsv")
 	assert_equal "$(ls -A)" trace.bin
+}
+
+@test "the model that other tests rely on gives the reference's bytes and counters" {
+	local name rate expected
+
+	while read -r name rate expected; do
+		assert_equal "$(model_clean "${rate/-/0}" "$CASES/sanitizer/$name.raw" got | jq -r @tsv)" "$expected"
+		cmp got "$CASES/sanitizer/$name.clean"
+	done < <(grep ^mix- "$CASES/sanitizer/cases.tsv" | cut -f 1-9)
+	[[ -s got ]]
 }
 
 @test "nine lines on stderr, and nothing on stdout" {
@@ -81,8 +92,10 @@ Throughput      : N Mb/s"
 	}
 	renumber high.bin >low.bin
 	run -1 cmp -s high.bin low.bin
+	model_clean 0 low.bin expected
 	ftsort high.bin
 	ftsort low.bin
+	cmp low.bin expected
 	renumber high.bin | cmp - low.bin
 }
 
@@ -92,6 +105,8 @@ Throughput      : N Mb/s"
 	ftsort -e big.bin
 	ftsort little.bin
 	cmp big.bin little.bin
+	model_clean 0 "$CASES/input/big-endian.as-little.raw" expected
+	cmp big.bin expected
 	run -1 ftsort -e big.bin
 	assert_contains "$output" "byte order already"
 	cmp big.bin little.bin
@@ -115,9 +130,10 @@ Throughput      : N Mb/s"
 	run -0 ftsort -c 2.6 foreign.bin
 	assert_contains "$output" "other byte order"
 	cmp foreign.bin foreign.clean
-	ftsort -c 2.6 native.bin
+	model_clean 2.6 native.bin expected
+	diff <(preen dump expected) <(preen dump foreign.bin)
 	ftsort -c 2.6 -e converted.bin
-	cmp native.bin converted.bin
+	cmp converted.bin expected
 }
 
 @test "a schedule, text, a clean file and a capture's raw file are refused" {
@@ -200,6 +216,9 @@ Throughput      : N Mb/s"
 		assert_equal "$(ftsort -c 2.6 all.bin 2>&1 | counters)" \
 			"$(taskset -c 0 ftsort -c 2.6 one.bin 2>&1 | counters)"
 		cmp all.bin one.bin
+		gen_trace "${words[@]/--foreign/--seed=1}" 9M >native.bin
+		model_clean 2.6 native.bin expected
+		diff <(preen dump expected | cksum) <(preen dump all.bin | cksum)
 	done
 }
 

@@ -3,11 +3,15 @@
 # The opener, through `preen info`.
 # shellcheck disable=SC2154 # bats sets stderr
 load helpers
+load expected
 load live
+
+# What counters_of gives for t at 2.6 GHz, from tests/cases/sanitizer/cases.tsv.
+T_COUNTERS='[30000,98000,1187,2316,162]'
 
 # A capture `run' with one stream, t, that has every kind of fault.
 make_capture() {
-	gen_trace --seed 1 --holes 0.01 --outliers 0.01 256K >t.bin
+	install -m 644 "$CASES/sanitizer/mix-dense.raw" t.bin
 	preen clean -o run "$@" t.bin >/dev/null 2>&1
 }
 
@@ -109,8 +113,9 @@ type_of() {
 
 @test "pipes, standard input, odd names and read-only files read alike" {
 	gen_trace --foreign --holes 0.01 1M >t.bin
-	expected=$(counters_of t.bin)
-	assert_contains "$expected" "[65536,"
+	gen_trace --holes 0.01 1M >native.bin
+	expected=$(model_clean 0 native.bin /dev/null | jq -c '[.[0, 1, 2, 4, 6]]')
+	assert_equal "$(counters_of t.bin)" "$expected"
 	cp t.bin $'my \033trace\xff.bin'
 	chmod 444 my*
 	mkfifo fifo
@@ -147,20 +152,19 @@ type_of() {
 @test "a manifest's rate stands, and a missing one can be given" {
 	make_capture
 	assert_json "$(preen info --json run)" '.clock.hz == null and .streams[0].implausible == 0'
-	expected=$(counters_of --clock-rate 2.6GHz t.bin)
-	assert_json "$expected" '.[4] > 0'
-	assert_equal "$(counters_of --clock-rate 2.6GHz run)" "$expected"
+	assert_equal "$(counters_of --clock-rate 2.6GHz t.bin)" "$T_COUNTERS"
+	assert_equal "$(counters_of --clock-rate 2.6GHz run)" "$T_COUNTERS"
 	preen clean --clock-rate 2.6GHz run
 	run -0 --separate-stderr counters_of --clock-rate 1GHz run
-	assert_equal "$output" "$expected"
+	assert_equal "$output" "$T_COUNTERS"
 	assert_contains "$stderr" "keeps the clock rate in its manifest"
 }
 
 @test "a capture's files use the manifest beside them" {
 	make_capture --clock-rate 2.6GHz
 	ln -s run/t.raw link
-	for file in run/t.raw run/t.clean link; do
-		assert_equal "$(counters_of "$file")" "$(counters_of run)"
+	for file in run run/t.raw run/t.clean link; do
+		assert_equal "$(counters_of "$file")" "$T_COUNTERS"
 	done
 	mv run/manifest.json run/x_n=1.json
 	sed -i 's/"name": "t"/"name": "x_n=1_cpu=0"/' run/x_n=1.json
@@ -178,18 +182,19 @@ type_of() {
 
 @test "an incomplete capture shows as such, with the counters of its files" {
 	make_capture --clock-rate 2.6GHz
-	expected=$(counters_of run)
 	edit_manifest '.complete = false | .streams[0] += {cleaned: false, records: 0, lost: 0}'
 	truncate -s 1600 run/t.clean
 	run -0 preen info run
 	assert_contains "${lines[0]}" incomplete
-	assert_equal "$(counters_of run)" "$expected"
+	assert_equal "$(counters_of run)" "$T_COUNTERS"
 	run -1 preen info run/t.clean
 	assert_contains "$output" "never finished"
 }
 
 @test "a copy that was cut short is noticed, and a stale clean file is not used" {
 	make_capture --clock-rate 2.6GHz
+	assert_equal "$(preen dump --clean run | grep -c MARKED)" \
+		"$(fields_of "$CASES/sanitizer/mix-dense.clean" | awk -F , '$4 == 255' | wc -l)"
 	expected=$(preen dump --clean run | cksum)
 	truncate -s 1600 run/t.clean
 	assert_equal "$(preen dump --clean run | cksum)" "$expected"
@@ -198,7 +203,7 @@ type_of() {
 	truncate -s 1600 run/t.raw
 	run -0 --separate-stderr preen info --json run
 	assert_json "$output" '(.complete | not) and .streams[0].records == 100'
-	assert_contains "$stderr" "run/t.raw: has 100 records, but its manifest says 16384"
+	assert_contains "$stderr" "run/t.raw: has 100 records, but its manifest says 30000"
 	rm run/t.raw
 	run -1 preen info run
 }
@@ -211,7 +216,7 @@ type_of() {
 		run -1 preen info run
 		assert_contains "$output" "run/manifest.json"
 		assert_contains "$output" "$message"
-		assert_contains "$(counters_of run/t.raw)" "[16384,"
+		assert_contains "$(counters_of run/t.raw)" "[30000,"
 	done <<-'EOF'
 		{format: 2};needs a newer preen
 		del(.format);"format"

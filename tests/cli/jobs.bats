@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck disable=SC2154 # run sets stderr
 load helpers
+load expected
 load sched
 
 # jobs_of FIELDS INPUT...: those fields of each row, with spaces between the rows.
@@ -140,6 +141,7 @@ jobs_of() {
 @test "a pipe and the other byte order give the same rows" {
 	gen_sched --cpus 1 --tasks 3 48K st-
 	preen jobs st-0.bin >expected
+	assert_equal "$(jobs_of 1,3,5 st-0.bin)" "$(responses_of st-0.bin | xargs)"
 	preen jobs - < <(cat st-0.bin) | cmp - expected
 	perl -e '$/ = \24; while (<>) {
 		my ($type, $word) = unpack "C x15 Q<";

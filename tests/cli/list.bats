@@ -65,6 +65,7 @@ counter() {
 @test "an event table reads the same however it is typed" {
 	: >t.bin
 	preen list --json --event-table "$CASES/mc2.events" t.bin >expected
+	assert_json "$(<expected)" "any(${COUNTERS}[]; .name == \"SCHED_C\" and .event == 219)"
 	{
 		printf '\xef\xbb\xbf'
 		sed -E 's/^\w+/\L&/; s/_/-/; s/ (pair|value) +\S+/\U&/; s/  +/\t/g; s/$/ # note\r\n \r/' \

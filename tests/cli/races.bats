@@ -59,8 +59,10 @@ assert_cases_are_clean() {
 @test "one file is surveyed in parts, and rewritten through the relay" {
 	threaded preen clean "${RATE[@]}" --check large.bin
 	threaded preen clean "${RATE[@]}" large.bin
+	model_clean 2.6 large.bin expected
+	cmp large.clean expected
 	threaded ftsort -c 2.6 large.bin
-	cmp large.bin large.clean
+	cmp large.bin expected
 	gen_trace --disorder 0.00001 9M >patched.bin
 	threaded ftsort -c 2.6 patched.bin
 }

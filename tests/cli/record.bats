@@ -4,6 +4,7 @@
 # shellcheck disable=SC2154 # record_helpers and bats set them
 # shellcheck disable=SC2016 # the traced shells expand these
 load helpers
+load expected
 load record_helpers
 
 @test "every sanitizer case replays to its raw and clean bytes and counters, with both engines" {
@@ -36,6 +37,9 @@ load record_helpers
 			cmp "$file" "$io/${file%.bin}.raw"
 		done
 		assert_clean_reproduces $io
+	done
+	for name in one many all-holes silent-cpu unbounded late-bound; do
+		clean_by_hand $name $name.bin | cmp - read/$name.clean
 	done
 }
 

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck disable=SC2154 # run sets stderr
 load helpers
+load expected
 load samples
 load sched
 
@@ -50,6 +51,7 @@ load sched
 	preen jobs --format csv st-*.bin >expected
 	preen sql --format csv st-*.bin -q "SELECT $(head -n 1 expected) FROM jobs ORDER BY pid, ts" >got
 	cmp got expected
+	diff <(tail -n +2 got | cut -d , -f 1,3,5) <(responses_of st-*.bin)
 	assert_equal "$(ask 'SELECT count(*) FROM unfinished_jobs' st-*.bin)" \
 		"$(preen jobs --summary --json st-*.bin | jq 'map(.unfinished) | add')"
 }
@@ -60,6 +62,9 @@ load sched
 	gen_trace --locks --cpus 4 2M >a.bin
 	gen_trace --msg --cpus 4 64K >b.bin
 	preen stats --by cpu "${options[@]}" >stats.json
+	model_clean 2.6 a.bin expected.clean
+	assert_equal "$(ask "SELECT CAST(round(dur * 2.6) AS INT) FROM samples WHERE overhead = 'CXS'
+		ORDER BY 1" --clock-rate 2.6GHz a.bin b.bin)" "$(switch_costs expected.clean | paste -sd ' ')"
 	preen sql "${options[@]}" >sql.json -q "SELECT overhead, cpu, count(*) AS samples, min(dur) AS min,
 		median(dur) AS median, percentile(dur, 95) AS p95, percentile(dur, 99.9) AS p99_9,
 		max(dur) AS max FROM samples GROUP BY overhead, cpu"
@@ -80,8 +85,7 @@ load sched
 		min(event LIKE overhead || '%') FROM samples s JOIN records r USING (input, stream, record)" \
 		--clock-rate 2.6GHz a.bin)" "1,1,1"
 	assert_equal "$(ask 'SELECT records, lost, reordered, implausible FROM streams' --clock-rate 2.6GHz a.bin)" \
-		"$(preen clean --check --json --clock-rate 2.6GHz a.bin |
-			jq -r '.streams[0] | [.records, .lost, .reordered, .implausible] | @csv')"
+		"$(model_clean 2.6 a.bin /dev/null | jq -r '[.[0, 1, 3, 6]] | @csv')"
 }
 
 @test "an unknown rate leaves cycles, and sample files have no times" {

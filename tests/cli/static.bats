@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # `make static`, natively and for a 32-bit and a big-endian machine under qemu-user.
 load helpers
+load expected
 
 declare -gA triplet=([arm]=arm-linux-gnueabihf [s390x]=s390x-linux-gnu)
 
@@ -37,18 +38,20 @@ passes_the_sanitizer_cases() {
 }
 
 records_a_replay() {
-	local order
+	local order expected
 
+	gen_trace --cpus 4 3M >trace.bin
+	expected=$(model_clean 2.6 trace.bin expected.clean | jq -r @tsv)
 	for order in '' --foreign; do
 		gen_trace --cpus 4 $order 3M >trace.bin
 		preen record --replay trace.bin --clock-rate 2.6GHz -o "ours$order"
 		"${static[@]}" record --replay trace.bin --clock-rate 2.6GHz -o "theirs$order"
 		cmp trace.bin "theirs$order/trace.raw"
 		cmp "ours$order/trace.clean" "theirs$order/trace.clean"
-		assert_equal "$(counters "theirs$order/manifest.json")" \
-			"$(counters "ours$order/manifest.json")"
+		assert_equal "$(counters "theirs$order/manifest.json")" "$expected"
 		assert_equal "$(jq -r .io "theirs$order/manifest.json")" read
 	done
+	cmp theirs/trace.clean expected.clean
 }
 
 same_output() {
@@ -65,7 +68,10 @@ gives_the_same_rows() {
 	same_output stats --format csv --by cpu "$CASES/format-1"
 	same_output dump "$CASES/format-1"
 	same_output jobs --format csv schedule?.bin
+	diff <(tail -n +2 got | cut -d , -f 1,3,5) <(responses_of schedule?.bin)
 	same_output jobs --format csv --summary schedule?.bin
+	model_clean 2.6 trace.bin expected.clean
+	assert_switch_costs "$("${static[@]}" stats --json --clock-rate 2.6GHz trace.bin)" expected.clean
 }
 
 @test "the static binary needs no library" {
@@ -93,10 +99,8 @@ gives_the_same_rows() {
 	cp "$CASES/sanitizer/mix-dense.raw" trace.bin
 	as_linux_4_9 "$BUILD_DIR/static/ftcat" trace.bin >copy.bin
 	cmp trace.bin copy.bin
-	as_linux_4_9 "$BUILD_DIR/static/ftsort" copy.bin
-	run -1 cmp -s trace.bin copy.bin
-	ftsort trace.bin
-	cmp trace.bin copy.bin
+	as_linux_4_9 "$BUILD_DIR/static/ftsort" -c 2.6 copy.bin
+	cmp copy.bin "$CASES/sanitizer/mix-dense.clean"
 	mkfifo pipe.bin
 	run -7 "${static[@]}" record --replay pipe.bin -o run -- \
 		sh -c 'cat trace.bin >pipe.bin; exit 7'

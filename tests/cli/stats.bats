@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck disable=SC2154 # run sets stderr
 load helpers
+load expected
 load live
 load samples
 load sched
@@ -21,6 +22,8 @@ numpy() {
 	preen export a.bin --clock-rate 2.6GHz --to csv -o out
 	preen stats a.bin --clock-rate 2.6GHz --json >stats.json
 	numpy check stats.json 2600 out/*
+	model_clean 2.6 a.bin expected.clean
+	assert_switch_costs "$(<stats.json)" expected.clean
 }
 
 @test "the columns are the same in CSV and JSON, and no rows is a header" {
@@ -67,6 +70,8 @@ numpy() {
 	gen_trace --locks --cpus 3 --foreign 1M >foreign.bin
 	preen clean a.bin --clock-rate 2.6GHz -o run
 	preen stats run >expected
+	model_clean 2.6 a.bin expected.clean
+	assert_switch_costs "$(preen stats run --json)" expected.clean
 	preen stats --clock-rate 2.6GHz a.bin | cmp - expected
 	preen stats --clock-rate 2.6GHz foreign.bin | cmp - expected
 	gen_trace --locks --cpus 3 1M | preen stats --clock-rate 2.6GHz - | cmp - expected
@@ -78,6 +83,7 @@ numpy() {
 	for shape in silent-cpu late-bound; do
 		gen_trace --shape $shape 8M >$shape.bin
 		preen clean $shape.bin --clock-rate 2.6GHz -o $shape
+		clean_by_hand $shape $shape.bin | cmp - $shape/$shape.clean
 		assert_equal "$(preen stats $shape.bin --clock-rate 2.6GHz --by cpu --format csv)" \
 			"$(preen stats $shape --by cpu --format csv)"
 		assert_equal "$(columns value,ts,records $shape.bin --clock-rate 2.6GHz --worst 2)" \
@@ -162,13 +168,17 @@ numpy() {
 	assert_equal "$(columns task t.bin st.bin --worst 2 --clock-rate 1GHz)" \
 		"$(ask "SELECT ifnull(name, 'null') FROM samples LEFT JOIN thread USING (utid) ORDER BY dur DESC" \
 			t.bin st.bin --clock-rate 1GHz | sed 's/ /; /')"
-	assert_contains "$(columns task t.bin st.bin --worst 2 --clock-rate 1GHz)" renamed
+	# During the longer sample, two live tasks have the bits of pid 7.
+	assert_equal "$(columns task t.bin st.bin --worst 2 --clock-rate 1GHz)" "null; renamed"
 }
 
 @test "--worst lists the largest of all exported samples" {
 	gen_trace --cpus 4 --locks 4M >a.bin
 	assert_equal "$(preen stats a.bin -e lock --worst 25 --format csv | tail -n +2 | cut -d , -f 4-7)" \
 		"$(preen export a.bin -e lock --to csv -o - | tail -n +2 | cut -d , -f 3-6 | sort -s -t , -k 1,1nr | sed -n 1,25p)"
+	model_clean 0 a.bin expected.clean
+	assert_equal "$(preen stats a.bin -e cxs --worst 25 --json | jq '.[].value')" \
+		"$(switch_costs expected.clean | tail -n 25 | tac)"
 }
 
 @test "schedcat gets its own column names, and never an invented zero" {
@@ -228,7 +238,9 @@ numpy() {
 
 	for cpu in 0 1 2 3 4; do
 		gen_trace --seed $cpu --cpu $cpu --locks 512K >n=$((cpu % 2))_cpu=$cpu.bin
+		model_clean 2.6 n=$((cpu % 2))_cpu=$cpu.bin $cpu.expected
 	done
+	assert_switch_costs "$(preen stats ./*.bin --clock-rate 2.6GHz --json)" ./*.expected
 	for options in '--format csv' '--by n --equalize --json' '--by cpu --hist --worst 3'; do
 		# shellcheck disable=SC2086 # options
 		assert_equal "$(preen stats ./*.bin $options)" "$(taskset -c 0 preen stats ./*.bin $options)"
@@ -242,19 +254,23 @@ numpy() {
 @test "a large stream, which a second thread reads, gives the same table on one core" {
 	local shape
 
-	for shape in '--cpus 8' '--shape late-bound'; do
-		# shellcheck disable=SC2086 # options
-		gen_trace $shape 8M >a.bin
-		assert_equal "$(preen stats a.bin --clock-rate 2.6GHz --json)" \
-			"$(taskset -c 0 preen stats a.bin --clock-rate 2.6GHz --json)"
+	gen_trace --cpus 8 8M >ordinary.bin
+	gen_trace --shape late-bound 8M >late.bin
+	for shape in ordinary late; do
+		preen stats $shape.bin --clock-rate 2.6GHz --json >$shape.json
+		taskset -c 0 preen stats $shape.bin --clock-rate 2.6GHz --json | cmp - $shape.json
 	done
+	model_clean 2.6 ordinary.bin expected.clean
+	assert_switch_costs "$(<ordinary.json)" expected.clean
+	assert_json "$(<late.json)" "INDEX(.overhead).RELEASE_LATENCY | .max == 5 and
+		.samples == $(fields_of late.bin | awk -F , '$4 == 208 && $2 <= 5000' | wc -l)"
 }
 
 @test "rejected latencies are not left out silently" {
 	local count
 
 	gen_trace 4M >a.bin
-	count=$(ask 'SELECT implausible FROM streams' a.bin --clock-rate 2.6GHz)
+	count=$(model_clean 2.6 a.bin /dev/null | jq '.[6]')
 	((count > 0))
 	run -0 --separate-stderr preen stats a.bin --clock-rate 2.6GHz
 	assert_contains "$stderr" "rejected $count RELEASE_LATENCY"

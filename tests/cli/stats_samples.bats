@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The samples are ft2csv's, apart from its faults.
 load helpers
+load expected
 load live
 load samples
 
@@ -118,6 +119,9 @@ reference_gives() {
 	cp -r out first
 	preen export a.bin --to float32 -o out
 	diff -r first out
+	model_clean 0 a.bin expected.clean
+	diff <(perl -0777 -ne 'print "$_\n" for unpack "f*"' out/*=CXS.float32 | sort -n) \
+		<(switch_costs expected.clean)
 }
 
 @test "mended: unmatched lock STARTs take linear time" {

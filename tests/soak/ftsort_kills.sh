@@ -36,7 +36,11 @@ halfway=0
 for ((i = 0; i < kills; i++)); do
 	kind=${kinds[i % 3]}
 	cp "$kind.bin" trace.bin
-	kill_ftsort "$i" "${options[$kind]}" trace.bin 2>/dev/null || caught[$kind]=$((${caught[$kind]} + 1))
+	kill_ftsort "$i" "${options[$kind]}" trace.bin 2>/dev/null || {
+		status=$?
+		((status == 137)) || { echo "run $i ended with status $status" >&2 && exit 1; }
+		caught[$kind]=$((${caught[$kind]} + 1))
+	}
 	if cmp -s trace.bin "$kind.bin" || cmp -s trace.bin "$kind.done"; then
 		continue
 	elif [[ $kind != patched || $(records_of trace.bin) != "$records" ]]; then
