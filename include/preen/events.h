@@ -46,4 +46,10 @@ enum ft_event {
 #define FT_EVENT_IDS 256
 #define FT_END(start) ((start) + 1)
 
+/* LITMUS^RT takes this START's time from the calling program, and most programs leave it at 0. */
+static inline int ft_is_unstamped(unsigned int event, unsigned long long time)
+{
+	return event == FT_SYSCALL_IN && !time;
+}
+
 #endif

@@ -145,6 +145,8 @@ bool pairing_model_sample(const struct pairing_model *model, size_t first, struc
 		sample->verdict = counts(model, event, first) ? VERDICT_KEPT : VERDICT_NOT_RT;
 	} else if (event->kind == EVENT_CPU_PAIR) {
 		sample->verdict = match_by_cpu(model, event, sample);
+	} else if (start->event == FT_SYSCALL_IN && !ft_time(start)) {
+		sample->verdict = VERDICT_INCOMPLETE;
 	} else if (event_is_pair(event)) {
 		sample->verdict = match_by_pid(model, event, sample, &at);
 		sample->last = at;

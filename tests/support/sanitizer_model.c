@@ -19,10 +19,10 @@ static uint64_t model_lost(const struct ft_record *records, size_t count)
 	return count ? MAX(highest - lowest + 1 - (int64_t)count, 0) : 0;
 }
 
-static uint64_t model_rule_1(struct ft_record *records, size_t count, bool ties)
+static void model_rule_1(struct ft_record *records, size_t count, bool ties,
+			 struct sanitizer_counters *counters)
 {
 	struct ft_record *before[FT_MAX_CPUS] = { 0 }, *middle[FT_MAX_CPUS] = { 0 };
-	uint64_t marked = 0;
 
 	for (struct ft_record *next = records; next < records + count; next++) {
 		uint64_t p, x, n = ft_time(next);
@@ -33,14 +33,14 @@ static uint64_t model_rule_1(struct ft_record *records, size_t count, bool ties)
 		p = before[cpu] ? ft_time(before[cpu]) : n;
 		x = before[cpu] ? ft_time(middle[cpu]) : n;
 		if (p < n && !(ties ? p <= x && x <= n : p < x && x < n)) {
+			counters->unstamped += middle[cpu]->event == 10 && x == 0;
+			counters->non_monotonic++;
 			middle[cpu]->event = 255;
-			marked++;
 		} else {
 			before[cpu] = middle[cpu];
 		}
 		middle[cpu] = next;
 	}
-	return marked;
 }
 
 static size_t model_candidate(const struct ft_record *here, size_t count, uint32_t expected)
@@ -129,7 +129,7 @@ struct sanitizer_counters model_clean(const struct sanitizer_settings *settings,
 					       .lost = model_lost(records, count) };
 
 	model_rule_2(records, count, &counters);
-	counters.non_monotonic = model_rule_1(records, count, settings->ties_in_order);
+	model_rule_1(records, count, settings->ties_in_order, &counters);
 	if (settings->cycles_per_ns > 0)
 		counters.implausible = model_rule_3(records, count, settings->cycles_per_ns);
 	return counters;

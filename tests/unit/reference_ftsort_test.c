@@ -62,7 +62,7 @@ static void compare(uint64_t seed)
 	size_t count = hostile_trace(seed, ours, &settings.cycles_per_ns);
 	size_t size = count * sizeof(*ours);
 	int trace = memfd_create("trace", 0), summary = memfd_create("summary", 0);
-	struct sanitizer_counters got, expected;
+	struct sanitizer_counters got, expected = { 0 };
 
 	assert_int_equal(write_fully(trace, ours, size, 0), 0);
 	run_ftsort(trace, summary, settings.cycles_per_ns);

@@ -49,7 +49,7 @@ static void check_case(char *line)
 {
 	static const size_t chunks[] = { 1, 2, 3, 7, 64, 1023, 1024, 1025, 3073, MAX_RECORDS };
 	struct sanitizer_settings settings = { .foreign = FT_BIG_ENDIAN };
-	struct sanitizer_counters expected;
+	struct sanitizer_counters expected = { 0 };
 	uint64_t *const columns[] = { &expected.records,       &expected.lost,
 				      &expected.holes,	       &expected.reordered,
 				      &expected.non_monotonic, &expected.blocked_moves,

@@ -14,7 +14,7 @@ const struct stream_counter stream_counters[STREAM_COUNTERS] = {
 #name, offsetof(struct sanitizer_counters, name) \
 	}
 	COUNTER(records),	COUNTER(lost),		COUNTER(holes),	      COUNTER(reordered),
-	COUNTER(non_monotonic), COUNTER(blocked_moves), COUNTER(implausible),
+	COUNTER(non_monotonic), COUNTER(blocked_moves), COUNTER(implausible), COUNTER(unstamped),
 #undef COUNTER
 };
 

@@ -6,6 +6,7 @@
 #include <jansson.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "core/clock.h"
 #include "core/events.h"
@@ -16,6 +17,10 @@
 #define MANIFEST_JSON_STYLE (JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
 #define MAX_STREAMS ((size_t)STREAM_KINDS * FT_MAX_CPUS)
 #define STREAM_NAME_SIZE (NAME_MAX + 1 - (sizeof(".clean") - 1))
+
+/* Follows the number of unstamped STARTs, wherever a command tells of them. */
+#define UNSTAMPED_REMARK \
+	"SYSCALL_IN_STARTs were never stamped by their programs, and give no samples"
 
 struct stream_info {
 	char name[STREAM_NAME_SIZE]; /* its files are NAME.raw and NAME.clean */
@@ -133,6 +138,15 @@ static inline uint64_t stream_count_of(const struct stream_info *stream, size_t 
 static inline const char *byte_order_name(bool big_endian)
 {
 	return big_endian ? "big" : "little";
+}
+
+/* The records whose times were wrong, which leaves out those that never had one. */
+static inline uint64_t stream_rejected(const struct stream_info *stream)
+{
+	const struct sanitizer_counters *counters = &stream->counters;
+
+	return counters->non_monotonic - MIN(counters->unstamped, counters->non_monotonic) +
+	       counters->implausible;
 }
 
 /* Every record known to be missing, also from the very end where the source counts drops. */

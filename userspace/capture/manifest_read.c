@@ -143,6 +143,16 @@ static int parse_streams(struct manifest *manifest, json_t *streams, json_error_
 	return 0;
 }
 
+/* Release 0.1.0 did not count unstamped STARTs. Where it may have met some, readers count again. */
+static void distrust_old_counters(struct manifest *manifest, json_t *streams)
+{
+	for (size_t i = 0; i < manifest->stream_count; i++)
+		if (manifest->recorded.has[FT_SYSCALL_IN] &&
+		    manifest->streams[i].counters.non_monotonic &&
+		    !json_object_get(json_array_get(streams, i), "unstamped"))
+			stream_forget_cleaning(&manifest->streams[i]);
+}
+
 static int parse_root(struct manifest *manifest, json_t *root, json_error_t *error)
 {
 	static const char *const own_keys[] = { "format",  "complete", "byte_order", "clock",
@@ -158,6 +168,7 @@ static int parse_root(struct manifest *manifest, json_t *root, json_error_t *err
 	    parse_streams(manifest, streams, error) ||
 	    manifest_events_parse(manifest, events, error))
 		return -EINVAL;
+	distrust_old_counters(manifest, streams);
 	manifest->complete = complete;
 	for (size_t i = 0; i < ARRAY_SIZE(own_keys); i++)
 		json_object_del(root, own_keys[i]);

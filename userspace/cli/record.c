@@ -154,7 +154,11 @@ static int start(struct recording *recording)
 		err = destination_create_capture(&recording->destination, recorder,
 						 recording->options.output);
 	if (!err) {
-		report_missing_events(&recording->manifest, &recording->options.request.events);
+		if (recording->options.event_word_count) {
+			report_missing_events(&recording->manifest,
+					      &recording->options.request.events);
+			recorder->unseen = recording->manifest.recorded;
+		}
 		manifest_note_unknown_rate(&recording->manifest);
 		err = recorder_start(recorder);
 	}
@@ -178,7 +182,8 @@ static int record(struct recording *recording)
 	}
 	if (path)
 		err = destination_finish(&recording->destination, recorder) ?: err;
-	report_end(recorder, path);
+	report_end(recorder, path, recording->options.event_words,
+		   recording->options.event_word_count);
 	return err;
 }
 
@@ -197,7 +202,8 @@ static int run_recording(struct recording *recording)
 		return STATUS_USAGE;
 	if (start(recording) || record(recording))
 		return STATUS_FAILURE;
-	if (recorder->watch.triggered || (options->fail_on_loss && recorder->loss))
+	if (recorder->watch.triggered ||
+	    (options->fail_on_loss && (recorder->loss || recorder->loss_possible)))
 		return STATUS_ALARM;
 	return STATUS_OK;
 }

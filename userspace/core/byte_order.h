@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Records from a machine of the other byte order. */
+/*
+ * Converts records from and to the other byte order, bit fields included. Converting there and back
+ * gives the same bytes.
+ */
 #ifndef PREEN_CORE_BYTE_ORDER_H
 #define PREEN_CORE_BYTE_ORDER_H
 

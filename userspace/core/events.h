@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The event table at run time: the built-in events and a fork's. */
+/*
+ * The event table at run time: the built-in events and a fork's. No two share an id or a name, and
+ * every name is a plain word.
+ */
 #ifndef PREEN_CORE_EVENTS_H
 #define PREEN_CORE_EVENTS_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* From one stream's clean records to samples, for all events in one pass. */
+/*
+ * Turns one stream's clean records into samples, for all events in one pass. Every START gives one
+ * sample, whose verdict says whether it is a measurement.
+ */
 #ifndef PREEN_CORE_PAIRING_H
 #define PREEN_CORE_PAIRING_H
 

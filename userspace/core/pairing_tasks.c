@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Pairs that are matched by pid. Any other record of a task ends its pair, so it has at most one.
- */
+/* Pairs that are matched by pid. A task has one open at most, since a second START ends it. */
 #include "core/pairing_state.h"
 
 /* The link that leads to @pid's open pair, or the empty one where it would go. */
@@ -18,7 +17,9 @@ static bool task_open(struct pairing *pairing, const struct ft_record *start)
 	uint32_t number = pairing->free_tasks;
 	struct open_task *task;
 
-	if (pairing->open_tasks == pairing->settings.max_tasks)
+	/* Rule 1 cannot mark a CPU's first record, and its sample would be the time since boot. */
+	if (pairing->open_tasks == pairing->settings.max_tasks ||
+	    ft_is_unstamped(start->event, ft_time(start)))
 		return false;
 	if (number)
 		pairing->free_tasks = pairing->tasks[number - 1].next;

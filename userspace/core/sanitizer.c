@@ -118,6 +118,7 @@ struct sanitizer_counters sanitizer_counters(const struct sanitizer *sanitizer)
 		.non_monotonic = sanitizer->judge.non_monotonic,
 		.blocked_moves = sanitizer->reorder.blocked_moves,
 		.implausible = sanitizer->judge.implausible,
+		.unstamped = sanitizer->judge.unstamped,
 	};
 }
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The three cleaning rules, applied to one stream as it arrives. */
+/*
+ * The three cleaning rules, applied to one stream as it arrives. The result does not depend on how
+ * the stream is cut into pieces, and the memory needed does not grow with it.
+ */
 #ifndef PREEN_CORE_SANITIZER_H
 #define PREEN_CORE_SANITIZER_H
 
@@ -22,6 +25,7 @@ struct sanitizer_counters {
 	uint64_t non_monotonic;
 	uint64_t blocked_moves;
 	uint64_t implausible;
+	uint64_t unstamped; /* how many of the non_monotonic ones ft_is_unstamped() */
 };
 
 /* Rule 3's verdict on the latencies of one CPU from index @first to index @last. */

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Rule 2, which puts records in the order of their sequence numbers. */
+/*
+ * Rule 2, which puts records in the order of their sequence numbers. It holds back a bounded window
+ * of them, and removes none.
+ */
 #ifndef PREEN_CORE_SANITIZER_ORDER_H
 #define PREEN_CORE_SANITIZER_ORDER_H
 

@@ -133,7 +133,7 @@ static void add_latency(struct cpu_times *cpu, uint64_t index, uint64_t latency)
 
 static inline void keep_open_record(struct cpu_times *cpu)
 {
-	/* The other slot is never read, and saves a branch that no processor could predict. */
+	/* Other events go to a slot that nobody reads, which saves an unpredictable branch. */
 	cpu->kept[cpu->open_event == FT_SCHED ? LOWER : !LOWER] =
 		(struct bound){ cpu->open_time, cpu->open_index + 1 };
 	cpu->previous_time = cpu->open_time;
@@ -149,6 +149,7 @@ static int mark_outlier(struct time_judge *judge, const struct cpu_times *cpu, u
 	int err = settings->observe ? settings->observe(settings->observer, &decision) : 0;
 
 	judge->non_monotonic++;
+	judge->unstamped += ft_is_unstamped(cpu->open_event, cpu->open_time);
 	return err ? err : judge->output->mark(judge->context, cpu->open_index);
 }
 
@@ -169,7 +170,7 @@ static int close_open_record(struct time_judge *judge, struct cpu_times *cpu, bo
 	}
 	waiting_append(&cpu->before_open, &cpu->after_open);
 	cpu->after_open.end = 0;
-	/* Any upper bound is still to come, so a hole since the lower one saves them all. */
+	/* Rule 3 judges no latency whose two bounds have a hole between them. */
 	if (cpu->kept[LOWER].end <= judge->run_start)
 		cpu->before_open.end = 0;
 	cpu->has_latencies = cpu->before_open.end != 0;
@@ -320,6 +321,7 @@ void time_judge_join(struct time_judge *judge, const struct time_judge *from,
 	judge->run_start = to->run_start;
 	judge->non_monotonic += to->non_monotonic - from->non_monotonic;
 	judge->implausible += to->implausible - from->implausible;
+	judge->unstamped += to->unstamped - from->unstamped;
 }
 
 /* The index of the CPU's first latency that may yet be marked, or @judge->judged. */

@@ -43,6 +43,7 @@ struct time_judge {
 	uint64_t run_start; /* the index just after the latest hole */
 	uint64_t non_monotonic;
 	uint64_t implausible;
+	uint64_t unstamped;
 	unsigned int cycles_shift;
 	size_t stride; /* how many records to judge before looking for a quiet run again */
 	bool finished;

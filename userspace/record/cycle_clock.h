@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The counter that LITMUS^RT stamps its records with, as seen from user space. */
+/*
+ * The counter that LITMUS^RT stamps its records with, as seen from user space. Where a program
+ * cannot read it, its rate stays unknown and is never guessed.
+ */
 #ifndef PREEN_RECORD_CYCLE_CLOCK_H
 #define PREEN_RECORD_CYCLE_CLOCK_H
 

@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "record/describe.h"
+#include "record/housekeeping.h"
 
 int active_plugin(char *name, size_t size)
 {
@@ -30,6 +31,7 @@ static void describe_machine(json_t *about, char *const *command)
 {
 	json_t *words = command ? json_array() : json_null();
 	struct utsname names;
+	int master = release_master();
 	char plugin[64];
 
 	uname(&names);
@@ -41,6 +43,8 @@ static void describe_machine(json_t *about, char *const *command)
 	json_object_set_new(about, "plugin",
 			    active_plugin(plugin, sizeof(plugin)) ? json_null() :
 								    json_text(plugin));
+	if (master >= 0)
+		json_object_set_new(about, "release_master", json_integer(master));
 	for (; command && *command; command++)
 		json_array_append_new(words, json_text(*command));
 	json_object_set_new(about, "command", words);

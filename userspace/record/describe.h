@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the manifest says of the machine and the run. */
+/*
+ * Puts what is known of the machine and the run into the manifest: at the start all that can be
+ * said then, so that a killed recording has it too, and at the end the rest.
+ */
 #ifndef PREEN_RECORD_DESCRIBE_H
 #define PREEN_RECORD_DESCRIBE_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The files of a recording: a capture directory, or the wrappers' loose files. */
+/*
+ * The files of a recording: a capture directory, or the wrappers' loose files. No earlier data is
+ * overwritten, and a recording that never began leaves nothing behind.
+ */
 #ifndef PREEN_RECORD_DESTINATION_H
 #define PREEN_RECORD_DESTINATION_H
 

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <sched.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/time.h>
 #include <unistd.h>
 
 #include "base/message.h"
 #include "record/device.h"
-#include "record/signals.h"
 
 #define GUARD_US 1000
 
@@ -55,26 +55,4 @@ int device_calibrate(int fd, const char *path)
 	}
 	sched_setaffinity(0, sizeof(usual), &usual);
 	return err;
-}
-
-static void *close_one(void *fd)
-{
-	close(*(const int *)fd);
-	return NULL;
-}
-
-void devices_close(const int *fds, size_t count)
-{
-	pthread_t threads[count + 1];
-	size_t started = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		if (i + 1 < count &&
-		    !start_deaf_thread(&threads[started], close_one, (void *)&fds[i]))
-			started++;
-		else
-			close(fds[i]);
-	}
-	while (started)
-		pthread_join(threads[--started], NULL);
 }

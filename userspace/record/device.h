@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Operations on one open Feather-Trace device, or on many at once. */
+/* Operations on one open Feather-Trace device, be it LITMUS^RT's or the module's. None blocks. */
 #ifndef PREEN_RECORD_DEVICE_H
 #define PREEN_RECORD_DEVICE_H
 
@@ -16,8 +16,5 @@ ssize_t device_read_guarded(int fd, void *data, size_t size);
 
 /* Calibrates from each CPU in turn, and reports a failure. */
 int device_calibrate(int fd, const char *path);
-
-/* LITMUS^RT sleeps a second in each close, so they overlap. */
-void devices_close(const int *fds, size_t count);
 
 #endif

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Finding the Feather-Trace devices. */
+/*
+ * Finds the Feather-Trace devices under any name that a release or a small system gives them. It
+ * opens none.
+ */
 #ifndef PREEN_RECORD_DEVICE_FILES_H
 #define PREEN_RECORD_DEVICE_FILES_H
 

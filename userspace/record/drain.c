@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -25,7 +26,7 @@ static void drain_stop(struct recorder *recorder, enum stop_reason reason)
 		recorder->error = err;
 	for (size_t i = 0; i < recorder->manifest->stream_count; i++)
 		recorder->lanes[i].behind = true;
-	/* Now, because a real-time workload could keep us from finishing the files. */
+	/* End the command at once: a real-time one could keep us from finishing the files. */
 	if (reason != STOP_END_OF_INPUT && signals_stop_request() != SIGINT)
 		workload_terminate(&recorder->workload);
 	if (recorder->settings.show)
@@ -45,14 +46,15 @@ static void check_files(struct recorder *recorder, size_t stream)
 {
 	struct sink *sink = &recorder->sinks[stream];
 
-	/* After a kill, the raw file would be read as the wrong thing. */
+	/* A pipe has shown its kind. Store that now, or after a kill its file would be misread. */
 	if (sink->retyped && recorder->save_manifest)
 		drain_fail(recorder,
 			   recorder->save_manifest(recorder->destination, recorder->manifest));
 	sink->retyped = false;
 	drain_fail(recorder, sink->raw.error);
 	if (sink->clean.error && sink->clean.path) {
-		/* On a full disk, the raw files can use the space. */
+		/* The clean file has failed. Empty it, so that on a full disk the raw files get its
+		 * space. */
 		if (ftruncate(recorder->files[stream].clean.fd, 0))
 			fail_errno(errno, "%s", sink->clean.path);
 		sink->clean.path = NULL;
@@ -138,6 +140,37 @@ static int64_t unread_since(const struct recorder *recorder, size_t stream, int6
 	return can_drop(recorder, stream) && !lane->ended ? lane->pace.emptied_at : now;
 }
 
+static void cross_off_events(struct recorder *recorder, const struct ft_record *records,
+			     size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		recorder->unseen.has[records[i].event] = false;
+}
+
+/* These look only at a kernel's records, which come whole and in this machine's byte order. */
+static void look_at_records(struct recorder *recorder, size_t stream, size_t size, int64_t now)
+{
+	const void *data = recorder->lanes[stream].read.parts[0].iov_base;
+
+	if (recorder->source.streams[stream].needs_forecast)
+		forecast_take(&recorder->forecast, data, size / sizeof(struct st_record), now);
+	else if (recorder->manifest->streams[stream].kind != STREAM_SCHED &&
+		 memchr(&recorder->unseen, true, sizeof(recorder->unseen)))
+		cross_off_events(recorder, data, size / sizeof(struct ft_record));
+}
+
+static void note_emptied(struct recorder *recorder, size_t stream, int64_t now)
+{
+	struct lane *lane = &recorder->lanes[stream];
+
+	if (source_stream_was_full(&recorder->source.streams[stream], lane->pace.bytes)) {
+		recorder->manifest->streams[stream].loss_possible = true;
+		lane->first_full_at = lane->first_full_at ?: now;
+		lane->last_full_at = now;
+	}
+	pace_emptied(&lane->pace, now);
+}
+
 static void take_read(struct recorder *recorder, size_t stream, int64_t now)
 {
 	struct lane *lane = &recorder->lanes[stream];
@@ -148,6 +181,7 @@ static void take_read(struct recorder *recorder, size_t stream, int64_t now)
 	if (got > 0) {
 		recorder->bytes += got;
 		lane->pace.bytes += got;
+		look_at_records(recorder, stream, got, now);
 		err = sink_commit(&recorder->sinks[stream], got);
 		drain_fail(recorder, err);
 		lane->ended = err;
@@ -161,7 +195,23 @@ static void take_read(struct recorder *recorder, size_t stream, int64_t now)
 	lane->behind = got > 0 && ((size_t)got == lane->read.parts[0].iov_len ||
 				   !can_drop(recorder, stream) || recorder->stop_reason);
 	if (!lane->behind)
-		pace_emptied(&lane->pace, now);
+		note_emptied(recorder, stream, now);
+}
+
+static void follow_forecast(struct recorder *recorder, int64_t now)
+{
+	int64_t wait = 0;
+
+	for (size_t i = 0; i < recorder->manifest->stream_count; i++) {
+		const struct source_stream *stream = &recorder->source.streams[i];
+
+		if (!stream->needs_forecast)
+			continue;
+		if (!wait)
+			wait = forecast_wait(&recorder->forecast,
+					     stream->capacity / sizeof(struct st_record), now);
+		pace_limit(&recorder->lanes[i].pace, wait);
+	}
 }
 
 static bool is_due(const struct recorder *recorder, const struct lane *lane, int64_t horizon)
@@ -207,6 +257,7 @@ static void sweep(struct recorder *recorder, int64_t now, int64_t horizon)
 			take_read(recorder, i, now);
 		recorder->lanes[i].ended |= err != 0;
 	}
+	follow_forecast(recorder, now);
 }
 
 static void trim_history(struct recorder *recorder, int64_t now)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The loop that moves records from the source to the sinks. */
+/*
+ * The loop that moves records from the source to the sinks. It reads every stream in one sweep,
+ * sleeps as long as is safe, and after a stop reads each to its end.
+ */
 #ifndef PREEN_RECORD_DRAIN_H
 #define PREEN_RECORD_DRAIN_H
 

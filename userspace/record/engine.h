@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How the recorder reads, writes and sleeps: io_uring, or read() and a writer thread. */
+/*
+ * How the recorder reads, writes and sleeps: io_uring, or read() and a writer thread. Both give the
+ * same files, and under neither does a slow write hold up a read.
+ */
 #ifndef PREEN_RECORD_ENGINE_H
 #define PREEN_RECORD_ENGINE_H
 

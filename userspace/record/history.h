@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The recent past of every stream, in bounded memory, for --keep-last. */
+/*
+ * The recent past of every stream, for --keep-last. It stays within the memory that it is given,
+ * by forgetting the oldest records first.
+ */
 #ifndef PREEN_RECORD_HISTORY_H
 #define PREEN_RECORD_HISTORY_H
 

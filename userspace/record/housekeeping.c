@@ -20,7 +20,8 @@ static void add_listed(cpu_set_t *cpus, const char *path)
 		CPU_OR(cpus, cpus, &listed);
 }
 
-/* Fails if that leaves no CPU that is online and in our cpuset. */
+/* Moves to those of @cpus that are not @avoided. Fails if that leaves no CPU that is online and in
+ * our cpuset. */
 static bool move_within(const cpu_set_t *cpus, const cpu_set_t *avoided)
 {
 	cpu_set_t rest;
@@ -30,10 +31,37 @@ static bool move_within(const cpu_set_t *cpus, const cpu_set_t *avoided)
 	return !sched_setaffinity(0, sizeof(rest), &rest);
 }
 
+int release_master(void)
+{
+	char line[32];
+	uint64_t cpu;
+
+	/* It reads NO_CPU if there is none. */
+	if (read_first_line("/proc/litmus/release_master", line, sizeof(line)) ||
+	    parse_count(line, CPU_SETSIZE - 1, &cpu))
+		return -1;
+	return (int)cpu;
+}
+
+/* LITMUS^RT's tasks outrank every Linux task, and only this CPU is sure to be free of them. */
+static bool move_to_release_master(void)
+{
+	int cpu = release_master();
+	cpu_set_t master;
+
+	if (cpu < 0)
+		return false;
+	CPU_ZERO(&master);
+	CPU_SET(cpu, &master);
+	return !sched_setaffinity(0, sizeof(master), &master);
+}
+
 static void move_aside(const struct manifest *manifest)
 {
 	cpu_set_t allowed, online, isolated, measured;
 
+	if (move_to_release_master())
+		return;
 	sched_getaffinity(0, sizeof(allowed), &allowed);
 	CPU_ZERO(&online);
 	add_listed(&online, ONLINE_CPUS);
@@ -71,6 +99,7 @@ int housekeeping_prioritize(int priority)
 
 bool housekeeping_lock_memory(void)
 {
-	/* As it is touched: --keep-last reserves far more than it usually needs. */
+	/* Pages are locked only once they are touched: --keep-last reserves far more than it
+	 * usually needs. */
 	return !mlockall(MCL_CURRENT | MCL_ONFAULT);
 }

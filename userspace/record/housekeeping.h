@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Keeping the recorder out of the way of what it measures. */
+/*
+ * Keeps the recorder out of the way of what it measures: its CPUs, its priority and its memory.
+ * The traced command inherits none of these.
+ */
 #ifndef PREEN_RECORD_HOUSEKEEPING_H
 #define PREEN_RECORD_HOUSEKEEPING_H
 
@@ -9,9 +12,13 @@
 
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"
 
+/* The CPU that LITMUS^RT keeps free of real-time tasks; -1 if there is none. */
+int release_master(void);
+
 /*
- * Moves the caller to @cpus or, if that is empty, off the isolated CPUs and those that
- * @manifest's streams trace, and stores where it went. Threads started later follow it.
+ * Moves the caller to @cpus, and stores there where it went. If @cpus is empty, that is the
+ * release master, or else off the isolated CPUs and those that @manifest's streams trace.
+ * Threads started later follow it.
  */
 int housekeeping_move(cpu_set_t *cpus, const struct manifest *manifest);
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* When to read a stream next: seldom, because each wake-up is a context switch in the data. */
+/*
+ * When to read a stream next: seldom, because each wake-up is a context switch in the data, but
+ * before more than a set portion has piled up at the latest rate.
+ */
 #ifndef PREEN_RECORD_PACE_H
 #define PREEN_RECORD_PACE_H
 
@@ -20,15 +23,20 @@ struct pace {
 	uint64_t bytes; /* since then */
 };
 
+static inline void pace_limit(struct pace *pace, int64_t longest_wait)
+{
+	pace->longest_wait = MAX(MIN(longest_wait, TICK_NS), SHORTEST_WAIT_NS);
+	pace->wait = MIN(pace->wait, pace->longest_wait);
+}
+
 static inline void pace_init(struct pace *pace, size_t portion, int64_t longest_wait, int64_t now)
 {
 	*pace = (struct pace){
 		.portion = portion,
-		.longest_wait =
-			portion ? MAX(MIN(longest_wait, TICK_NS), SHORTEST_WAIT_NS) : TICK_NS,
 		.wait = portion ? SHORTEST_WAIT_NS : TICK_NS,
 		.emptied_at = now,
 	};
+	pace_limit(pace, portion ? longest_wait : TICK_NS);
 }
 
 /* The wait shrinks at once with a rising rate, and grows by steps when that falls. */

@@ -58,7 +58,7 @@ static int allocate_rings(struct recorder *recorder, size_t wanted)
 	recorder->rings = rings;
 	/* Huge pages make direct writes cheaper to set up. */
 	madvise(rings, rings_size(recorder), MADV_HUGEPAGE);
-	/* While tracing, a page fault would be ours to answer for. */
+	/* Touch every page now, so that no page fault of ours disturbs the traced machine. */
 	if (recorder->source.streams->capacity)
 		memset(rings, 0, rings_size(recorder));
 	return 0;
@@ -181,10 +181,10 @@ int recorder_start(struct recorder *recorder)
 	if (!recorder->settings.keep_last_ns)
 		attach_files(recorder);
 	recorder->memory_locked = housekeeping_lock_memory();
-	measure_cost(&recorder->cost);
 	err = recorder->source.ops->start(&recorder->source);
 	if (err)
 		return err;
+	measure_cost(&recorder->cost);
 	recorder->started_at = clock_ns(CLOCK_MONOTONIC);
 	for (size_t i = 0; i < recorder->manifest->stream_count; i++) {
 		const struct source_stream *stream = &recorder->source.streams[i];
@@ -198,7 +198,7 @@ int recorder_start(struct recorder *recorder)
 	return 0;
 }
 
-void recorder_count(struct recorder *recorder)
+static void count_loss(struct recorder *recorder)
 {
 	const struct source_ops *ops = recorder->source.ops;
 
@@ -206,10 +206,18 @@ void recorder_count(struct recorder *recorder)
 	for (size_t i = 0; i < recorder->manifest->stream_count; i++) {
 		struct stream_info *info = &recorder->manifest->streams[i];
 
-		sink_count(&recorder->sinks[i]);
 		info->dropped = ops->dropped ? ops->dropped(&recorder->source, i) : -1;
+		info->loss_possible &= info->dropped < 0;
 		recorder->loss += stream_loss(info);
 	}
+	recorder->loss_possible = manifest_loss_is_possible(recorder->manifest);
+}
+
+void recorder_count(struct recorder *recorder)
+{
+	for (size_t i = 0; i < recorder->manifest->stream_count; i++)
+		sink_count(&recorder->sinks[i]);
+	count_loss(recorder);
 }
 
 static void finish_sinks(struct recorder *recorder)
@@ -288,6 +296,25 @@ static void save_history(struct recorder *recorder)
 		manifest->clock.anchors[0] = history->anchor;
 	since = MAX(since, MAX(history->forgotten_until, recorder->started_at));
 	recorder->kept_ns = MAX(end - since, 0);
+	recorder->kept_since = since;
+}
+
+/* With --keep-last, the manifest is to tell only of the loss inside the window. */
+static void forget_earlier_loss(struct stream_info *info, const struct lane *lane,
+				uint64_t lost_in_run, int64_t since)
+{
+	if (lane->last_full_at && lane->last_full_at < since) {
+		info->dropped = MIN(info->dropped, 0);
+		info->loss_possible = false;
+	} else if (info->dropped > 0 && lost_in_run > info->counters.lost) {
+		/* The earlier drops left their gaps outside the window. */
+		info->dropped -=
+			(int64_t)MIN(lost_in_run - info->counters.lost, (uint64_t)info->dropped);
+	} else if (info->dropped > 0 && info->kind == STREAM_SCHED && lane->first_full_at < since) {
+		/* A schedule has no gaps to say how many fell on either side. */
+		info->dropped = -1;
+		info->loss_possible = true;
+	}
 }
 
 static void count_written(struct recorder *recorder)
@@ -297,16 +324,15 @@ static void count_written(struct recorder *recorder)
 		uint64_t lost_in_run = info->counters.lost;
 
 		sink_count(&recorder->sinks[i]);
-		/* Drops from before the kept window left their gaps there. */
-		if (info->dropped > 0 && lost_in_run > info->counters.lost)
-			info->dropped -= (int64_t)MIN(lost_in_run - info->counters.lost,
-						      (uint64_t)info->dropped);
+		forget_earlier_loss(info, &recorder->lanes[i], lost_in_run, recorder->kept_since);
 	}
 }
 
 int recorder_run(struct recorder *recorder)
 {
+	forecast_open(&recorder->forecast);
 	drain(recorder);
+	forecast_close(&recorder->forecast);
 	take_anchor(recorder, 1);
 	finish_sinks(recorder);
 	drain_fail(recorder, watch_finish(&recorder->watch));
@@ -316,8 +342,11 @@ int recorder_run(struct recorder *recorder)
 	if (recorder->settings.keep_last_ns && recorder->files)
 		save_history(recorder);
 	sync_files(recorder);
-	count_written(recorder);
 	measure_cost(&recorder->cost);
+	if (recorder->source.ops->finish)
+		recorder->source.ops->finish(&recorder->source);
+	count_loss(recorder);
+	count_written(recorder);
 	return recorder->error ?: recorder->clean_error;
 }
 

@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A recording from its start to its end, for `record` and the drop-ins alike. */
+/*
+ * A recording from its start to its end, for `record` and the drop-ins alike. It allocates before
+ * tracing starts, and loses records only in the kernel's buffers, where the loss is noticed.
+ */
 #ifndef PREEN_RECORD_RECORDER_H
 #define PREEN_RECORD_RECORDER_H
 
+#include "record/forecast.h"
 #include "record/history.h"
 #include "record/pace.h"
 #include "record/sink.h"
@@ -56,6 +60,8 @@ struct lane {
 	struct pace pace;
 	struct io_request read;
 	uint64_t remembered; /* bytes that the history has had */
+	int64_t first_full_at,
+		last_full_at; /* when the kernel's buffer was found full; 0 if never */
 	bool behind; /* more may be waiting than the last read took */
 	bool chosen; /* for this sweep */
 	bool ended;
@@ -83,11 +89,16 @@ struct recorder {
 	size_t ring_size;
 	struct watch watch;
 	struct history history;
+	struct forecast forecast;
+	struct event_set
+		unseen; /* the caller sets events here, and each is cleared when it comes */
 	bool memory_locked;
 	int64_t started_at, stopped_at;
+	int64_t kept_since; /* where the window of --keep-last begins; 0 without one */
 	int64_t kept_ns; /* how much of --keep-last there was room for */
 	uint64_t bytes;
 	uint64_t loss; /* over the whole run, also where only its end is kept */
+	bool loss_possible; /* likewise, beyond that count */
 	enum stop_reason stop_reason;
 	int error; /* the first that cost raw data */
 	int clean_error;

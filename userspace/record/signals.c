@@ -85,7 +85,7 @@ void signals_catch(bool second_interrupt_kills)
 
 	interrupt_kills = second_interrupt_kills;
 	fill_caught(&action.sa_mask);
-	/* nohup must go on meaning what it does. */
+	/* Under nohup, SIGHUP stays ignored. */
 	for (size_t i = 0; i < ARRAY_SIZE(caught); i++)
 		if (caught[i] != SIGHUP || !is_ignored(SIGHUP))
 			sigaction(caught[i], &action, NULL);

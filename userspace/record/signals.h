@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The signals that stop a recording or wake its loop. */
+/*
+ * The signals that stop a recording or wake its loop. Handlers only note them, and none is missed
+ * between the loop's last look and its sleep.
+ */
 #ifndef PREEN_RECORD_SIGNALS_H
 #define PREEN_RECORD_SIGNALS_H
 

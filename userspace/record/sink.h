@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where one stream's bytes go: to its raw file, and through the sanitizer to its clean one. */
+/*
+ * Where one stream's bytes go: to its raw file, and through the sanitizer to its clean one. A clean
+ * file that fails never stops the raw one.
+ */
 #ifndef PREEN_RECORD_SINK_H
 #define PREEN_RECORD_SINK_H
 

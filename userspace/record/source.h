@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where records come from: devices, eBPF or a replay. */
+/*
+ * Where records come from: devices, eBPF or a replay. A source has a stream for each buffer or
+ * file. It starts on all of them or on none, and reading one never blocks.
+ */
 #ifndef PREEN_RECORD_SOURCE_H
 #define PREEN_RECORD_SOURCE_H
 
@@ -31,7 +34,15 @@ struct source_stream {
 	bool signals_input; /* a pipe: SIGIO tells when it has news */
 	size_t capacity; /* bytes that can wait before any are dropped; 0 if none ever are */
 	int64_t longest_wait_ns; /* a burst after silence still fits if sweeps are this close */
+	bool needs_forecast; /* too small for a fixed longest wait: see forecast.h */
 };
+
+/* Whether @bytes, read without a pause, may be all that the buffer holds. A few can be unfinished.
+ */
+static inline bool source_stream_was_full(const struct source_stream *stream, uint64_t bytes)
+{
+	return stream->capacity && bytes >= stream->capacity - stream->capacity / 64;
+}
 
 struct source {
 	const struct source_ops *ops;
@@ -55,6 +66,8 @@ struct source_ops {
 	ssize_t (*read)(struct source *source, size_t stream, void *data, size_t size);
 	/* Afterwards every stream comes to its end. */
 	int (*stop)(struct source *source);
+	/* Optional: after the last read, does what it takes to learn the final drop counts. */
+	void (*finish)(struct source *source);
 	/* Optional: the stream's own count of dropped records so far, or -1. */
 	int64_t (*dropped)(struct source *source, size_t stream);
 	/* Optional: reads the timestamps' clock beside CLOCK_MONOTONIC; false if it cannot. */

@@ -12,14 +12,12 @@
 #include "base/message.h"
 #include "record/cycle_clock.h"
 #include "record/device.h"
+#include "record/device_close.h"
 #include "record/device_files.h"
 
-/* LITMUS^RT does not tell its buffer sizes: these are the least that it is built with. */
+/* The smallest buffers that LITMUS^RT can be built with, for when its log does not tell. */
 #define LITMUS_OVERHEAD_RECORDS 65536
-#define LITMUS_SCHED_RECORDS 512
-
-/* Records a second that a CPU may suddenly produce, from real-time tasks alone. */
-#define LITMUS_SCHED_BURST 100000
+#define LITMUS_SCHED_RECORDS 256
 
 /* What a read of an empty device does under O_NONBLOCK. */
 enum when_empty {
@@ -34,6 +32,10 @@ struct devices {
 	size_t enabled[MAX_STREAMS]; /* how many of the device's ids are on */
 	size_t open_count;
 	bool is_module;
+	bool is_litmus; /* not so for just any device that ftcat is given */
+	struct kernel_log log;
+	int64_t dropped_before[MAX_STREAMS]; /* LITMUS^RT's count at the start; -1 if unknown */
+	int64_t dropped[MAX_STREAMS]; /* since then; -1 if unknown, as it is until the close */
 	enum when_empty when_empty;
 	bool stopped;
 };
@@ -116,6 +118,11 @@ static int add_found(struct source *source, const struct source_request *request
 	return 0;
 }
 
+static int open_device(const char *path)
+{
+	return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+}
+
 static int open_all(struct source *source, struct devices *devices)
 {
 	const struct source_request *request = devices->request;
@@ -124,7 +131,7 @@ static int open_all(struct source *source, struct devices *devices)
 	for (size_t i = 0; i < manifest->stream_count; i++) {
 		const struct stream_info *info = &manifest->streams[i];
 		const char *path = request->path_count ? request->paths[0] : info->origin;
-		int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+		int fd = open_device(path);
 
 		if (fd < 0 && errno == ENODEV && info->kind == STREAM_SCHED && info->cpu >= 0) {
 			note("%s: left out, as its CPU is offline", path);
@@ -144,18 +151,21 @@ static void describe_stream(struct source *source, struct devices *devices, size
 {
 	struct source_stream *stream = &source->streams[index];
 	enum stream_kind kind = source->manifest->streams[index].kind;
-	uint64_t records = kind == STREAM_SCHED ? LITMUS_SCHED_RECORDS : LITMUS_OVERHEAD_RECORDS;
+	uint64_t records = kind == STREAM_SCHED ?
+				   devices->log.sched_records ?: LITMUS_SCHED_RECORDS :
+			   devices->log.overhead_records ?:
+							   LITMUS_OVERHEAD_RECORDS;
 	struct ft_device_status status;
 
+	devices->dropped[index] = -1;
 	stream->longest_wait_ns = INT64_MAX;
 	if (devices->is_module && device_status(devices->fds[index], &status)) {
 		records = status.capacity;
 		stream->fd = devices->fds[index];
 		stream->nowait = true;
 		stream->longest_wait_ns = (int64_t)records * NS_PER_S / FT_MODULE_BURST;
-	} else if (kind == STREAM_SCHED) {
-		stream->longest_wait_ns = (int64_t)records * NS_PER_S / LITMUS_SCHED_BURST;
 	}
+	stream->needs_forecast = !devices->is_module && kind == STREAM_SCHED;
 	stream->capacity = MIN(records * stream_record_size(kind), SIZE_MAX);
 }
 
@@ -188,7 +198,10 @@ static void describe_events(struct source *source, const struct devices *devices
 	}
 }
 
-/* A device with no event enabled would read as ended. If all are such, the caller says why. */
+/*
+ * A device with no event enabled would read as ended, so it is left out. One is kept if all are
+ * such, which lets the caller go on to say why the events are missing.
+ */
 static void leave_out_eventless(struct source *source, struct devices *devices)
 {
 	struct manifest *manifest = source->manifest;
@@ -219,12 +232,20 @@ static int devices_open(struct source *source, const struct source_request *requ
 		return fail_errno(ENOMEM, "devices");
 	source->state = devices;
 	devices->request = request;
+	devices->log.fd = -1;
+	devices->is_litmus = device_files_exist();
+	if (devices->is_litmus)
+		kernel_log_open(&devices->log);
 	err = request->path_count ? add_named(source, request) : add_found(source, request);
 	if (!err)
 		err = open_all(source, devices);
 	if (err)
 		return err;
 	devices->is_module = device_status(devices->fds[0], &status);
+	devices->is_litmus &= !devices->is_module;
+	if (devices->is_module)
+		kernel_log_close(&devices->log);
+	kernel_log_catch_up(&devices->log);
 	devices->when_empty = devices->is_module ? EMPTY_RETURNS : EMPTY_UNTRIED;
 	describe_events(source, devices, &status);
 	leave_out_eventless(source, devices);
@@ -251,26 +272,79 @@ int device_source_calibrate(struct source *source)
 	return err;
 }
 
-/* Two readers would split a device's records, and a schedule has no numbers to show it. */
-static int claim(int fd, const struct stream_info *info)
+/*
+ * Keeps out a second recording, since two readers would split the records. Then empties a
+ * sched_trace buffer, which outlives a close. One that is full may have dropped records that no
+ * earlier count includes.
+ */
+static int claim(struct source *source, struct devices *devices, size_t stream)
 {
+	const struct stream_info *info = &source->manifest->streams[stream];
 	struct st_record stale[LITMUS_SCHED_RECORDS];
 	ssize_t got;
 	size_t bytes = 0;
 
-	if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+	if (flock(devices->fds[stream], LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
 		return fail(EBUSY, "%s: another recording is reading it", info->origin);
 	if (info->kind != STREAM_SCHED)
 		return 0;
-	/* These buffers outlive a close, and a kernel may be built with larger ones. */
 	do {
-		got = device_read_guarded(fd, stale, sizeof(stale));
+		got = device_read_guarded(devices->fds[stream], stale, sizeof(stale));
 		bytes += MAX(got, 0);
 	} while (got == sizeof(stale));
 	if (bytes)
 		note("%s: left out %zu records from before this recording", info->origin,
 		     bytes / sizeof(*stale));
+	if (source_stream_was_full(&source->streams[stream], bytes))
+		devices->dropped_before[stream] = -1;
 	return 0;
+}
+
+/* A sched_trace device tells its count only when it is closed, so this takes a second. */
+static int ask_for_earlier_drops(struct source *source, struct devices *devices)
+{
+	const struct stream_info *infos = source->manifest->streams;
+	struct closing closings[MAX_STREAMS];
+	size_t streams[MAX_STREAMS], count = 0;
+	int err = 0;
+
+	for (size_t i = 0; i < devices->open_count; i++) {
+		if (infos[i].kind == STREAM_SCHED && devices->dropped_before[i] < 0) {
+			closings[count].fd = devices->fds[i];
+			streams[count++] = i;
+			devices->fds[i] = -1;
+		}
+	}
+	devices_close(closings, count, &devices->log, count);
+	for (size_t i = 0; i < count && !err; i++) {
+		size_t stream = streams[i];
+
+		devices->dropped_before[stream] = closings[i].logged;
+		devices->fds[stream] = open_device(infos[stream].origin);
+		err = devices->fds[stream] < 0 ? fail_errno(errno, "%s", infos[stream].origin) :
+						 claim(source, devices, stream);
+	}
+	return err;
+}
+
+static int claim_all(struct source *source, struct devices *devices)
+{
+	const struct stream_info *infos = source->manifest->streams;
+	size_t overheads = 0;
+	int err = 0;
+
+	for (size_t i = 0; i < devices->open_count; i++)
+		overheads += infos[i].kind != STREAM_SCHED;
+	for (size_t i = 0; i < devices->open_count && !err; i++) {
+		/* An overhead buffer is new, unless another program had its device open. */
+		if (infos[i].kind != STREAM_SCHED)
+			devices->dropped_before[i] =
+				devices->log.overhead_buffers >= overheads ? 0 : -1;
+		else
+			devices->dropped_before[i] = devices->log.sched_drops[infos[i].cpu];
+		err = claim(source, devices, i);
+	}
+	return err || devices->log.fd < 0 ? err : ask_for_earlier_drops(source, devices);
 }
 
 static int devices_stop(struct source *source)
@@ -291,7 +365,8 @@ static int devices_stop(struct source *source)
 		if (cause)
 			err = fail_errno(cause, "%s: cannot disable its events",
 					 source->manifest->streams[i].origin);
-		/* Only devices_read() knows that an empty device has now ended. */
+		/* From now on devices_read() does the reading, since it takes "empty" to mean
+		 * "ended". */
 		source->streams[i].fd = -1;
 	}
 	return err;
@@ -313,10 +388,8 @@ static int enable(struct source *source, struct devices *devices, size_t stream)
 static int devices_start(struct source *source)
 {
 	struct devices *devices = source->state;
-	int err = 0;
+	int err = devices->request->path_count ? 0 : claim_all(source, devices);
 
-	for (size_t i = 0; i < devices->open_count && !devices->request->path_count && !err; i++)
-		err = claim(devices->fds[i], &source->manifest->streams[i]);
 	for (size_t i = 0; i < devices->open_count && !err; i++)
 		err = enable(source, devices, i);
 	if (err)
@@ -347,7 +420,8 @@ static ssize_t read_untried(struct source *source, size_t stream, char *data, si
 	struct devices *devices = source->state;
 	ssize_t got = device_read_guarded(devices->fds[stream], data, size), last = got;
 
-	/* A busy device is empty only just after a read. */
+	/* To learn how an empty device behaves, read again now: a busy one is empty at no other
+	 * time. */
 	if (got > 0 && (size_t)got < size)
 		last = device_read_guarded(devices->fds[stream], data + got, size - got);
 	learn_from_empty_read(source, devices, stream, last);
@@ -380,7 +454,73 @@ static int64_t devices_dropped(struct source *source, size_t stream)
 
 	return devices->is_module && device_status(devices->fds[stream], &status) ?
 		       (int64_t)status.dropped :
-		       -1;
+		       devices->dropped[stream];
+}
+
+static void close_all(struct devices *devices, struct closing *closings, bool wants_counts)
+{
+	for (size_t i = 0; i < devices->open_count; i++)
+		closings[i].fd = devices->fds[i];
+	devices_close(closings, devices->open_count, &devices->log, wants_counts);
+	devices->open_count = 0;
+}
+
+/* Probes are global: if another program keeps them on, drops go on after this recording's end. */
+static bool is_still_traced(const struct devices *devices)
+{
+	struct st_record record;
+
+	for (size_t i = 0; i < devices->open_count; i++)
+		if (device_read_guarded(devices->fds[i], &record, sizeof(record)) > 0)
+			return true;
+	return false;
+}
+
+static int64_t count_drops(const struct stream_info *info, int64_t before, int64_t after)
+{
+	uint32_t dropped = (uint32_t)(after - before);
+
+	/* A buffer that was never full has dropped nothing, whatever it had dropped before. */
+	if (!info->loss_possible)
+		return info->kind == STREAM_SCHED || before == 0 ? 0 : -1;
+	return before < 0 || after < 0 || dropped < info->counters.lost ? -1 : (int64_t)dropped;
+}
+
+static void devices_finish(struct source *source)
+{
+	struct devices *devices = source->state;
+	struct manifest *manifest = source->manifest;
+	bool is_named = devices->request->path_count, has_schedule = false;
+	struct closing closings[MAX_STREAMS];
+	uint64_t as_of;
+
+	if (!devices->is_litmus)
+		return;
+	kernel_log_catch_up(&devices->log);
+	as_of = devices->log.next_message;
+	/* Scripts run an ftcat for each device, and those would have to count one after the other.
+	 */
+	close_all(devices, closings,
+		  !is_named && manifest_loss_is_possible(manifest) && !is_still_traced(devices));
+	for (size_t i = 0; i < manifest->stream_count; i++) {
+		struct stream_info *info = &manifest->streams[i];
+		int64_t before = devices->dropped_before[i];
+
+		if (!closings[i].was_last) {
+			note("%s: another program has it open, and may have taken records",
+			     info->origin);
+			info->loss_possible = true;
+		} else if (!is_named) {
+			devices->dropped[i] = count_drops(info, before, closings[i].logged);
+		}
+		if (info->kind == STREAM_SCHED && !is_named) {
+			devices->log.sched_drops[info->cpu] =
+				info->loss_possible ? closings[i].logged : before;
+			has_schedule = true;
+		}
+	}
+	if (has_schedule)
+		kernel_log_leave_counts(&devices->log, as_of);
 }
 
 static bool devices_anchor(struct source *source, struct clock_anchor *anchor)
@@ -397,9 +537,12 @@ static bool devices_anchor(struct source *source, struct clock_anchor *anchor)
 static void devices_release(struct source *source)
 {
 	struct devices *devices = source->state;
+	struct closing closings[MAX_STREAMS];
 
-	if (devices)
-		devices_close(devices->fds, devices->open_count);
+	if (!devices)
+		return;
+	close_all(devices, closings, false);
+	kernel_log_close(&devices->log);
 	free(devices);
 }
 
@@ -409,6 +552,7 @@ const struct source_ops device_source = {
 	.start = devices_start,
 	.read = devices_read,
 	.stop = devices_stop,
+	.finish = devices_finish,
 	.dropped = devices_dropped,
 	.anchor = devices_anchor,
 	.close = devices_release,

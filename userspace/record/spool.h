@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One output file, and the ring that holds its newest bytes. */
+/*
+ * One output file, and the ring that holds its newest bytes. Writes go on in the background, and
+ * the file is a true prefix of the stream at every instant.
+ */
 #ifndef PREEN_RECORD_SPOOL_H
 #define PREEN_RECORD_SPOOL_H
 

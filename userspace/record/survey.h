@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* What this machine could record, for `preen list`. It needs no privilege and enables nothing. */
 #ifndef PREEN_RECORD_SURVEY_H
 #define PREEN_RECORD_SURVEY_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Pairs clean records as they come, for the live view and for --stop-on. */
+/*
+ * Pairs clean records as they come, for the live view and for --stop-on. Only a sample that
+ * `preen stats` would keep can stop a recording.
+ */
 #ifndef PREEN_RECORD_WATCH_H
 #define PREEN_RECORD_WATCH_H
 

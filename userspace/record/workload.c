@@ -76,7 +76,8 @@ void workload_terminate(struct workload *workload)
 	workload->ended_by_us = true;
 	kill(workload->pid, SIGTERM);
 	kill(workload->pid, SIGCONT);
-	/* One that never started may be deaf to that. */
+	/* A child that still waits to start may ignore the signal, but ends when the socket does.
+	 */
 	shutdown(workload->socket, SHUT_WR);
 }
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The command after --. */
+/*
+ * Runs the command after --. It starts only once tracing has, and does not outlive the recorder's
+ * normal end.
+ */
 #ifndef PREEN_RECORD_WORKLOAD_H
 #define PREEN_RECORD_WORKLOAD_H
 

@@ -21,8 +21,45 @@ void report_missing_events(const struct manifest *manifest, const struct event_s
 
 void report_loss(const struct recorder *recorder)
 {
+	const char *advice = manifest_loss_advice(recorder->manifest);
+
 	if (recorder->loss)
-		note("%" PRIu64 " records were lost", recorder->loss);
+		note("%" PRIu64 " records were lost%s", recorder->loss,
+		     recorder->loss_possible ? ", and perhaps more that could not be counted" : "");
+	else if (recorder->loss_possible)
+		note("records may have been lost, and could not be counted");
+	if (advice && (recorder->loss || recorder->loss_possible))
+		note("%s", advice);
+}
+
+void report_emptiness(const struct recorder *recorder)
+{
+	const struct manifest *manifest = recorder->manifest;
+	bool has_schedule = false;
+	uint64_t schedule = 0;
+
+	for (size_t i = 0; i < manifest->stream_count; i++) {
+		has_schedule |= manifest->streams[i].kind == STREAM_SCHED;
+		if (manifest->streams[i].kind == STREAM_SCHED)
+			schedule += manifest->streams[i].counters.records;
+	}
+	if (!recorder->bytes)
+		note("nothing was recorded: every stream is empty");
+	else if (has_schedule && !schedule)
+		note("the schedule is empty");
+}
+
+/* A set has come if any of its events has. */
+static void report_unseen(const struct recorder *recorder, const char *word)
+{
+	struct event_set set = { { false } };
+
+	event_set_add(&set, &recorder->manifest->events, word);
+	for (int id = 0; id < FT_EVENT_IDS; id++)
+		if (set.has[id] && recorder->manifest->recorded.has[id] &&
+		    !recorder->unseen.has[id])
+			return;
+	note("no record of %s came: this kernel lacks it, or nothing caused it", word);
 }
 
 void report_start(const struct recorder *recorder, const char *path)
@@ -31,6 +68,8 @@ void report_start(const struct recorder *recorder, const char *path)
 
 	note("recording %zu stream%s from %s%s%s", count, count == 1 ? "" : "s",
 	     recorder->source.ops->name, path ? " into " : "", path ?: "");
+	if (recorder->settings.priority && manifest_is_litmus(recorder->manifest))
+		note("--priority does not help against LITMUS^RT's tasks, which outrank SCHED_FIFO; a release master does");
 }
 
 static void report_hit(const struct recorder *recorder)
@@ -69,6 +108,16 @@ static void report_partial_records(const struct recorder *recorder)
 	}
 }
 
+static void report_unstamped(const struct manifest *manifest)
+{
+	uint64_t count = 0;
+
+	for (size_t i = 0; i < manifest->stream_count; i++)
+		count += manifest->streams[i].counters.unstamped;
+	if (count)
+		note("%" PRIu64 " " UNSTAMPED_REMARK, count);
+}
+
 static void report_outcome(const struct recorder *recorder, const char *path)
 {
 	if (!path)
@@ -104,13 +153,13 @@ static void report_streams(const struct manifest *manifest)
 		table_uint(table, counters->records);
 		table_int_if(table, has_rules || info->dropped >= 0, (int64_t)stream_loss(info));
 		table_int_if(table, has_rules, (int64_t)counters->reordered);
-		table_int_if(table, has_rules,
-			     (int64_t)(counters->non_monotonic + counters->implausible));
+		table_int_if(table, has_rules, (int64_t)stream_rejected(info));
 	}
 	table_end(table);
 }
 
-void report_end(const struct recorder *recorder, const char *path)
+void report_end(const struct recorder *recorder, const char *path, const char *const *asked,
+		size_t asked_count)
 {
 	report_streams(recorder->manifest);
 	if (recorder->settings.watch.tallies) {
@@ -122,8 +171,10 @@ void report_end(const struct recorder *recorder, const char *path)
 	fputc('\n', stderr);
 	report_cost(recorder);
 	report_partial_records(recorder);
+	report_unstamped(recorder->manifest);
 	report_loss(recorder);
-	if (recorder->loss && recorder->source.streams->capacity)
-		note("--priority, --buffer-size, fewer events or a faster disk help the recorder keep up");
+	for (size_t i = 0; i < asked_count; i++)
+		report_unseen(recorder, asked[i]);
+	report_emptiness(recorder);
 	report_outcome(recorder, path);
 }

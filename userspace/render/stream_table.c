@@ -3,7 +3,9 @@
 #include "render/stream_table.h"
 
 #define UNKNOWN (-1)
-#define DROPPED STREAM_COUNTERS /* the count after the sanitizer's */
+/* The columns are the sanitizer's counters, with `dropped` before the last of them. */
+#define DROPPED (STREAM_COUNTERS - 1)
+#define UNSTAMPED STREAM_COUNTERS
 
 static int64_t count_of(const struct stream_info *stream, size_t counter)
 {
@@ -11,7 +13,7 @@ static int64_t count_of(const struct stream_info *stream, size_t counter)
 
 	if (counter == DROPPED)
 		return stream->dropped;
-	return is_known ? (int64_t)stream_count_of(stream, counter) : UNKNOWN;
+	return is_known ? (int64_t)stream_count_of(stream, MIN(counter, DROPPED)) : UNKNOWN;
 }
 
 static int64_t total_of(const struct stream_info *streams, size_t count, size_t counter)
@@ -44,7 +46,7 @@ static struct table *begin(FILE *out, enum table_format format, bool has_input, 
 								 { "kind", 0 } };
 
 	for (size_t i = 0; i < STREAM_COUNTERS; i++)
-		columns[3 + i].name = stream_counters[i].name;
+		columns[3 + i + (i == DROPPED)].name = stream_counters[i].name;
 	columns[3 + DROPPED].name = "dropped";
 	return table_begin(out, format, columns + !has_input, has_input + 2 + counters);
 }
@@ -59,7 +61,9 @@ static void put_stream(struct table *table, const struct stream_info *stream, si
 int stream_table_print(FILE *out, enum table_format format, const struct stream_info *streams,
 		       size_t count)
 {
-	size_t counters = STREAM_COUNTERS + (total_of(streams, count, DROPPED) != UNKNOWN);
+	size_t counters = total_of(streams, count, UNSTAMPED) > 0 ?
+				  UNSTAMPED + 1 :
+				  DROPPED + (total_of(streams, count, DROPPED) != UNKNOWN);
 	struct table *table = begin(out, format, false, counters);
 
 	if (!table)

@@ -148,6 +148,7 @@ static int trace(struct wrapper *wrapper)
 	announce_start(wrapper);
 	err = recorder_run(recorder);
 	report_loss(recorder);
+	report_emptiness(recorder);
 	return destination_finish(&destination, recorder) ?: err;
 }
 

@@ -35,7 +35,8 @@ static const struct argp_option option_list[] = {
 	{ "source", OPTION_SOURCE, "auto|device|bpf", 0,
 	  "By default Feather-Trace devices if there are any, else eBPF", 0 },
 	{ "replay", OPTION_REPLAY, "FILE", 0, "Read this file or FIFO instead; repeatable", 0 },
-	{ "events", 'e', "EVENT,...", 0, "Events or sets from `preen list' (default: all)", 0 },
+	{ "events", 'e', "EVENT,...", 0,
+	  "Events or sets from `preen list' (default: all but syscalls)", 0 },
 	{ "cpus", OPTION_CPUS, "LIST", 0, "Only these CPUs, as in 0,2-3", 0 },
 	{ "sched", OPTION_SCHED, NULL, 0, "The schedule as well", 0 },
 	{ "calibrate", OPTION_CALIBRATE, NULL, 0,
@@ -56,12 +57,15 @@ static const struct argp_option option_list[] = {
 	  "Keep the files with this probability, as in 1/10 or 0.1 (default: $" FRACTION_VARIABLE
 	  ")",
 	  0 },
-	{ "fail-on-loss", OPTION_FAIL_ON_LOSS, NULL, 0, "Exit 3 if any record was lost", 0 },
+	{ "fail-on-loss", OPTION_FAIL_ON_LOSS, NULL, 0,
+	  "Exit 3 if any record was lost, or may have been", 0 },
 	{ .doc = "The recorder itself:" },
 	{ "io", OPTION_IO, "auto|uring|read", 0, "By default io_uring where it is usable", 0 },
 	{ "housekeeping", OPTION_HOUSEKEEPING, "LIST", 0,
-	  "Run on these CPUs (default: those neither isolated nor traced)", 0 },
-	{ "priority", OPTION_PRIORITY, "1-99", 0, "Run under SCHED_FIFO at this priority", 0 },
+	  "Run on these CPUs (default: LITMUS^RT's release master, else those neither isolated nor traced)",
+	  0 },
+	{ "priority", OPTION_PRIORITY, "1-99", 0,
+	  "Run under SCHED_FIFO at this priority; LITMUS^RT's tasks still outrank it", 0 },
 	{ "buffer-size", OPTION_BUFFER_SIZE, "SIZE", 0,
 	  "The size of each buffer of each stream, to ride out a stalling disk", 0 },
 	{ 0 },
@@ -285,8 +289,11 @@ int record_options_resolve(struct record_options *options, const struct event_ta
 {
 	struct event_set *set = &options->request.events;
 
-	if (!options->event_word_count)
+	if (!options->event_word_count) {
 		event_set_add(set, events, "all");
+		/* Only a program that stamps its own system calls completes these pairs. */
+		set->has[FT_SYSCALL_IN] = set->has[FT_SYSCALL_OUT] = false;
+	}
 	for (size_t i = 0; i < options->event_word_count; i++)
 		if (event_set_add(set, events, options->event_words[i]))
 			return fail(EINVAL, "-e: no event or set is called '%s'; see `preen list`",

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Which hooks the running kernel has, and the programs for them. */
+/*
+ * Finds which hooks the running kernel has, and the programs for them. An event that it lacks gets
+ * a reason that the user can read.
+ */
 #ifndef PREEN_RECORD_BPF_HOOKS_H
 #define PREEN_RECORD_BPF_HOOKS_H
 
