@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Counts from QEMU, where times are noise. The guest scripts have the method.
 
-# vm_run NAME SCRIPT OPTION...: false, with a word, where the distribution lacks the kernel.
+# vm_run NAME SCRIPT OPTION...: false, with a word, where the kernel is not to be had.
 vm_run() {
 	local status=0
 
@@ -24,11 +24,21 @@ vm_switches() {
 
 	vm_run device-switches bench_switches.sh -c 4 -M tests/vm/driver || return 0
 	for load in idle busy; do
-		for recorder in record wrapper; do
-			print_line name="device-switches-$recorder" size=$load unit=switches \
+		for recorder in record overheads; do
+			print_line name="device-switches-${recorder/overheads/wrapper}" size=$load unit=switches \
 				preen="$(vm_result $load $recorder)" \
 				reference="$(vm_result $load reference)" must=4 aim=10
 		done
+	done
+}
+
+vm_litmus_switches() {
+	local recorder
+
+	vm_run litmus-switches litmus_switches.sh -k litmus -I 3 -c 4 -p bash || return 0
+	for recorder in record wrappers; do
+		print_line name="litmus-switches-$recorder" size=light unit=switches \
+			preen="$(vm_result $recorder)" reference="$(vm_result reference)" must=4 aim=10
 	done
 }
 
@@ -43,5 +53,6 @@ vm_instructions() {
 }
 
 figure device-switches vm_switches
+figure litmus-switches vm_litmus_switches
 figure module-cost-6.1 vm_instructions 6.1
 figure module-cost-6.12 vm_instructions 6.12

@@ -99,7 +99,8 @@ setup() {
 	for fault in fail_open fail_enable; do
 		step_exited $fault 1
 		assert_contains "$(cat $fault.err)" ft_msg_trace2
-		assert_equal "$(cat $fault.out)$(ls $fault)" ''
+		[[ -f $fault.out && ! -s $fault.out ]]
+		rmdir $fault
 		assert_left_idle $fault
 	done
 }

@@ -166,9 +166,9 @@ assert_every_switch() {
 @test "the module patches nothing while no event is enabled" {
 	check() {
 		assert_contains "$(cat hooks-enabled)" finish_task_switch
-		assert_equal "$(cat hooks-idle)" ''
+		[[ -f hooks-idle && ! -s hooks-idle ]]
 		assert_contains "$(cat calls-enabled)" on_sched_switch
-		assert_equal "$(cat calls-idle)" ''
+		[[ -f calls-idle && ! -s calls-idle ]]
 	}
 	on_each_kernel check
 }
@@ -189,7 +189,7 @@ assert_every_switch() {
 		step_exited beside 16
 		assert_contains "$(cat refusals.log)" 'already has Feather-Trace devices'
 		step_exited in-use 1
-		refute_contains "$(cat after-unloading)" litmus
+		run -1 grep litmus after-unloading
 	}
 	on_each_kernel check
 }

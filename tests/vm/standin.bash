@@ -30,12 +30,12 @@ assert_is_capture() {
 }
 
 assert_nothing_dropped() {
-	assert_equal "$(awk '$4' "$1.tally")" ''
+	awk '$4 { print; dropped = 1 } END { exit dropped || !NR }' "$1.tally"
 }
 
 # Nothing was left enabled, and whatever was opened was closed.
 assert_left_idle() {
-	assert_equal "$(awk '$2 == "close" && $4' "$1.calls")" ''
+	awk '$2 == "close" && $4 { print; enabled = 1 } END { exit enabled || !NR }' "$1.calls"
 	assert_equal "$(grep -c ' closed ' "$1.calls")" "$(grep -c ' open ' "$1.calls")"
 }
 

@@ -39,7 +39,7 @@ assert_cleans_alike() {
 	enter_guest counted
 	for io in uring read; do
 		assert_equal "$(phases overflow-$io)" 'open enable disable end close closed'
-		assert_equal "$(grep -c ' end ' overflow-$io.calls)" 8
+		assert_equal "$(awk '$2 == "end" { print $3 }' overflow-$io.calls | sort -u | wc -l)" 8
 		assert_left_idle overflow-$io
 	done
 }
@@ -180,6 +180,38 @@ assert_cleans_alike() {
 		from samples where overhead = 'CXS' and dur > 50000"
 }
 
+@test "record drains on the release master, and says that --priority is no help" {
+	enter_guest smp
+	step_exited master 0
+	assert_manifest master '.release_master == 2 and .housekeeping == [2]'
+	assert_contains "$(cat master.err)" '--priority does not help'
+	assert_manifest not-master '.release_master == 2 and .housekeeping == [1]'
+	assert_manifest read '.release_master == null'
+}
+
+@test "system calls are recorded only on request, and their STARTs are counted as unstamped" {
+	enter_guest counted
+	run -1 grep -E ' enable .* (10|11|20|21)$' unasked.calls
+	step_exited syscalls 0
+	# Of the rejected records, the driver's spikes are all that may be called so.
+	unstamped=$(preen dump syscalls/cpu0.raw | grep -c SYSCALL_IN_START)
+	((unstamped > 50))
+	assert_manifest syscalls ".streams[0].unstamped == $unstamped"
+	assert_contains "$(cat syscalls.err)" "$((4 * unstamped)) SYSCALL_IN_STARTs were never stamped"
+	(($(awk '$1 == "cpu0" { print $5 }' syscalls.err) <= 2))
+}
+
+@test "record names what was asked for and never came, and calls an empty capture that" {
+	enter_guest counted
+	step_exited never 0
+	assert_equal "$(grep -o 'no record of [^ ]*' never.err | xargs)" \
+		'no record of TICK no record of locks'
+	step_exited empty 0
+	assert_contains "$(cat empty.err)" 'nothing was recorded'
+	step_exited unasked 0
+	run -1 grep -E 'no record of|nothing was|cannot give' unasked.err
+}
+
 @test "the kernel logs no complaint" {
 	enter_guest counted
 	kernel_log_is_clean
@@ -199,7 +231,7 @@ assert_cleans_alike() {
 	step_exited wrapper 0
 	assert_equal "$(cat wrapper.out)" $'Waiting for SIGUSR1 to end tracing...\nEnding Trace...'
 	assert_equal "$(grep -c ' enable ' wrapper-ready.calls)" $((4 * (18 + 4)))
-	assert_equal "$(cat wrapper.children)" ''
+	[[ -f wrapper.children && ! -s wrapper.children ]]
 	assert_wrapped wrapper overheads GSN-EDF my-run-1
 }
 

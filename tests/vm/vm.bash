@@ -43,7 +43,7 @@ kernel_log_is_clean() {
 # assert_manifest CAPTURE CONDITION: the jq expression is true of it.
 assert_manifest() {
 	jq -e "$2" "$1/manifest.json" >/dev/null ||
-		fail "not true of $1: $2" "$(jq -c 'del(.events) | .streams |= .[:12]' "$1/manifest.json")"
+		fail "not true of $1: $2" "$(jq -c 'del(.events, .directory) | .streams |= .[:12]' "$1/manifest.json")"
 }
 
 # assert_query CAPTURE CONDITION SQL: the jq expression is true of the query's one row.

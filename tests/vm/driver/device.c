@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What programs see of the original: no poll, no read_iter, a sleep to read and one to close. */
+/*
+ * What programs see of the original: no poll, no read_iter, a sleep to read and one to close, and
+ * its messages in the kernel's log.
+ */
 #include <linux/crc32.h>
 #include <linux/module.h>
 #include <linux/sched/signal.h>
@@ -48,6 +51,11 @@ int device_make_buffer(struct standin *device)
 
 	if (!buffer)
 		return -ENOMEM;
+	if (device->kind != KIND_SCHED)
+		pr_info("time stamp buffer: trying to allocate %u time stamps for minor=%u.\n",
+			capacity, device->cpu);
+	else if (device->cpu == 0)
+		pr_info("Allocated %u sched_trace_xxx() events per CPU\n", capacity);
 	raw_spin_lock_irq(&device->buffer_lock);
 	device->buffer = buffer;
 	device->capacity = capacity;
@@ -125,6 +133,7 @@ static int device_release(struct inode *inode, struct file *file)
 			if (device->enabled[id])
 				count_user(device, id, -device->enabled[id]);
 		schedule_timeout_uninterruptible(HZ);
+		pr_info("Failed trace writes: %llu\n", device->tally.dropped);
 		if (device->kind != KIND_SCHED)
 			free_buffer(device);
 	}
@@ -199,6 +208,7 @@ static long control(struct standin *device, unsigned int command, unsigned long 
 	case FT_IOCTL_ENABLE:
 		if (has_fault(device, fail_enable) && device->enabled_count)
 			return -ENOMEM;
+		pr_info("Enabling feather-trace event %lu.\n", argument);
 		count_user(device, argument % EVENT_IDS, 1);
 		log_call(device, "enable", argument);
 		return 0;

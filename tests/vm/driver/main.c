@@ -30,6 +30,9 @@ static unsigned int cpus;
 module_param(cpus, uint, 0444);
 MODULE_PARM_DESC(cpus, "make devices for this many CPUs, whatever the machine has");
 
+static int release_master = -1;
+module_param(release_master, int, 0644);
+
 static const char *const stems[KINDS] = { FT_CPU_DEVICE, FT_MSG_DEVICE, FT_SCHED_DEVICE };
 
 struct standin *devices;
@@ -74,6 +77,21 @@ static int show_plugin(struct seq_file *file, void *unused)
 	return 0;
 }
 
+static int show_release_master(struct seq_file *file, void *unused)
+{
+	if (release_master < 0)
+		seq_puts(file, "NO_CPU\n");
+	else
+		seq_printf(file, "%d\n", release_master);
+	return 0;
+}
+
+static int show_stats(struct seq_file *file, void *unused)
+{
+	seq_printf(file, "real-time tasks   = %u\nready for release = %u\n", tasks, waiting_tasks);
+	return 0;
+}
+
 static int add_device(unsigned int minor)
 {
 	struct standin *device = &devices[minor];
@@ -103,6 +121,8 @@ static int add_everything(void)
 	proc_create_single("calls", 0444, directory, show_calls);
 	proc_create_single("tally", 0444, directory, show_tally);
 	proc_create_single("active_plugin", 0444, directory, show_plugin);
+	proc_create_single("release_master", 0444, directory, show_release_master);
+	proc_create_single("stats", 0444, directory, show_stats);
 	for (enum kind kind = 0; kind < KINDS && !err; kind++) {
 		classes[kind] = make_class(stems[kind]);
 		err = PTR_ERR_OR_ZERO(classes[kind]);

@@ -68,6 +68,7 @@ int device_make_buffer(struct standin *device);
 void device_store(struct standin *device, void *record);
 
 /* stream.c: probes are global, so enabling an event anywhere starts it on every CPU. */
+extern unsigned int tasks, waiting_tasks;
 void stream_init(void);
 void stream_count_user(unsigned int id, int change);
 

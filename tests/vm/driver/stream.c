@@ -32,6 +32,7 @@ static const u8 cpu_round[] = {
 	FT_SCHED,	  FT_END(FT_SCHED),   FT_CXS,	  FT_END(FT_CXS),
 	FT_SCHED2,	  FT_END(FT_SCHED2),
 };
+static const u8 syscall_round[] = { FT_SYSCALL_IN, FT_END(FT_SYSCALL_IN), FT_SYSCALL_OUT };
 static const u8 msg_round[] = { FT_SEND_RESCHED, FT_END(FT_SEND_RESCHED) };
 static const struct {
 	u8 type;
@@ -47,6 +48,45 @@ static DEFINE_MUTEX(users_lock);
 static int users[EVENT_IDS], all_users;
 static struct hrtimer timer;
 
+unsigned int tasks, waiting_tasks;
+static unsigned int tasks_rate; /* the sched_rate that they have once they are released */
+static u64 release_time;
+
+static int admit(const char *text, const struct kernel_param *unused)
+{
+	struct st_record record = { .type = ST_PARAM, .pid = TASK_PID + tasks };
+	unsigned int period_us;
+
+	if (kstrtouint(text, 10, &period_us) || !period_us)
+		return -EINVAL;
+	record.param.period = period_us * NSEC_PER_USEC;
+	if (READ_ONCE(users[ST_EVENT_PARAM]))
+		device_store(&devices[device_count - 1], &record);
+	tasks_rate += ARRAY_SIZE(job_round) * USEC_PER_SEC / period_us;
+	tasks++;
+	waiting_tasks++;
+	return 0;
+}
+module_param_call(admit, admit, NULL, NULL, 0200);
+MODULE_PARM_DESC(admit, "admits a task with this period in us, which waits for its release");
+
+static int release(const char *text, const struct kernel_param *unused)
+{
+	struct st_record record = { .type = ST_SYS_RELEASE, .time = ktime_get_ns() };
+	unsigned int delay_ms;
+
+	if (kstrtouint(text, 10, &delay_ms))
+		return -EINVAL;
+	record.word = record.time + delay_ms * NSEC_PER_MSEC;
+	if (READ_ONCE(users[ST_EVENT_SYS_RELEASE]))
+		device_store(&devices[device_count - 1], &record);
+	waiting_tasks = 0;
+	WRITE_ONCE(release_time, record.word);
+	return 0;
+}
+module_param_call(release, release, NULL, NULL, 0200);
+MODULE_PARM_DESC(release, "in this many ms, sched_rate becomes that of the admitted tasks");
+
 static void make_overhead(struct standin *device, u8 event)
 {
 	struct ft_record record = { .cpu = device->cpu, .event = event };
@@ -59,6 +99,9 @@ static void make_overhead(struct standin *device, u8 event)
 	time = device->time;
 	if (event == FT_END(FT_CXS) && spike_every && device->rounds % spike_every == 0)
 		time += 1ULL << 32;
+	/* The original takes this time from the calling program, which as a rule gives none. */
+	if (event == FT_SYSCALL_IN)
+		time = 0;
 	record.stamp = event >= FT_RELEASE_LATENCY ? ft_make_stamp(device->rounds % 100, 0) :
 						     ft_make_stamp(time, TASK_PID + device->cpu);
 	record.flags = ft_make_flags(FT_TASK_REAL_TIME, 0);
@@ -108,8 +151,10 @@ static void produce(struct standin *device)
 {
 	if (device->kind == KIND_CPU) {
 		device->credit += cpu_rate;
-		while (round_is_due(device, ARRAY_SIZE(cpu_round)))
+		while (round_is_due(device, ARRAY_SIZE(cpu_round))) {
 			make_overheads(device, cpu_round, ARRAY_SIZE(cpu_round));
+			make_overheads(device, syscall_round, ARRAY_SIZE(syscall_round));
+		}
 	} else if (device->kind == KIND_MSG) {
 		device->credit += msg_rate;
 		while (round_is_due(device, ARRAY_SIZE(msg_round)))
@@ -123,6 +168,10 @@ static void produce(struct standin *device)
 
 static enum hrtimer_restart tick(struct hrtimer *unused)
 {
+	if (release_time && release_time <= ktime_get_ns()) {
+		sched_rate = tasks_rate;
+		release_time = 0;
+	}
 	for (unsigned int i = 0; i < device_count; i++)
 		produce(&devices[i]);
 	hrtimer_set_expires(&timer, ktime_add_ns(ktime_get(), NSEC_PER_SEC / TICKS_PER_S));

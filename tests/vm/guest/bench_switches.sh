@@ -6,10 +6,6 @@
 cpu_events='101 100 103 102 105 104 107 106 208 209'
 msg_events='191 190'
 
-switches() {
-	awk '/^ctxt/ { print $2 }' /proc/stat
-}
-
 count_window() {
 	sleep 1
 	sync
@@ -27,9 +23,9 @@ start_reference() {
 	: >pids
 	for cpu in 0 1 2 3; do
 		# shellcheck disable=SC2086 # a word each
-		reference-ftcat -p pids /dev/litmus/ft_cpu_trace$cpu $cpu_events >cpu$cpu.bin 2>log &
+		/reference/ftcat -p pids /dev/litmus/ft_cpu_trace$cpu $cpu_events >cpu$cpu.bin 2>log &
 		# shellcheck disable=SC2086
-		reference-ftcat -p pids /dev/litmus/ft_msg_trace$cpu $msg_events >msg$cpu.bin 2>log &
+		/reference/ftcat -p pids /dev/litmus/ft_msg_trace$cpu $msg_events >msg$cpu.bin 2>log &
 	done
 	await has_lines 8 pids
 	pid=$(cat pids)
@@ -39,7 +35,7 @@ start_record() {
 	start_recording capture
 }
 
-start_wrapper() {
+start_overheads() {
 	start wrapper ft-trace-overheads -s x
 	await grep -q Waiting /out/wrapper.out
 }
@@ -66,7 +62,7 @@ for load in idle busy; do
 	idle) load_standin cpu_rate=100 msg_rate=0 ;;
 	busy) load_standin cpu_rate=50000 msg_rate=5000 ;;
 	esac
-	[ ! -x /usr/bin/reference-ftcat ] || measure "$load" reference
+	[ ! -x /reference/ftcat ] || measure "$load" reference
 	measure "$load" record
-	measure "$load" wrapper
+	measure "$load" overheads
 done

@@ -87,3 +87,37 @@ keep_report() {
 	cat /proc/litmus/tally >"/out/$1.tally"
 	cat /proc/litmus/calls >"/out/$1.calls"
 }
+
+# The context switches of the whole machine so far.
+switches() {
+	awk '/^ctxt/ { print $2 }' /proc/stat
+}
+
+# start_wrapper NAME COMMAND...: in the directory NAME. Returns once it is recording.
+start_wrapper() {
+	mkdir "/out/$1"
+	cd "/out/$1" || exit
+	start "$@" -s x
+	cd /out || exit
+	await grep -q 'Waiting for SIGUSR1' "$1.out"
+}
+
+# stop NAME...: all at the same moment.
+stop() {
+	for stopped; do
+		kill -USR1 "$(cat "/tmp/$stopped.pid")"
+	done
+	for stopped; do
+		finish "$stopped"
+	done
+}
+
+# starve NAME...: suspends them for 0.4 s, as real-time tasks on every CPU would.
+starve() {
+	for signal in STOP CONT; do
+		for name; do
+			kill -$signal "$(cat "/tmp/$name.pid")"
+		done
+		usleep 400000
+	done
+}

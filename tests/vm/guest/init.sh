@@ -6,7 +6,7 @@ export PATH=/usr/bin:/bin
 
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
-mount -t tracefs tracefs /sys/kernel/tracing
+[ ! -d /sys/kernel/tracing ] || mount -t tracefs tracefs /sys/kernel/tracing
 mount -t devtmpfs devtmpfs /dev
 mount -t tmpfs -o size=90% tmpfs /out
 ln -s /proc/self/fd /dev/fd

@@ -58,8 +58,8 @@ step real-time preen record -o real-time --sched --io read -- \
 	cyclictest -q -p 80 -l 50 -i 5000
 step overrun preen record -o overrun -- overrun
 
-if [ -x /usr/bin/reference-ftcat ]; then
-	start reference reference-ftcat -p reference.pid $cpu0 CXS_END CXS_START
+if [ -x /reference/ftcat ]; then
+	start reference /reference/ftcat -p reference.pid $cpu0 CXS_END CXS_START
 	await test -s reference.pid
 	taskset 1 pingpong 200 >reference.tasks
 	kill -USR1 "$pid"

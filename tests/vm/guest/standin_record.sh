@@ -11,7 +11,10 @@ try() {
 
 for io in uring read; do
 	load_standin overhead_records=256
-	try overflow-$io --io $io -d 2s --fail-on-loss
+	start_recording overflow-$io --io $io -d 2s --fail-on-loss
+	starve overflow-$io
+	finish overflow-$io
+	keep_report overflow-$io
 
 	load_standin sched_rate=40000
 	try sched-$io --io $io --sched -d 1s
@@ -45,6 +48,12 @@ step list-cpus preen list --json --cpus 1,3
 load_standin sched_records=1024
 step filler ftcat -s 48000 /dev/litmus/sched_trace0 503 504 505 506
 try stale --sched -d 100ms
+
+load_standin
+try unasked -d 100ms
+try never -d 100ms -e TICK,CXS,locks
+try empty -d 100ms -e TICK
+try syscalls -d 100ms -e syscalls,scheduler
 
 load_standin
 start_recording first

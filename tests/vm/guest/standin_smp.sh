@@ -10,6 +10,10 @@ for io in uring read; do
 	cp -r /disk/$io .
 done
 
+load_standin release_master=2
+step master preen record -o master -d 100ms --priority 10
+step not-master preen record -o not-master -d 100ms --housekeeping 1
+
 load_standin
 step calibrate ftcat -c -v -s 1600 /dev/litmus/ft_msg_trace1 SEND_RESCHED_END SEND_RESCHED_START
 keep_report calibrate
