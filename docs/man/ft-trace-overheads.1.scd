@@ -18,7 +18,13 @@ QUANTUM_BOUNDARY, SEND_RESCHED, SEND_XCALL and both latencies. The other two rec
 the schedule. Each is one process, and starts on all devices or on none.
 
 Once every device is recording, a line on standard output says so. Enter, SIGUSR1,
-SIGINT, SIGTERM or SIGHUP then ends the trace.
+SIGINT, SIGTERM or SIGHUP then ends the trace. Standard error tells if records were
+lost, or if none came.
+
+They run on LITMUS^RT's release master, if it has one. Without one, tasks that fill
+every CPU starve them. After another program has traced the schedule,
+*st-trace-schedule* takes a second to get ready: it asks the kernel how many records
+it has dropped so far.
 
 # OPTIONS
 

@@ -12,7 +12,9 @@ ftcat - copy a Feather-Trace device's records to standard output
 
 Enables each _event_, a full name such as CXS_START or a decimal id, and copies
 the records. SIGINT, SIGTERM, SIGHUP or SIGUSR1 disables the events, and what is
-buffered is still copied. Lost overhead records are reported on standard error.
+buffered is still copied. Standard error tells of gaps in overhead records, and
+of a buffer that was found full. *preen record* and the wrappers also get
+LITMUS^RT's own count of what it dropped.
 
 _device_ may also be a file or a FIFO, which is copied to its end.
 

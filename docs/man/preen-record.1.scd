@@ -33,7 +33,8 @@ and SIGKILL five seconds later. After a replay's end it is waited for.
 
 *-e*, *--events* _event_,...
 	Events or sets from *preen list*, in any letter case. By default, all that
-	the source has. A lock pair brings LOCK_SUSPEND and LOCK_RESUME with it.
+	the source has but *syscalls*. A lock pair brings LOCK_SUSPEND and
+	LOCK_RESUME with it. The summary names those that never came.
 
 *--cpus* _list_
 	Only these CPUs, as in 0,2-3.
@@ -86,7 +87,7 @@ and SIGKILL five seconds later. After a replay's end it is waited for.
 	Keep the files with this probability, as in 1/10 or 0.1.
 
 *--fail-on-loss*
-	Exit 3 if any record was lost.
+	Exit 3 if any record was lost, or may have been.
 
 ## The recorder itself
 
@@ -94,10 +95,13 @@ and SIGKILL five seconds later. After a replay's end it is waited for.
 	By default io_uring where its workers can be capped and pinned.
 
 *--housekeeping* _list_
-	Run on these CPUs. By default, on those that are neither isolated nor traced.
+	Run on these CPUs. By default on LITMUS^RT's release master, or else on
+	those that are neither isolated nor traced.
 
 *--priority* _1-99_
-	Run under SCHED_FIFO, where real-time tasks would starve the recorder.
+	Run under SCHED_FIFO, where real-time tasks would starve the recorder. This
+	does not help against LITMUS^RT's tasks, which outrank every Linux task. A
+	release master does: see _recording.md_ in the manual.
 
 *--buffer-size* _size_
 	The size of each buffer of each stream, to ride out a stalling disk.
@@ -106,6 +110,12 @@ and SIGKILL five seconds later. After a replay's end it is waited for.
 
 *PREEN_FRACTION*
 	The default for *--fraction*.
+
+# FILES
+
+/dev/kmsg
+	LITMUS^RT tells how many records it dropped only in the kernel's log. After
+	recording its schedule, preen adds one line there for the next recording.
 
 # EXIT STATUS
 
