@@ -59,9 +59,8 @@ static void any_capacity_gives_what_sorting_gives(void **state)
 		uint64_t seed = round;
 		uint32_t values = 1U << trace_random(&seed, 30);
 		struct tally whole, part;
-		struct tally_file file;
+		struct spill_file file = { 0 };
 
-		tally_file_init(&file);
 		assert_int_equal(tally_init(&whole, &file, 32 << trace_random(&seed, 8)), 0);
 		assert_int_equal(tally_init(&part, &file, 32 << trace_random(&seed, 8)), 0);
 		for (int i = 0; i < 100; i++)
@@ -85,7 +84,7 @@ static void any_capacity_gives_what_sorting_gives(void **state)
 		spilled += whole.runs.count > 1;
 		tally_free(&whole);
 		tally_free(&part);
-		tally_file_close(&file);
+		spill_file_close(&file);
 	}
 	assert_in_range(spilled, 20, 95);
 }

@@ -18,11 +18,8 @@ struct check {
 	int64_t count, sum;
 };
 
-static void check_row(void *context, const void *visited)
+static void check_row(struct check *check, const struct row *row)
 {
-	const struct row *row = visited;
-	struct check *check = context;
-
 	if (check->count && check->by_time && row->time != check->last.time)
 		assert_true(row->time > check->last.time);
 	else if (check->count)
@@ -49,10 +46,12 @@ static void rows_leave_by_time_and_ties_as_they_came(void **state)
 
 			assert_int_equal(time_queue_add(&queue, &row), 0);
 		}
-		assert_int_equal(time_queue_drain(&queue, check_row, &check), 0);
+		assert_int_equal(time_queue_sort(&queue), 0);
+		for (const struct row *row; (row = time_queue_next(&queue));)
+			check_row(&check, row);
 		assert_int_equal(check.count, count);
 		assert_int_equal(check.sum, count * (count - 1) / 2);
-		time_queue_free(&queue);
+		assert_int_equal(time_queue_close(&queue), 0);
 	}
 }
 

@@ -1,29 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* time_sort() for more rows than memory should hold: the rest wait in a temporary file. */
+/*
+ * Rows that each begin with an int64_t time go in in any order, and come out by time, with ties as
+ * they were added. Memory is bounded: the rest wait in a temporary file. These report failures.
+ */
 #ifndef PREEN_BASE_TIME_QUEUE_H
 #define PREEN_BASE_TIME_QUEUE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/spill.h"
 
-#include "base/array.h"
-
-/* Starts zeroed but for the first three members. */
+/* The caller sets the first three members, and zeroes the others. */
 struct time_queue {
 	size_t row_size;
 	size_t held_rows; /* the most that stay in memory */
 	bool keeps_order; /* rows then leave as they came */
 
 	ARRAY_OF(char) held;
-	uint64_t spilled_rows;
-	int fd; /* open once any have been spilled */
+	size_t taken; /* bytes of those that are held */
+	struct spill_file file;
+	spill_pieces pieces;
+	struct spill_reader reader;
 };
 
-/* These report their failures. */
 int time_queue_add(struct time_queue *queue, const void *row);
-/* Visits every row by time, and ties as they were added. Call it once. */
-int time_queue_drain(struct time_queue *queue, void (*visit)(void *context, const void *row),
-		     void *context);
-void time_queue_free(struct time_queue *queue);
+/* Ends the adding. */
+int time_queue_sort(struct time_queue *queue);
+/* The next row, which lasts until the next call; NULL at the end or after a failure. */
+const void *time_queue_next(struct time_queue *queue);
+/* Returns the failure that ended time_queue_next() early, if one did. */
+int time_queue_close(struct time_queue *queue);
 
 #endif

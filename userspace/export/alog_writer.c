@@ -24,7 +24,6 @@ struct extra {
 struct printer {
 	const struct alog_writer *writer;
 	FILE *out;
-	uint64_t printed_events;
 	size_t used;
 	char buffer[FLUSH_BYTES + NUMBERS_SIZE + ALOG_MAX_LINE];
 };
@@ -136,32 +135,30 @@ static void print_header(struct printer *printer)
 		    &(struct alog_entry){ .time_ns = writer->last_ns, .type = ALOG_END_TIME });
 }
 
-static void print_event(void *context, const void *event)
-{
-	struct printer *printer = context;
-
-	print_entry(printer, event);
-	if (++printer->printed_events % PROGRESS_EVENTS == 0)
-		progress_advance(PROGRESS_EVENTS * sizeof(struct alog_entry));
-}
-
 int alog_writer_print(struct alog_writer *writer, FILE *out)
 {
 	struct printer printer = { .writer = writer, .out = out };
-	int err;
+	const struct alog_entry *event;
+	int err = time_queue_sort(&writer->events);
 
+	if (err)
+		return err;
 	print_header(&printer);
 	array_for_each(definition, &writer->definitions)
 		print_entry(&printer, definition);
 	progress_extend(writer->event_count * sizeof(struct alog_entry));
-	err = time_queue_drain(&writer->events, print_event, &printer);
+	for (uint64_t count = 1; (event = time_queue_next(&writer->events)); count++) {
+		print_entry(&printer, event);
+		if (count % PROGRESS_EVENTS == 0)
+			progress_advance(PROGRESS_EVENTS * sizeof(*event));
+	}
 	flush(&printer);
-	return err;
+	return writer->events.reader.err;
 }
 
 void alog_writer_free(struct alog_writer *writer)
 {
 	free(writer->definitions.items);
-	time_queue_free(&writer->events);
+	time_queue_close(&writer->events);
 	free(writer->extras.items);
 }

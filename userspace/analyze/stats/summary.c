@@ -106,7 +106,6 @@ int summary_build(struct summary *summary, struct input *inputs, size_t count,
 				     .lock = PTHREAD_MUTEX_INITIALIZER,
 				     .rows = calloc(MAX_ROWS, sizeof(struct summary_row *)),
 				     .by_id = calloc(MAX_ROWS, sizeof(struct summary_row *)) };
-	tally_file_init(&summary->file);
 	if (!summary->rows || !summary->by_id)
 		return fail_errno(ENOMEM, "counting samples");
 	err = tally_init(&summary->tally, &summary->file, TALLY_ENTRIES);
@@ -127,6 +126,6 @@ void summary_free(struct summary *summary)
 	free(summary->rows);
 	free(summary->by_id);
 	tally_free(&summary->tally);
-	tally_file_close(&summary->file);
+	spill_file_close(&summary->file);
 	sample_sources_close(&summary->sources);
 }

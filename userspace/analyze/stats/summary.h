@@ -44,7 +44,7 @@ struct summary {
 	void *tree;
 	struct summary_row **by_id;
 	size_t id_count;
-	struct tally_file file;
+	struct spill_file file;
 	struct tally tally;
 };
 

@@ -3,44 +3,16 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "analyze/stats/tally.h"
-#include "base/common.h"
-#include "base/files.h"
 #include "base/message.h"
-#include "base/scratch.h"
 
 #define DIGIT_BITS 11
 #define DIGITS (1 << DIGIT_BITS)
 #define VALUE_PLACES 6
 #define ROW_PLACES 3
-#define MERGE_ENTRIES (4 * MIB / sizeof(struct tally_entry))
 
-/* What has been read of a run. */
-struct cursor {
-	struct tally_entry *next, *end, *buffer;
-	struct tally_run unread;
-};
-
-/* The next entry of a run. */
-struct head {
-	uint64_t bits;
-	uint32_t row, run;
-};
-
-void tally_file_init(struct tally_file *file)
-{
-	*file = (struct tally_file){ .lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1 };
-}
-
-void tally_file_close(struct tally_file *file)
-{
-	if (file->fd >= 0)
-		close(file->fd);
-}
-
-int tally_init(struct tally *tally, struct tally_file *file, size_t capacity)
+int tally_init(struct tally *tally, struct spill_file *file, size_t capacity)
 {
 	*tally = (struct tally){ .file = file, .capacity = capacity };
 	tally->entries = malloc(capacity * sizeof(*tally->entries));
@@ -52,12 +24,12 @@ void tally_free(struct tally *tally)
 {
 	free(tally->entries);
 	free(tally->scratch);
-	free(tally->runs.items);
+	free(tally->pieces.items);
 }
 
 void tally_clear(struct tally *tally)
 {
-	tally->count = tally->sorted = tally->runs.count = 0;
+	tally->count = tally->sorted = tally->pieces.count = 0;
 }
 
 /* Doubles that are not negative sort like their bits. */
@@ -76,6 +48,7 @@ static unsigned int digit_of(const struct tally_entry *entry, unsigned int place
 	return bits_of(entry) >> place * DIGIT_BITS & (DIGITS - 1);
 }
 
+/* One pass of a radix sort. It is skipped where all entries have the same digit. */
 static void sort_by_place(struct tally *tally, unsigned int place)
 {
 	struct tally_entry *from = tally->entries, *to = tally->scratch;
@@ -120,30 +93,12 @@ static void sort_and_join(struct tally *tally)
 	tally->sorted = tally->count = last + 1 - tally->entries;
 }
 
-static off_t offset_of(uint64_t entry)
-{
-	return (off_t)(entry * sizeof(struct tally_entry));
-}
-
 static int spill(struct tally *tally)
 {
-	struct tally_file *file = tally->file;
-	struct tally_run run = { .count = tally->count };
-	int fd, err;
+	size_t size = tally->count * sizeof(*tally->entries);
 
-	pthread_mutex_lock(&file->lock);
-	if (file->fd < 0)
-		file->fd = scratch_open();
-	fd = file->fd;
-	run.first = file->entries;
-	file->entries += run.count;
-	pthread_mutex_unlock(&file->lock);
-	if (fd < 0)
-		return fd;
-	err = write_fully(fd, tally->entries, tally->count * sizeof(*tally->entries),
-			  offset_of(run.first));
 	tally->count = tally->sorted = 0;
-	return err ? fail_errno(-err, SCRATCH_NAME) : array_add(&tally->runs, run);
+	return spill_write(tally->file, &tally->pieces, tally->entries, size);
 }
 
 int tally_add(struct tally *tally, struct tally_entry entry)
@@ -159,97 +114,39 @@ int tally_absorb(struct tally *tally, struct tally *from)
 {
 	int err = 0;
 
-	for (size_t i = 0; i < from->runs.count && !err; i++)
-		err = array_add(&tally->runs, from->runs.items[i]);
+	for (size_t i = 0; i < from->pieces.count && !err; i++)
+		err = array_add(&tally->pieces, from->pieces.items[i]);
 	for (size_t i = 0; i < from->count && !err; i++)
 		err = tally_add(tally, from->entries[i]);
 	tally_clear(from);
 	return err;
 }
 
-static int refill(struct cursor *cursor, int fd, size_t room)
+/* The 32 bits of the row, and then the 64 of the value. */
+static struct merge_key key_of(const void *row)
 {
-	size_t count = MIN(cursor->unread.count, room), size = count * sizeof(*cursor->buffer);
-	ssize_t got = read_fully(fd, cursor->buffer, size, offset_of(cursor->unread.first));
+	const struct tally_entry *entry = row;
 
-	cursor->next = cursor->buffer;
-	cursor->end = cursor->buffer + count;
-	cursor->unread.first += count;
-	cursor->unread.count -= count;
-	return got == (ssize_t)size ? 0 : fail_errno(got < 0 ? (int)-got : EIO, SCRATCH_NAME);
-}
-
-static struct head head_of(const struct cursor *cursors, size_t run)
-{
-	return (struct head){ bits_of(cursors[run].next), cursors[run].next->row, run };
-}
-
-static bool comes_before(const struct head *a, const struct head *b)
-{
-	return a->row < (uint64_t)b->row + (a->bits < b->bits);
-}
-
-/* Fills the hole at @top. Most heads belong near the bottom, so it goes there first, unbranched. */
-static void sift(struct head *heap, size_t count, size_t top, struct head head)
-{
-	size_t at = top;
-
-	for (size_t child; (child = 2 * at + 1) < count; at = child) {
-		if (child + 1 < count)
-			child += comes_before(&heap[child + 1], &heap[child]);
-		heap[at] = heap[child];
-	}
-	for (; at > top && comes_before(&head, &heap[(at - 1) / 2]); at = (at - 1) / 2)
-		heap[at] = heap[(at - 1) / 2];
-	heap[at] = head;
-}
-
-static int merge(struct tally *tally, void (*visit)(void *, const struct tally_entry *),
-		 void *context)
-{
-	size_t count = tally->runs.count, room = MERGE_ENTRIES / count + 1;
-	struct tally_entry *buffers = malloc(count * room * sizeof(*buffers));
-	struct cursor *cursors = malloc(count * sizeof(*cursors));
-	struct head *heap = calloc(count, sizeof(*heap));
-	int err = 0;
-
-	if (!buffers || !cursors || !heap) {
-		err = fail_errno(ENOMEM, "counting samples");
-		count = 0;
-	}
-	for (size_t i = count; i-- && !err;) {
-		cursors[i] = (struct cursor){ .buffer = buffers + i * room,
-					      .unread = tally->runs.items[i] };
-		err = refill(&cursors[i], tally->file->fd, room);
-		if (!err)
-			sift(heap, count, i, head_of(cursors, i));
-	}
-	while (count && !err) {
-		struct cursor *cursor = &cursors[heap->run];
-
-		visit(context, cursor->next++);
-		if (cursor->next == cursor->end)
-			err = refill(cursor, tally->file->fd, room);
-		count -= cursor->next == cursor->end;
-		sift(heap, count, 0,
-		     cursor->next == cursor->end ? heap[count] : head_of(cursors, heap->run));
-	}
-	free(buffers);
-	free(cursors);
-	free(heap);
-	return err;
+	return (struct merge_key){ (uint64_t)entry->row << 32 | bits_of(entry) >> 32,
+				   (uint32_t)bits_of(entry) };
 }
 
 int tally_walk(struct tally *tally, void (*visit)(void *context, const struct tally_entry *entry),
 	       void *context)
 {
-	sort_and_join(tally);
-	if (tally->runs.count) {
-		int err = tally->count ? spill(tally) : 0;
+	struct spill_reader reader = { .file = tally->file,
+				       .row_size = sizeof(struct tally_entry),
+				       .key_of = key_of };
+	int err;
 
-		return err ? err : merge(tally, visit, context);
-	}
+	sort_and_join(tally);
+	err = tally->pieces.count ? spill(tally) : 0;
 	for (size_t i = 0; i < tally->count; i++)
 		visit(context, &tally->entries[i]);
-	return 0;
+	if (err || !tally->pieces.count)
+		return err;
+	spill_reader_open(&reader, &tally->pieces);
+	for (const struct tally_entry *entry; (entry = spill_reader_next(&reader));)
+		visit(context, entry);
+	return spill_reader_close(&reader);
 }

@@ -1,16 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * How often each value occurs in each row, exactly and in bounded memory. What does not fit goes to
- * a temporary file as sorted runs. These report their failures.
+ * a temporary file as sorted pieces. These report their failures.
  */
 #ifndef PREEN_ANALYZE_STATS_TALLY_H
 #define PREEN_ANALYZE_STATS_TALLY_H
 
-#include <pthread.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include "base/array.h"
+#include "base/spill.h"
 
 struct tally_entry {
 	double value; /* finite, and at least +0 */
@@ -18,30 +14,16 @@ struct tally_entry {
 	uint32_t count;
 };
 
-/* The tallies of several threads can share one. */
-struct tally_file {
-	pthread_mutex_t lock;
-	int fd;
-	uint64_t entries;
-};
-
-struct tally_run {
-	uint64_t first, count;
-};
-
 struct tally {
-	struct tally_file *file;
+	struct spill_file *file; /* the tallies of several threads can share one */
 	struct tally_entry *entries, *scratch;
 	size_t count, capacity;
 	size_t sorted; /* how many there were when they were last sorted */
-	ARRAY_OF(struct tally_run) runs;
+	spill_pieces pieces;
 };
 
-void tally_file_init(struct tally_file *file);
-void tally_file_close(struct tally_file *file);
-
 /* It takes up to 32 bytes for each of @capacity entries. */
-int tally_init(struct tally *tally, struct tally_file *file, size_t capacity);
+int tally_init(struct tally *tally, struct spill_file *file, size_t capacity);
 void tally_free(struct tally *tally);
 void tally_clear(struct tally *tally);
 

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/merge.h"
+#include "base/message.h"
+
+/* No lane has this number, so it marks a match that nobody has reached yet. */
+#define NOBODY UINT64_MAX
+
+int merge_start(struct merge *merge, size_t lanes,
+		struct merge_key (*first_key)(void *context, size_t lane), void *context)
+{
+	struct merge_entry *slots = malloc((lanes + 1) * sizeof(*slots));
+
+	*merge = (struct merge){ slots, lanes };
+	if (!slots)
+		return fail(ENOMEM, "out of memory");
+	memset(slots, 0xff, (lanes + 1) * sizeof(*slots));
+	for (size_t lane = 0; lane < lanes; lane++) {
+		struct merge_key key = first_key(context, lane);
+		struct merge_entry entry = { key.high, (uint64_t)key.low << 32 | lane };
+		size_t slot = (lanes + lane) / 2;
+
+		/* The first to reach a match waits there for the second. */
+		for (; slot && slots[slot].low_and_lane != NOBODY; slot /= 2)
+			entry = merge_play(&slots[slot], entry);
+		slots[slot] = entry;
+	}
+	return 0;
+}
