@@ -178,7 +178,7 @@ load sched
 	preen record --input-format sched --replay first.bin -o a
 	preen record --input-format sched --replay second.bin -o b
 	assert_equal "$(ask 'SELECT input, name, dur FROM sched JOIN thread USING (utid) ORDER BY ts' b a)" \
-		"a,early,100 b,late,50"
+		"a,early,100 a,early,-1 b,late,50"
 	assert_equal "$(ask 'SELECT count(*) FROM jobs' a b)" 0
 }
 

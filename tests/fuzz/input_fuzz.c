@@ -9,21 +9,11 @@
 #include "render/dump_rows.h"
 #include "support/memory_file.h"
 
-static int visit_overheads(void *dump, const void *records, size_t count)
-{
-	return dump_overheads(dump, records, count);
-}
-
-static int visit_sched(void *dump, const void *records, size_t count)
-{
-	return dump_sched(dump, records, count);
-}
-
 static void check_trace(struct input *input, enum table_format format)
 {
 	struct stream_info *stream = input->manifest.streams;
 	const struct stream_visitor visitor = {
-		.visit = stream->kind == STREAM_SCHED ? visit_sched : visit_overheads,
+		.visit = stream->kind == STREAM_SCHED ? dump_sched : dump_overheads,
 	};
 	size_t size, lines = 0;
 	char *text;
@@ -54,10 +44,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	assert(detect_data(names[size % ARRAY_SIZE(names)], data, size).looks_like);
 	if (size % 5 == 4)
-		options.forced.format = size % 2 ? DATA_OVERHEADS : DATA_SCHED;
+		options.forced.format = input_formats[size % 2];
 	if (!input_open(&input, file.path, &options)) {
 		assert(input.size == size);
-		if (input.kind == INPUT_TRACE)
+		if (input.format->is_one_stream)
 			check_trace(&input, size % 32 < 16 ? TABLE_ALIGNED : TABLE_CSV);
 		input_close(&input);
 	}

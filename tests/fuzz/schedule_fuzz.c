@@ -1,94 +1,115 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Any bytes as the sched_trace streams of one run: the merge, the model and both exports. */
+/* Any bytes as the sched_trace streams of one run: the merge, the builder and both exports. */
 #include <assert.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-#include "export/alog_export.h"
-#include "export/perfetto.h"
-#include "analyze/schedule/schedule.h"
-#include "analyze/schedule/schedule_merge.h"
-#include "base/common.h"
-#include "base/files.h"
+#include "analyze/schedule/merge.h"
+#include "analyze/schedule/window.h"
+#include "export/export.h"
+#include "support/memory_file.h"
 
 #define STREAMS 3
 
-static void open_stream(struct input *input, const uint8_t *data, size_t records)
-{
-	const struct input_options options = { .forced.format = DATA_SCHED,
-					       .forced_byte_order = true };
-	static char paths[STREAMS][32];
-	static size_t turn;
-	char *path = paths[turn++ % STREAMS];
-	int fd = memfd_create("stream", 0);
+extern const struct input_format sched_format;
+extern const struct exporter alog_exporter, perfetto_exporter;
 
-	snprintf(path, sizeof(paths[0]), "/proc/self/fd/%d", fd);
-	if (write_fully(fd, data, records * sizeof(struct st_record), 0) ||
-	    input_open(input, path, &options))
-		abort();
-	close(fd);
+struct check {
+	struct schedule schedule;
+	uint64_t merged;
+	int64_t time;
+	int64_t free_from[FT_MAX_CPUS];
+};
+
+static int check_record(void *context, const struct st_record *record, uint32_t pid, int64_t time)
+{
+	struct check *check = context;
+
+	assert(time >= check->time);
+	check->time = time;
+	check->merged += record->type > ST_PARAM;
+	return 0;
 }
 
-/* Every valid record comes out once, and in order. */
-static void check_merge(struct input *inputs, size_t records)
+static int check_slice(void *context, const struct slice *slice, const struct slice *next)
 {
-	struct merged_record batch[5];
-	struct schedule_merge merge;
-	size_t count, merged = 0;
-	int64_t time = 0;
+	int64_t *free_from = &((struct check *)context)->free_from[slice->cpu];
 
-	if (!schedule_merge_open(&merge, inputs, STREAMS, NULL)) {
-		for (; (count = schedule_merge_next(&merge, batch, 5)); merged += count) {
-			for (size_t i = 0; i < count; i++) {
-				assert(merged_time(&batch[i]) >= time);
-				time = merged_time(&batch[i]);
-			}
-		}
-		assert(merged + merge.invalid_records == records);
-	}
-	schedule_merge_close(&merge);
+	assert(slice->start >= *free_from && slice->duration >= SCHEDULE_UNKNOWN);
+	assert((slice->duration < 0) == (slice->end_state == ST_STATE_END));
+	*free_from = slice->duration < 0 ? INT64_MAX : slice->start + slice->duration;
+	assert(!next || next->start >= *free_from);
+	return 0;
 }
 
-static void check_schedule(const struct schedule *schedule)
+static int check_job(void *context, const struct job *job)
 {
-	int64_t free_from[FT_MAX_CPUS] = { 0 };
+	assert(job->migrations <= job->preemptions);
+	assert(!job_completed(job) || job_response(job) >= 0);
+	return 0;
+}
 
-	array_for_each(slice, &schedule->slices) {
-		assert(slice->start >= free_from[slice->cpu] &&
-		       slice->duration >= SCHEDULE_UNKNOWN);
-		assert((slice->duration < 0) == (slice->end_state == ST_STATE_END));
-		free_from[slice->cpu] =
-			slice->duration < 0 ? INT64_MAX : slice->start + slice->duration;
+static uint64_t count_timed(const uint8_t *data, size_t records, unsigned int first_type,
+			    unsigned int last_type)
+{
+	uint64_t count = 0;
+
+	for (size_t i = 0; i < records; i++) {
+		struct st_record record;
+
+		memcpy(&record, data + i * sizeof(record), sizeof(record));
+		count += record.type >= first_type && record.type <= last_type &&
+			 record.time < SCHED_TIME_LIMIT;
 	}
-	array_for_each(job, &schedule->jobs) {
-		assert(job->migrations <= job->preemptions);
-		assert(job_completed(job) ? job_response(job) >= MAX(job->exec_time, 0) :
-					    job->exec_time == SCHEDULE_UNKNOWN);
-	}
+	return count;
+}
+
+/* Every record with a time comes out once and in order, and every RELEASE gives one job. */
+static void check_run(const struct export_request *request, const uint8_t *data, size_t records)
+{
+	static const struct schedule_visitor visitor = { .slice = check_slice, .job = check_job };
+	const struct run *run = request->runs.items;
+	struct check check = { 0 };
+	struct schedule_window window;
+	uint64_t invalid = 0;
+	FILE *nowhere;
+	int err;
+
+	if (schedule_merge(run, check_record, &check, &invalid))
+		return;
+	assert(check.merged == count_timed(data, records, ST_RELEASE, ST_TYPE_END - 1));
+	nowhere = fopen("/dev/null", "we");
+	err = schedule_scan(&check.schedule, run, &visitor, &check) ?:
+		      perfetto_exporter.write(nowhere, request)	    ?:
+		      alog_exporter.write(nowhere, request)	    ?:
+		      schedule_window_read(&window, run, &(struct window_request){ 0 });
+	assert(!err && check.schedule.completed_jobs + check.schedule.unfinished_jobs ==
+			       count_timed(data, records, ST_RELEASE, ST_RELEASE));
+	schedule_window_free(&window);
+	schedule_free(&check.schedule);
+	fclose(nowhere);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	const size_t each = size / sizeof(struct st_record) / STREAMS;
-	const struct sample_options options = { 0 };
-	struct input *inputs = calloc(STREAMS, sizeof(*inputs));
-	FILE *nowhere = fopen("/dev/null", "we");
-	struct schedule schedule;
+	const size_t records = size / sizeof(struct st_record) / STREAMS;
+	const size_t each = records * sizeof(struct st_record);
+	struct memory_file files[STREAMS];
+	char *paths[STREAMS];
+	const struct input_args args = {
+		{ .forced.format = &sched_format, .forced_byte_order = true }, paths, STREAMS, true
+	};
+	struct export_request request = { 0 };
 
-	for (size_t i = 0; i < STREAMS; i++)
-		open_stream(&inputs[i], data + i * each * sizeof(struct st_record), each);
-	check_merge(inputs, each * STREAMS);
-	if (!schedule_read(&schedule, inputs, STREAMS, SCHEDULE_SLICES | SCHEDULE_JOBS)) {
-		check_schedule(&schedule);
-		if (perfetto_export(nowhere, inputs, STREAMS, &options) ||
-		    alog_export(nowhere, inputs, STREAMS, &options))
-			abort();
+	for (size_t i = 0; i < STREAMS; i++) {
+		files[i] = memory_file_of(data + i * each, each);
+		paths[i] = files[i].path;
 	}
-	schedule_free(&schedule);
+	if (runs_open(&request.runs, &args) || request.runs.count != 1)
+		abort();
+	check_run(&request, data, records * STREAMS);
+	runs_close(&request.runs);
 	for (size_t i = 0; i < STREAMS; i++)
-		input_close(&inputs[i]);
-	free(inputs);
-	fclose(nowhere);
+		close(files[i].fd);
 	return 0;
 }

@@ -17,20 +17,22 @@
 
 #define RECORDS (DETECT_BYTES / sizeof(struct ft_record))
 
-static void expect(const void *data, size_t size, enum data_format format, bool foreign)
+extern const struct input_format overheads_format, sched_format, float32_format;
+
+static void expect(const void *data, size_t size, const struct input_format *format, bool foreign)
 {
 	struct data_type type = detect_data("x.bin", data, size);
 
 	if (type.format != format || (format && type.big_endian != (foreign != FT_BIG_ENDIAN)))
-		fail_msg("%zu bytes of format %d, foreign %d, look like %s, big-endian %d", size,
-			 format, foreign, type.looks_like, type.big_endian);
+		fail_msg("%zu bytes of format %s, foreign %d, look like %s, big-endian %d", size,
+			 format ? format->name : "none", foreign, type.looks_like, type.big_endian);
 }
 
 static void expect_overheads(struct ft_record *records, size_t count)
 {
-	expect(records, count * sizeof(*records), DATA_OVERHEADS, false);
+	expect(records, count * sizeof(*records), &overheads_format, false);
 	ft_records_to_foreign(records, records, count);
-	expect(records, count * sizeof(*records), DATA_OVERHEADS, true);
+	expect(records, count * sizeof(*records), &overheads_format, true);
 	ft_records_from_foreign(records, records, count);
 }
 
@@ -117,7 +119,7 @@ static void a_ruined_start_is_looked_past(void **state)
 	scramble(&seed, records, 4 * DETECT_BYTES);
 	file = memory_file_of(records, 10 * DETECT_BYTES);
 	assert_int_equal(detect_file("x", file.fd, &type), 0);
-	assert_int_equal(type.format, DATA_OVERHEADS);
+	assert_ptr_equal(type.format, &overheads_format);
 	assert_int_not_equal(type.big_endian, FT_BIG_ENDIAN);
 	close(file.fd);
 	free(records);
@@ -129,7 +131,7 @@ static void a_timestamp_may_begin_like_gzip(void **state)
 	struct ft_record *records = trace_generate(&recipe);
 
 	memcpy(records, (unsigned char[]){ 0x1f, 0x8b, 0x08 }, 3);
-	expect(records, 100 * sizeof(*records), DATA_OVERHEADS, false);
+	expect(records, 100 * sizeof(*records), &overheads_format, false);
 	free(records);
 }
 
@@ -149,13 +151,13 @@ static void schedules_in_either_order(void **state)
 							 .job = round % 2 ? 0 : 2 + i };
 			records[i].time = time;
 		}
-		expect(records, count * sizeof(*records), DATA_SCHED, false);
+		expect(records, count * sizeof(*records), &sched_format, false);
 		for (struct st_record *record = records; record != records + count; record++) {
 			record->pid = __builtin_bswap16(record->pid);
 			record->job = __builtin_bswap32(record->job);
 			record->time = __builtin_bswap64(record->time);
 		}
-		expect(records, count * sizeof(*records), DATA_SCHED, true);
+		expect(records, count * sizeof(*records), &sched_format, true);
 	}
 }
 
@@ -168,20 +170,20 @@ static void other_data_is_refused(void **state)
 	} data;
 	uint64_t seed = 3;
 
-	expect(&data, sizeof(data), DATA_UNKNOWN, false);
+	expect(&data, sizeof(data), NULL, false);
 	for (size_t size = 96; size < sizeof(data); size += size / 20) {
 		scramble(&seed, &data, size);
-		expect(&data, size, DATA_UNKNOWN, false);
+		expect(&data, size, NULL, false);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(data.narrow); i++)
 		data.narrow[i] = i;
-	expect(&data, sizeof(data), DATA_UNKNOWN, false);
+	expect(&data, sizeof(data), NULL, false);
 	for (size_t i = 0; i < ARRAY_SIZE(data.wide); i++)
 		data.wide[i] = 349621498087 + i * 1000;
-	expect(&data, sizeof(data), DATA_UNKNOWN, false);
+	expect(&data, sizeof(data), NULL, false);
 	for (size_t i = 0; i < ARRAY_SIZE(data.real); i++)
 		data.real[i] = trace_random(&seed, 100000) / 7.0;
-	expect(&data, sizeof(data), DATA_UNKNOWN, false);
+	expect(&data, sizeof(data), NULL, false);
 }
 
 static void samples_are_known_by_value_or_by_name(void **state)
@@ -191,19 +193,22 @@ static void samples_are_known_by_value_or_by_name(void **state)
 
 	for (size_t i = 0; i < ARRAY_SIZE(samples); i++)
 		samples[i] = (float)(500 + trace_random(&seed, 9000));
-	expect(samples, sizeof(samples), DATA_SAMPLES, false);
-	assert_int_equal(detect_data("a.SF32", samples, 4).format, DATA_SAMPLES);
+	expect(samples, sizeof(samples), &float32_format, false);
+	assert_ptr_equal(detect_data("a.SF32", samples, 4).format, &float32_format);
 	samples[5] = -1;
-	assert_int_equal(detect_data("a.float32", samples, sizeof(samples)).format, DATA_SAMPLES);
+	assert_ptr_equal(detect_data("a.float32", samples, sizeof(samples)).format,
+			 &float32_format);
 }
 
 static void an_empty_file_goes_by_its_name(void **state)
 {
-	assert_int_equal(detect_data("a/x.bin", "", 0).format, DATA_OVERHEADS);
-	assert_int_equal(detect_data("a/st-4.bin", "", 0).format, DATA_SCHED);
-	assert_int_equal(detect_data("schedule_host=a_cpu=0.bin", "", 0).format, DATA_SCHED);
-	assert_int_equal(detect_data("overheads_scheduler=P-FP.bin", "", 0).format, DATA_OVERHEADS);
-	assert_int_equal(detect_data("overheads_overhead=CXS.float32", "", 0).format, DATA_SAMPLES);
+	assert_ptr_equal(detect_data("a/x.bin", "", 0).format, &overheads_format);
+	assert_ptr_equal(detect_data("a/st-4.bin", "", 0).format, &sched_format);
+	assert_ptr_equal(detect_data("schedule_host=a_cpu=0.bin", "", 0).format, &sched_format);
+	assert_ptr_equal(detect_data("overheads_scheduler=P-FP.bin", "", 0).format,
+			 &overheads_format);
+	assert_ptr_equal(detect_data("overheads_overhead=CXS.float32", "", 0).format,
+			 &float32_format);
 }
 
 int main(void)

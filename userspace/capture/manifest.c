@@ -68,7 +68,7 @@ void stream_info_init(struct stream_info *stream, enum stream_kind kind)
 
 void stream_forget_cleaning(struct stream_info *stream)
 {
-	stream->cleaned = false;
+	stream->cleaned = stream->counted = false;
 	stream->counters = (struct sanitizer_counters){ .records = stream->counters.records };
 }
 

@@ -28,7 +28,8 @@ struct stream_info {
 	enum stream_kind kind;
 	int cpu; /* -1 if unknown, or shared by several */
 	bool big_endian;
-	bool cleaned; /* NAME.clean is whole, and all counters are final */
+	bool cleaned; /* NAME.clean is whole */
+	bool counted; /* the counters of the cleaning rules are known, and final */
 	struct sanitizer_counters counters;
 	int64_t dropped; /* the kernel's count of records that it had no room for; -1 if unknown */
 	bool loss_possible; /* `dropped` is unknown, and there is reason to think that it is not 0

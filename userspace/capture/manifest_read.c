@@ -116,6 +116,7 @@ static int parse_stream(struct stream_info *stream, json_t *json, json_error_t *
 	snprintf(stream->name, sizeof(stream->name), "%s", name);
 	snprintf(stream->origin, sizeof(stream->origin), "%s", origin);
 	stream->cleaned = cleaned;
+	stream->counted = cleaned && stream->kind != STREAM_SCHED;
 	stream->loss_possible = loss_possible;
 	return parse_counts(stream, json, error);
 }

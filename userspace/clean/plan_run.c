@@ -171,6 +171,7 @@ static int run_job(void *context, size_t index)
 	if (raw.kind != STREAM_SCHED)
 		err = clean_file(&cleaning);
 	close(raw.fd);
+	stream->counted = !err && raw.kind != STREAM_SCHED;
 	if (err)
 		return err;
 	stream->counters = cleaning.counters;

@@ -5,7 +5,7 @@
 #include "base/progress.h"
 #include "clean/plan.h"
 #include "input/cleanable.h"
-#include "input/input_file.h"
+#include "input/formats/trace.h"
 #include "input/reader.h"
 #include "cli/command.h"
 #include "cli/options/input_args.h"
@@ -90,7 +90,7 @@ static int add_inputs(struct clean_plan *plan, const struct input *inputs, size_
 		*added = (struct clean_input){ .path = input->path,
 					       .fd = input->fd,
 					       .manifest = &input->manifest,
-					       .is_capture = input->kind == INPUT_CAPTURE,
+					       .is_capture = input->is_directory,
 					       .size_differs = input->size_differs,
 					       .handle = input };
 		if (added->is_capture)
@@ -118,8 +118,6 @@ static int print_table(struct clean_plan *plan, enum table_format format)
 {
 	struct table *table;
 
-	for (size_t i = 0; i < plan->count; i++)
-		plan->streams[i].cleaned = true; /* its counters are known, also under --check */
 	if (format == TABLE_ALIGNED && !names_repeat(plan))
 		return stream_table_print(stdout, format, plan->streams, plan->count);
 	table = stream_table_begin(stdout, format);
@@ -166,26 +164,23 @@ static int run(int argc, char **argv)
 	};
 	struct arguments arguments = { 0 };
 	struct clean_plan *plan = &arguments.plan;
-	struct input *inputs;
+	struct runs runs;
 	int err;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &arguments);
-	inputs = inputs_open(&arguments.inputs);
-	if (!inputs)
-		return STATUS_FAILURE;
-	err = add_inputs(plan, inputs, arguments.inputs.count);
+	err = runs_open(&runs, &arguments.inputs) ?: add_inputs(plan, runs.inputs, runs.input_count);
 	if (!err)
 		err = clean_plan_make(plan);
 	if (!err) {
-		report_first_unknown_rate(inputs, arguments.inputs.count);
-		scan_progress_begin(inputs, arguments.inputs.count);
+		report_first_unknown_rate(runs.inputs, runs.input_count);
+		scan_progress_begin(runs.inputs, runs.input_count);
 		err = clean_plan_run(plan);
 		progress_end();
 	}
 	if (!err)
 		err = arguments.json ? print_json(plan) : print_table(plan, arguments.format);
 	clean_plan_free(plan);
-	inputs_close(inputs, arguments.inputs.count);
+	runs_close(&runs);
 	return status_of(err);
 }
 

@@ -13,7 +13,7 @@ struct request {
 	struct input_args args;
 	enum table_format format;
 	enum stream_view view;
-	struct input *inputs;
+	struct runs runs;
 };
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -53,49 +53,18 @@ static unsigned int kind_of(const struct stream_info *stream)
 	return stream->kind == STREAM_SCHED ? DUMP_SCHED : DUMP_OVERHEADS;
 }
 
-static int visit_overheads(void *dump, const void *records, size_t count)
-{
-	return dump_overheads(dump, records, count);
-}
-
-static int visit_sched(void *dump, const void *records, size_t count)
-{
-	return dump_sched(dump, records, count);
-}
-
-struct log_dump {
-	struct dump *dump;
-	const struct alog *log;
-};
-
-static int visit_alog(void *context, const struct alog_record *record)
-{
-	const struct log_dump *to = context;
-
-	return dump_alog(to->dump, to->log, record);
-}
-
-static int print_log(struct dump *dump, const struct input *input)
-{
-	static const struct alog_visitor visitor = { .record = visit_alog };
-	struct log_dump to = { dump, &input->alog };
-
-	dump_stream(dump, input->path, NULL);
-	return alog_scan(&input->alog, &visitor, &to);
-}
-
 static int print_stream(struct dump *dump, const struct request *request, const struct input *input,
 			struct stream_info *stream)
 {
 	const struct stream_visitor visitor = {
-		.visit = stream->kind == STREAM_SCHED ? visit_sched : visit_overheads,
+		.visit = stream->kind == STREAM_SCHED ? dump_sched : dump_overheads,
 	};
 	char name[PATH_MAX + STREAM_NAME_SIZE];
 
 	/* Streams of different inputs can have one name. */
 	if (request->args.count == 1)
 		snprintf(name, sizeof(name), "%s", stream->name);
-	else if (input->kind == INPUT_CAPTURE)
+	else if (input->is_directory)
 		snprintf(name, sizeof(name), "%s/%s", input->path, stream->name);
 	else
 		snprintf(name, sizeof(name), "%s", input->path);
@@ -111,10 +80,12 @@ static int print_table(const struct request *request, unsigned int kinds)
 	if (!dump)
 		return -ENOMEM;
 	for (size_t i = 0; i < request->args.count && !err; i++) {
-		const struct input *input = &request->inputs[i];
+		const struct input *input = &request->runs.inputs[i];
 
-		if (input->kind == INPUT_ALOG && kinds & DUMP_ALOG)
-			err = print_log(dump, input);
+		if (input->format->scan_entries && kinds & DUMP_ENTRIES) {
+			dump_stream(dump, input->path, NULL);
+			err = input->format->scan_entries(input, dump_log_entry, dump);
+		}
 		for (size_t s = 0; s < input->manifest.stream_count && !err; s++)
 			if (kinds & kind_of(&input->manifest.streams[s]))
 				err = print_stream(dump, request, input,
@@ -127,14 +98,14 @@ static int print_table(const struct request *request, unsigned int kinds)
 static int find_kinds(const struct request *request, unsigned int *kinds)
 {
 	for (size_t i = 0; i < request->args.count; i++) {
-		const struct input *input = &request->inputs[i];
+		const struct input *input = &request->runs.inputs[i];
 
-		if (input->kind == INPUT_SAMPLES)
+		if (!input->format->open_stream && !input->format->scan_entries)
 			return fail(EINVAL,
 				    "%s: is %s, which has no records; `preen stats' reads it",
-				    input->path, input_describe(input));
-		if (input->kind == INPUT_ALOG)
-			*kinds |= DUMP_ALOG;
+				    input->path, input->format->description);
+		if (input->format->scan_entries)
+			*kinds |= DUMP_ENTRIES;
 		for (size_t s = 0; s < input->manifest.stream_count; s++)
 			*kinds |= kind_of(&input->manifest.streams[s]);
 	}
@@ -146,13 +117,13 @@ static int find_kinds(const struct request *request, unsigned int *kinds)
 /* People get a table for each kind of record, and programs one that has the columns of all. */
 static int print_tables(const struct request *request)
 {
-	bool is_one_file = request->args.count == 1 && request->inputs->kind != INPUT_CAPTURE;
+	bool is_one_file = request->args.count == 1 && !request->runs.inputs->is_directory;
 	unsigned int kinds = 0;
 	int err = find_kinds(request, &kinds);
 
 	if (!err && request->format != TABLE_ALIGNED)
 		return print_table(request, kinds | DUMP_NAMED);
-	for (unsigned int kind = DUMP_OVERHEADS; kind <= DUMP_ALOG && !err; kind <<= 1) {
+	for (unsigned int kind = DUMP_OVERHEADS; kind <= DUMP_ENTRIES && !err; kind <<= 1) {
 		if (!(kinds & kind))
 			continue;
 		if (kinds & (kind - 1))
@@ -168,11 +139,8 @@ static int run(int argc, char **argv)
 	int err;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &request);
-	request.inputs = inputs_open(&request.args);
-	if (!request.inputs)
-		return STATUS_FAILURE;
-	err = print_tables(&request);
-	inputs_close(request.inputs, request.args.count);
+	err = runs_open(&request.runs, &request.args) ?: print_tables(&request);
+	runs_close(&request.runs);
 	return status_of(err);
 }
 

@@ -21,16 +21,18 @@ struct export_args {
 	char names[256]; /* "csv|float32" */
 };
 
-int export_to_file(const struct export_request *request, const char *signature,
-		   export_writer *writer)
+static int export(const struct exporter *exporter, const struct export_request *request)
 {
 	struct result_file file;
-	int err = result_open(&file, request->path, signature, request->inputs, request->count);
+	int err;
 
+	if (exporter->run)
+		return exporter->run(request);
+	err = result_open(&file, request->path, exporter->signature, &request->runs);
 	if (err)
 		return err;
-	scan_progress_begin(request->inputs, request->count);
-	err = writer(file.stream, request->inputs, request->count, &request->samples);
+	scan_progress_begin(request->runs.inputs, request->runs.input_count);
+	err = exporter->write(file.stream, request);
 	progress_end();
 	return result_close(&file, err);
 }
@@ -107,12 +109,8 @@ static int run_export(int argc, char **argv)
 	int err;
 
 	parse_arguments(&args, argc, argv);
-	args.request.count = args.inputs.count;
-	args.request.inputs = inputs_open(&args.inputs);
-	if (!args.request.inputs)
-		return STATUS_FAILURE;
-	err = args.exporter->run(&args.request);
-	inputs_close(args.request.inputs, args.request.count);
+	err = runs_open(&args.request.runs, &args.inputs) ?: export(args.exporter, &args.request);
+	runs_close(&args.request.runs);
 	return status_of(err);
 }
 

@@ -93,9 +93,9 @@ static int list_capture(const struct request *request)
 
 	if (err)
 		return err;
-	if (input.kind == INPUT_SAMPLES || input.kind == INPUT_ALOG)
+	if (!input.format->open_stream)
 		err = fail(EINVAL, "%s: is %s, which has no directory; `preen info' describes it",
-			   input.path, input_describe(&input));
+			   input.path, input.format->description);
 	else
 		err = print(request, &input.manifest);
 	input_close(&input);

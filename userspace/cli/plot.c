@@ -30,7 +30,7 @@ enum plot_kind {
 struct plot_args {
 	struct input_args inputs;
 	struct summary_options summary;
-	struct gantt_window window;
+	struct window_request window;
 	struct figure figure;
 	enum plot_kind kind;
 	const char *path;
@@ -81,7 +81,7 @@ static void parse_figure_size(char *arg, struct figure *figure, struct argp_stat
 			   MAX_INCHES);
 }
 
-static void parse_window(int key, const char *arg, struct gantt_window *window,
+static void parse_window(int key, const char *arg, struct window_request *window,
 			 struct argp_state *state)
 {
 	bool is_zero = *arg == '0' && !arg[strspn(arg, "0.mnus")];
@@ -171,15 +171,15 @@ out:
 	return err;
 }
 
-static int draw(struct plot_args *args, struct input *inputs)
+static int draw(struct plot_args *args, const struct runs *runs)
 {
 	struct summary summary;
 	int err;
 
 	if (args->kind == PLOT_SCHEDULE)
-		return plot_schedules(&args->figure, inputs, args->inputs.count, &args->window);
-	group_by_input(&args->summary, inputs, args->inputs.count);
-	err = summary_build(&summary, inputs, args->inputs.count, &args->summary);
+		return plot_schedules(&args->figure, runs->items, runs->count, &args->window);
+	group_by_input(&args->summary, runs);
+	err = summary_build(&summary, runs, &args->summary);
 	if (!err) {
 		explain_summary(&summary);
 		err = draw_distributions(args, &summary);
@@ -188,16 +188,16 @@ static int draw(struct plot_args *args, struct input *inputs)
 	return err;
 }
 
-static int write_plot(struct plot_args *args, struct input *inputs)
+static int write_plot(struct plot_args *args, const struct runs *runs)
 {
 	struct result_file file;
-	int err = result_open(&file, args->path, FIGURE_SIGNATURE, inputs, args->inputs.count);
+	int err = result_open(&file, args->path, FIGURE_SIGNATURE, runs);
 
 	if (err)
 		return err;
 	err = figure_begin(&args->figure);
 	if (!err)
-		err = figure_end(&args->figure, file.stream, draw(args, inputs));
+		err = figure_end(&args->figure, file.stream, draw(args, runs));
 	return result_close(&file, err);
 }
 
@@ -214,15 +214,12 @@ static int run_plot(int argc, char **argv)
 		       "Without --by, the inputs of different runs are drawn side by side.",
 	};
 	struct plot_args args = { .kind = PLOT_CCDF };
-	struct input *inputs;
+	struct runs runs;
 	int err;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &args);
-	inputs = inputs_open(&args.inputs);
-	if (!inputs)
-		return STATUS_FAILURE;
-	err = write_plot(&args, inputs);
-	inputs_close(inputs, args.inputs.count);
+	err = runs_open(&runs, &args.inputs) ?: write_plot(&args, &runs);
+	runs_close(&runs);
 	return status_of(err);
 }
 

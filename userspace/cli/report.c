@@ -50,17 +50,17 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	}
 }
 
-static int write_report(struct report_args *args, struct input *inputs)
+static int write_report(struct report_args *args, const struct runs *runs)
 {
-	struct report report = { .inputs = inputs, .count = args->inputs.count };
+	struct report report = { .runs = runs };
 	struct result_file file;
-	int err = result_open(&file, args->path, SIGNATURE, inputs, report.count);
+	int err = result_open(&file, args->path, SIGNATURE, runs);
 
 	if (err)
 		return err;
 	report.out = file.stream;
-	group_by_input(&args->summary, inputs, report.count);
-	report.err = summary_build(&report.summary, inputs, report.count, &args->summary);
+	group_by_input(&args->summary, runs);
+	report.err = summary_build(&report.summary, runs, &args->summary);
 	if (!report.err) {
 		fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n" SIGNATURE
 		      " " PREEN_VERSION "\">\n",
@@ -85,15 +85,12 @@ static int run_report(int argc, char **argv)
 		       "Without --by, the inputs of different runs are set side by side.",
 	};
 	struct report_args args = { .summary.worst = DEFAULT_WORST };
-	struct input *inputs;
+	struct runs runs;
 	int err;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &args);
-	inputs = inputs_open(&args.inputs);
-	if (!inputs)
-		return STATUS_FAILURE;
-	err = write_report(&args, inputs);
-	inputs_close(inputs, args.inputs.count);
+	err = runs_open(&runs, &args.inputs) ?: write_report(&args, &runs);
+	runs_close(&runs);
 	return status_of(err);
 }
 

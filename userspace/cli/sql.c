@@ -263,19 +263,17 @@ static int run(int argc, char **argv)
 	};
 	struct arguments arguments = { 0 };
 	struct session session = { .arguments = &arguments };
-	struct input *inputs;
-	int err = -EINVAL;
+	struct runs runs;
+	int err;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &arguments);
-	inputs = inputs_open(&arguments.inputs);
-	if (inputs) {
-		err = database_open(&session.database, inputs, arguments.inputs.count,
-				    &arguments.samples);
-		if (!err)
-			err = run_queries(&session);
+	err = runs_open(&runs, &arguments.inputs);
+	if (!err) {
+		err = database_open(&session.database, &runs, &arguments.samples) ?:
+			      run_queries(&session);
 		database_close(&session.database);
-		inputs_close(inputs, arguments.inputs.count);
 	}
+	runs_close(&runs);
 	free(arguments.queries.items);
 	return status_of(err);
 }

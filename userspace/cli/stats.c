@@ -147,15 +147,35 @@ static int print(const struct stats_args *args, struct summary *summary)
 	return write_statistics(stdout, args->format, summary, args->statistics);
 }
 
-static void note_pooling(const struct stats_args *args, const struct input *inputs)
+static void note_pooling(const struct stats_args *args, const struct runs *runs)
 {
 	const struct input *pooled[2];
 
-	if (find_pooled_runs(&args->summary, inputs, args->inputs.count, pooled))
+	if (find_pooled_inputs(&args->summary, runs, pooled))
 		note("%s and %s are pooled; %s", pooled[0]->path, pooled[1]->path,
 		     args->format == TABLE_SCHEDCAT ?
 			     "if they are not repetitions, give one at a time" :
 			     "--by keeps them apart, given a key of their names or 'input'");
+}
+
+static int show_statistics(struct stats_args *args, const struct runs *runs)
+{
+	struct summary summary;
+	int err;
+
+	if (args->summary.equalize)
+		group_by_input(&args->summary, runs);
+	err = summary_build(&summary, runs, &args->summary);
+	if (!err) {
+		err = print(args, &summary);
+		fflush(stdout);
+		note_pooling(args, runs);
+		explain_summary(&summary);
+		if (!summary.sources.count)
+			note("the inputs hold a schedule and no overheads; `preen jobs' reads that");
+	}
+	summary_free(&summary);
+	return err;
 }
 
 static int run_stats(int argc, char **argv)
@@ -173,27 +193,12 @@ static int run_stats(int argc, char **argv)
 		       "Inputs are pooled unless --by keeps them apart: name them load=idle and load=busy, and give --by load.",
 	};
 	struct stats_args args = { 0 };
-	struct summary summary;
-	struct input *inputs;
+	struct runs runs;
 	int err;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &args);
-	inputs = inputs_open(&args.inputs);
-	if (!inputs)
-		return STATUS_FAILURE;
-	if (args.summary.equalize)
-		group_by_input(&args.summary, inputs, args.inputs.count);
-	err = summary_build(&summary, inputs, args.inputs.count, &args.summary);
-	if (!err) {
-		err = print(&args, &summary);
-		fflush(stdout);
-		note_pooling(&args, inputs);
-		explain_summary(&summary);
-		if (!summary.sources.count)
-			note("the inputs hold a schedule and no overheads; `preen jobs' reads that");
-	}
-	summary_free(&summary);
-	inputs_close(inputs, args.inputs.count);
+	err = runs_open(&runs, &args.inputs) ?: show_statistics(&args, &runs);
+	runs_close(&runs);
 	return status_of(err);
 }
 

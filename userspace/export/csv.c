@@ -76,9 +76,9 @@ static int list_samples(void *context, const struct sample *samples, size_t coun
 		if (sample->verdict != VERDICT_KEPT || !kind->wanted)
 			continue;
 		put_value(listing, sample);
-		table_int_if(table, !listing->source->overhead, (int64_t)sample->time);
-		table_int_if(table, !listing->source->overhead, sample->cpu);
-		table_int_if(table, sample_has_pid(listing->source, kind), sample->pid);
+		table_int_if(table, source_has_times(listing->source), (int64_t)sample->time);
+		table_int_if(table, source_has_times(listing->source), sample->cpu);
+		table_int_if(table, kind->has_pid, sample->pid);
 		if (!table_recall(table, &listing->file_memo)) {
 			table_text(table, listing->file.text);
 			table_remember(table, &listing->file_memo);
@@ -122,7 +122,7 @@ static int list_sources(FILE *out, const struct sample_sources *all)
 	if (!table)
 		return -ENOMEM;
 	for (size_t i = 0; i < all->count && !err; i++)
-		err = list_source(table, &all->sources[i]);
+		err = list_source(table, &all->items[i]);
 	end_err = table_end(table);
 	return err ? err : end_err;
 }
@@ -131,13 +131,13 @@ static int export_table(const struct export_request *request)
 {
 	struct sample_sources all;
 	struct result_file file;
-	int err = sample_sources_open(&all, request->inputs, request->count, &request->samples);
+	int err = sample_sources_open(&all, &request->runs, &request->samples);
 
 	if (!err)
-		err = result_open(&file, request->path, HEADER, request->inputs, request->count);
+		err = result_open(&file, request->path, HEADER, &request->runs);
 	if (!err) {
 		if (file.stream != stdout)
-			scan_progress_begin(request->inputs, request->count);
+			scan_progress_begin(request->runs.inputs, request->runs.input_count);
 		err = result_close(&file, list_sources(file.stream, &all));
 		progress_end();
 		sample_sources_warn(&all);

@@ -1,29 +1,59 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Runs as one trace for Perfetto's viewer: the schedule, jobs, samples, messages and loss. */
 #include <stdlib.h>
 
-#include "export/lanes.h"
-#include "analyze/samples/messages.h"
-#include "export/perfetto.h"
-#include "export/perfetto_writer.h"
+#include "analyze/timeline.h"
 #include "base/message.h"
 #include "base/progress.h"
-#include "input/reader.h"
+#include "export/export.h"
+#include "export/lanes.h"
+#include "export/perfetto_writer.h"
+#include "input/ticks.h"
 
+/* The name of the first track of every export. */
+#define SIGNATURE "Lost records (preen)"
 #define ANY_CPU UINT32_MAX
+
+/* What starts afresh with each run. */
+struct run_tracks {
+	const struct run *run;
+	const char *label; /* sets its tracks apart from those of other runs; NULL if it is alone */
+	struct lanes lanes;
+	ARRAY_OF(uint64_t) job_tracks; /* by utid; 0 until there is one */
+	bool has_kernel;
+	bool has_arrived[FT_MAX_CPUS]; /* the switch to the CPU's next slice has been written */
+	int64_t start, end; /* of the samples and messages */
+};
 
 struct trace_export {
 	struct perfetto_writer writer;
-	struct schedule schedule;
-	struct lanes lanes;
+	struct timeline timeline;
 	uint64_t loss_track;
-	int64_t end; /* of all that has been written */
+	uint64_t flows;
+	struct run_tracks now;
 };
+
+static uint64_t add_track(struct trace_export *trace, const char *title, bool is_counter)
+{
+	const char *label = trace->now.label;
+	char text[PATH_MAX];
+
+	snprintf(text, sizeof(text), "%s%s%s", label ?: "", label ? ": " : "", title);
+	return perfetto_add_track(&trace->writer, text, is_counter);
+}
+
+static void add_event(struct trace_export *trace, const struct perfetto_event *event)
+{
+	perfetto_add_event(&trace->writer, event);
+	trace->now.start = MIN(trace->now.start, event->time);
+	trace->now.end = MAX(trace->now.end, event->time);
+}
 
 /* The track of the lane that is free from @start; 0, reported, if memory is short. */
 static uint64_t track_for(struct trace_export *trace, const char *name, uint32_t cpu, int64_t start,
 			  int64_t end, bool is_counter)
 {
-	struct lane *lane = lanes_take(&trace->lanes, name, cpu, start, end);
+	struct lane *lane = lanes_take(&trace->now.lanes, name, cpu, start, end);
 	char title[256];
 
 	if (!lane || lane->id)
@@ -32,7 +62,7 @@ static uint64_t track_for(struct trace_export *trace, const char *name, uint32_t
 		snprintf(title, sizeof(title), "%s", name);
 	else
 		snprintf(title, sizeof(title), "CPU %u %s", cpu, name);
-	lane->id = perfetto_add_track(&trace->writer, title, is_counter);
+	lane->id = add_track(trace, title, is_counter);
 	return lane->id;
 }
 
@@ -43,42 +73,56 @@ static int add_point(struct trace_export *trace, const char *track, uint32_t cpu
 	event.track = track_for(trace, track, cpu, INT64_MAX, 0, event.type == PERFETTO_COUNTER);
 	if (!event.track)
 		return -ENOMEM;
-	perfetto_add_event(&trace->writer, &event);
-	trace->end = MAX(trace->end, event.time);
+	add_event(trace, &event);
 	return 0;
 }
 
 static struct perfetto_task task_of(const struct trace_export *trace, const struct slice *slice)
 {
-	const struct thread *threads = trace->schedule.threads.items;
+	const struct thread *threads = trace->timeline.schedule.threads;
 
 	return slice ? (struct perfetto_task){ &threads[slice->utid], slice->priority } :
 		       (struct perfetto_task){ &threads[0], 0 };
 }
 
 /* A slice closes only if the next switch on its CPU comes from it, so the idle task fills gaps. */
-static void add_switches(struct trace_export *trace, const struct slice *from,
-			 const struct slice *to)
+static int add_slice(void *context, const struct slice *slice, const struct slice *next)
 {
-	if (from && from->duration >= 0) {
-		int64_t end = from->start + from->duration;
-		bool directly = to && to->start == end;
+	struct trace_export *trace = context;
+	const json_t *about = trace->now.run->inputs.items[0]->manifest.about;
+	int64_t end = slice->start + slice->duration;
+	bool *has_arrived = &trace->now.has_arrived[slice->cpu];
 
-		perfetto_add_switch(&trace->writer, from->cpu, end, task_of(trace, from),
-				    from->end_state, task_of(trace, directly ? to : NULL));
-		if (directly)
-			return;
-	}
-	if (to)
-		perfetto_add_switch(&trace->writer, to->cpu, to->start, task_of(trace, NULL),
-				    ST_STATE_RUNNABLE, task_of(trace, to));
+	if (trace->timeline.schedule.stock && !trace->now.has_kernel)
+		perfetto_add_kernel(&trace->writer,
+				    json_string_value(json_object_get(about, "kernel")),
+				    json_string_value(json_object_get(about, "architecture")));
+	trace->now.has_kernel = true;
+	if (!*has_arrived)
+		perfetto_add_switch(&trace->writer, slice->cpu, slice->start, task_of(trace, NULL),
+				    ST_STATE_RUNNABLE, task_of(trace, slice));
+	*has_arrived = next && next->start == end;
+	if (slice->duration >= 0)
+		perfetto_add_switch(&trace->writer, slice->cpu, end, task_of(trace, slice),
+				    slice->end_state, task_of(trace, *has_arrived ? next : NULL));
+	return 0;
+}
+
+static int add_wakeup(void *context, const struct wakeup *wakeup)
+{
+	struct trace_export *trace = context;
+
+	perfetto_add_wakeup(&trace->writer, wakeup->cpu, wakeup->time,
+			    (struct perfetto_task){ &trace->timeline.schedule.threads[wakeup->utid],
+						    wakeup->priority });
+	return 0;
 }
 
 static void add_threads(struct trace_export *trace)
 {
-	const struct thread *threads = trace->schedule.threads.items;
+	const struct thread *threads = trace->timeline.schedule.threads;
 
-	for (size_t utid = 1; utid < trace->schedule.threads.count; utid++) {
+	for (size_t utid = 1; utid < trace->timeline.schedule.thread_count; utid++) {
 		uint32_t earlier = threads[utid].namesake;
 
 		while (earlier && threads[earlier].pid != threads[utid].pid)
@@ -89,63 +133,36 @@ static void add_threads(struct trace_export *trace)
 	}
 }
 
-static void add_schedule(struct trace_export *trace, const json_t *about)
-{
-	const struct schedule *schedule = &trace->schedule;
-	const struct slice *latest[FT_MAX_CPUS] = { 0 };
-
-	if (schedule->stock)
-		perfetto_add_kernel(&trace->writer,
-				    json_string_value(json_object_get(about, "kernel")),
-				    json_string_value(json_object_get(about, "architecture")));
-	add_threads(trace);
-	array_for_each(slice, &schedule->slices) {
-		add_switches(trace, latest[slice->cpu], slice);
-		latest[slice->cpu] = slice;
-	}
-	for (size_t cpu = 0; cpu < FT_MAX_CPUS; cpu++)
-		add_switches(trace, latest[cpu], NULL);
-	array_for_each(wakeup, &schedule->wakeups)
-		perfetto_add_wakeup(&trace->writer, wakeup->cpu, wakeup->time,
-				    (struct perfetto_task){ &schedule->threads.items[wakeup->utid],
-							    wakeup->priority });
-	trace->end = schedule->end;
-}
-
 static uint64_t add_job_track(struct trace_export *trace, const struct thread *thread)
 {
 	char title[64];
 
 	snprintf(title, sizeof(title), "Jobs of %s %u", thread->name[0] ? thread->name : "task",
 		 thread->pid);
-	return perfetto_add_track(&trace->writer, title, false);
+	return add_track(trace, title, false);
 }
 
-static int add_jobs(struct trace_export *trace)
+static int add_job(void *context, const struct job *job)
 {
-	const struct schedule *schedule = &trace->schedule;
-	uint64_t *tracks = calloc(schedule->threads.count, sizeof(*tracks));
+	struct trace_export *trace = context;
+	struct perfetto_event mark = { .type = PERFETTO_INSTANT,
+				       .time = job->release,
+				       .name = "release",
+				       .value_name = "job",
+				       .value = job->number };
+	uint64_t *track;
 
-	if (!tracks)
-		return fail(ENOMEM, "out of memory");
-	array_for_each(job, &schedule->jobs) {
-		struct perfetto_event mark = { .type = PERFETTO_INSTANT,
-					       .time = job->release,
-					       .name = "release",
-					       .value_name = "job",
-					       .value = job->number };
-
-		if (!tracks[job->utid])
-			tracks[job->utid] =
-				add_job_track(trace, &schedule->threads.items[job->utid]);
-		mark.track = tracks[job->utid];
+	while (trace->now.job_tracks.count <= job->utid)
+		if (array_add(&trace->now.job_tracks, 0))
+			return -ENOMEM;
+	track = &trace->now.job_tracks.items[job->utid];
+	mark.track = *track =
+		*track ?: add_job_track(trace, &trace->timeline.schedule.threads[job->utid]);
+	perfetto_add_event(&trace->writer, &mark);
+	mark.time = job->deadline;
+	mark.name = "deadline miss";
+	if (job_completed(job) && job_missed(job))
 		perfetto_add_event(&trace->writer, &mark);
-		mark.time = job->deadline;
-		mark.name = "deadline miss";
-		if (job_completed(job) && job_missed(job))
-			perfetto_add_event(&trace->writer, &mark);
-	}
-	free(tracks);
 	return 0;
 }
 
@@ -164,35 +181,26 @@ static int add_span(void *context, const struct span *span, const struct span_ki
 		.track = track_for(trace, kind->sample.name, span->cpu, span->time, end, false),
 		.time = span->time,
 		.name = kind->sample.name,
-		.value_name = kind->source->stream ? "pid" : NULL,
+		.value_name = kind->sample.has_pid ? "pid" : NULL,
 		.value = span->pid,
 	};
 	if (!event.track)
 		return -ENOMEM;
-	perfetto_add_event(&trace->writer, &event);
-	event = (struct perfetto_event){ .type = PERFETTO_END, .track = event.track, .time = end };
-	perfetto_add_event(&trace->writer, &event);
-	trace->end = MAX(trace->end, end);
+	add_event(trace, &event);
+	add_event(trace, &(struct perfetto_event){
+				 .type = PERFETTO_END, .track = event.track, .time = end });
 	return 0;
 }
 
-static int add_spans(struct trace_export *trace, struct spans *spans)
+static int add_message(void *context, const struct message *message)
 {
-	int err = spans_scan(spans, add_span, trace);
-
-	if (!err)
-		sample_sources_warn(&spans->sources);
-	return err;
-}
-
-static int add_flow(struct trace_export *trace, const struct message *message, uint64_t flow)
-{
+	struct trace_export *trace = context;
 	/* Between machines, a message can seem to arrive before it was sent. */
 	bool flows = message->sent != NO_TIME && message->received >= message->sent;
 	struct perfetto_event send = { .type = PERFETTO_INSTANT,
 				       .time = message->sent,
 				       .name = "send",
-				       .starts_flow = flows ? flow : 0 };
+				       .starts_flow = flows ? ++trace->flows : 0 };
 	struct perfetto_event receive = { .type = PERFETTO_INSTANT,
 					  .time = message->received,
 					  .name = "receive",
@@ -209,25 +217,14 @@ static int add_flow(struct trace_export *trace, const struct message *message, u
 	return err;
 }
 
-static int add_messages(struct trace_export *trace, struct spans *spans)
-{
-	struct messages messages = { 0 };
-	int err = messages_read(&messages, spans);
-
-	if (!err)
-		messages_find_senders(&messages, &trace->schedule);
-	for (size_t i = 0; i < messages.all.count && !err; i++)
-		err = add_flow(trace, &messages.all.items[i], i + 1);
-	messages_free(&messages);
-	return err;
-}
-
 static void add_loss(struct trace_export *trace, const struct stream_info *stream, const char *when,
 		     int64_t time, uint64_t records)
 {
-	char name[STREAM_NAME_SIZE + 64];
+	const char *label = trace->now.label;
+	char name[PATH_MAX];
 
-	snprintf(name, sizeof(name), "lost in %s%s", stream->name, when);
+	snprintf(name, sizeof(name), "lost in %s%s%s%s", label ?: "", label ? "/" : "",
+		 stream->name, when);
 	perfetto_add_event(&trace->writer, &(struct perfetto_event){ .type = PERFETTO_INSTANT,
 								     .track = trace->loss_track,
 								     .time = time,
@@ -238,108 +235,94 @@ static void add_loss(struct trace_export *trace, const struct stream_info *strea
 
 struct gap_search {
 	struct trace_export *trace;
-	const struct stream_info *stream;
-	struct timeline timeline;
-	bool started;
+	const struct stream *stream;
 	uint32_t next_seq;
 };
 
 /* Marks the first record behind each gap. */
-static int mark_gaps(void *context, const void *block, size_t count)
+static int mark_gaps(void *context, const struct tick_block *block)
 {
-	const struct ft_record *records = block;
 	struct gap_search *search = context;
+	const struct trace_clock *clock = &search->stream->input->manifest.clock;
 
-	for (size_t i = 0; i < count; i++) {
-		int64_t time = timeline_next(&search->timeline, records, i, count);
-		int32_t missing = (int32_t)(records[i].seq - search->next_seq);
+	for (size_t i = 0; i < block->count; i++) {
+		int32_t missing = (int32_t)(block->records[i].seq - search->next_seq);
 
-		if (missing > 0 && search->started)
-			add_loss(search->trace, search->stream, "", time, missing);
-		search->started = true;
-		search->next_seq = records[i].seq + 1;
+		if (missing > 0 && block->first + i)
+			add_loss(search->trace, search->stream->info, "",
+				 clock_place(clock, block->ticks[i]), missing);
+		search->next_seq = block->records[i].seq + 1;
 	}
 	return 0;
 }
 
-static int add_gaps(struct trace_export *trace, const struct input *input,
-		    struct stream_info *stream)
+static int add_losses(struct trace_export *trace, const struct stream *stream)
 {
-	struct gap_search search = { .trace = trace, .stream = stream };
+	const struct stream_info *info = stream->info;
 
-	progress_extend(stream->counters.records * sizeof(struct ft_record));
-	timeline_start(&search.timeline, input, stream);
-	return stream_scan(input, stream, VIEW_CLEAN,
-			   &(struct stream_visitor){ .visit = mark_gaps }, &search);
+	if (stream_loss(info) > info->counters.lost)
+		add_loss(trace, info, ", at an unknown time",
+			 MAX(trace->now.end, trace->timeline.schedule.end),
+			 stream_loss(info) - info->counters.lost);
+	if (!info->counters.holes)
+		return 0;
+	progress_extend(info->counters.records * sizeof(struct ft_record));
+	return tick_scan(&(struct sample_source){ .input = stream->input, .stream = stream->info },
+			 &(struct tick_visitor){ .visit = mark_gaps },
+			 &(struct gap_search){ .trace = trace, .stream = stream });
 }
 
-static int add_losses(struct trace_export *trace, const struct input *input)
+static int add_run(struct trace_export *trace, const struct run *run, bool is_alone)
 {
-	for (size_t i = 0; i < input->manifest.stream_count; i++) {
-		struct stream_info *stream = &input->manifest.streams[i];
-		int err = stream->counters.holes ? add_gaps(trace, input, stream) : 0;
+	static const struct timeline_visitor visitor = {
+		add_span, add_message, { .slice = add_slice, .job = add_job, .wakeup = add_wakeup }
+	};
+	int err;
 
-		if (err)
-			return err;
-		if (stream_loss(stream) > stream->counters.lost)
-			add_loss(trace, stream, ", at an unknown time", trace->end,
-				 stream_loss(stream) - stream->counters.lost);
+	trace->now = (struct run_tracks){ .run = run, .label = is_alone ? NULL : run->name };
+	err = timeline_scan(&trace->timeline, run, &visitor, trace);
+	if (!err) {
+		add_threads(trace);
+		schedule_note_damage(&trace->timeline.schedule, run);
 	}
-	return 0;
-}
-
-static int add_everything(struct trace_export *trace, struct spans *spans, struct input *inputs,
-			  size_t count)
-{
-	int err = schedule_read(&trace->schedule, inputs, count,
-				SCHEDULE_SLICES | SCHEDULE_JOBS | SCHEDULE_WAKEUPS);
-
-	if (err)
-		return err;
-	trace->loss_track = perfetto_add_track(&trace->writer, PERFETTO_SIGNATURE, false);
-	add_schedule(trace, inputs[0].manifest.about);
-	err = add_jobs(trace);
-	if (!err)
-		err = add_spans(trace, spans);
-	if (!err)
-		err = add_messages(trace, spans);
-	for (size_t i = 0; i < count && !err; i++)
-		err = add_losses(trace, &inputs[i]);
-	perfetto_flush(&trace->writer);
+	array_for_each(stream, &run->streams)
+		err = err ?: add_losses(trace, stream);
+	if (!err && trace->now.start < 0)
+		note("%s: Perfetto has no times before 0, so what lies there is cut short",
+		     run->name);
+	trace->writer.machine += trace->timeline.schedule.thread_count > 1;
+	lanes_free(&trace->now.lanes);
+	free(trace->now.job_tracks.items);
 	return err;
 }
 
-static int check_times(const struct input *input)
+static int write_trace(FILE *out, const struct export_request *request)
 {
-	if (input->kind == INPUT_SAMPLES)
-		return fail(EINVAL, "%s: a sample file has no times to put on a timeline",
-			    input->path);
-	if (input->kind == INPUT_ALOG && input->alog.first_ns < 0)
-		note("%s: Perfetto has no times before 0, so the states there are cut short",
-		     input->path);
-	return 0;
-}
-
-int perfetto_export(FILE *out, struct input *inputs, size_t count,
-		    const struct sample_options *options)
-{
+	const struct runs *runs = &request->runs;
 	struct trace_export *trace;
-	struct spans spans;
 	int err;
 
-	for (size_t i = 0; i < count; i++)
-		if (check_times(&inputs[i]))
-			return -EINVAL;
+	for (size_t i = 0; i < runs->input_count; i++)
+		if (runs->inputs[i].format->is_timeless)
+			return fail(EINVAL, "%s: a sample file has no times to put on a timeline",
+				    runs->inputs[i].path);
 	trace = calloc(1, sizeof(*trace));
 	if (!trace)
 		return fail(ENOMEM, "out of memory");
 	trace->writer.stream = out;
-	err = spans_open(&spans, inputs, count, options);
-	if (!err)
-		err = add_everything(trace, &spans, inputs, count);
-	lanes_free(&trace->lanes);
-	spans_close(&spans);
-	schedule_free(&trace->schedule);
+	trace->loss_track = perfetto_add_track(&trace->writer, SIGNATURE, false);
+	err = timeline_open(&trace->timeline, runs, &request->samples);
+	array_for_each(run, runs)
+		err = err ?: add_run(trace, run, runs->count == 1);
+	if (!err) {
+		perfetto_flush(&trace->writer);
+		spans_note_left_out(&trace->timeline.spans);
+		sample_sources_warn(&trace->timeline.spans.sources);
+	}
+	timeline_close(&trace->timeline);
 	free(trace);
 	return err;
 }
+
+EXPORTER(perfetto, .name = "perfetto", .summary = "One timeline for Perfetto's trace viewer",
+	 .write = write_trace, .signature = SIGNATURE);

@@ -7,7 +7,7 @@
 enum {
 	TRACE_PACKET = 1,
 	PACKET_FTRACE = 1, PACKET_PROCESS_TREE = 2, PACKET_TIME = 8, PACKET_SEQUENCE = 10,
-		PACKET_EVENT = 11, PACKET_SYSTEM = 45, PACKET_TRACK = 60,
+		PACKET_EVENT = 11, PACKET_SYSTEM = 45, PACKET_TRACK = 60, PACKET_MACHINE = 98,
 	TRACK_UUID = 1, TRACK_NAME = 2, TRACK_COUNTER = 8,
 	COUNTER_UNIT = 3,
 	EVENT_ANNOTATION = 4, EVENT_TYPE = 9, EVENT_TRACK = 11, EVENT_NAME = 23, EVENT_COUNTER = 30,
@@ -52,6 +52,13 @@ static void end_packet(struct perfetto_writer *writer, uint8_t *at, uint8_t *pac
 	writer->used = proto_end(at, packet) - writer->buffer;
 	if (writer->used >= PERFETTO_FLUSH_BYTES)
 		perfetto_flush(writer);
+}
+
+static void end_machine_packet(struct perfetto_writer *writer, uint8_t *at, uint8_t *packet)
+{
+	end_packet(writer,
+		   writer->machine ? proto_integer(at, PACKET_MACHINE, writer->machine) : at,
+		   packet);
 }
 
 uint64_t perfetto_add_track(struct perfetto_writer *writer, const char *name, bool is_counter)
@@ -105,7 +112,7 @@ void perfetto_add_kernel(struct perfetto_writer *writer, const char *release, co
 	at = proto_text(at, UTSNAME_RELEASE, release);
 	if (machine)
 		at = proto_text(at, UTSNAME_MACHINE, machine);
-	end_packet(writer, proto_end(proto_end(at, utsname), system), packet);
+	end_machine_packet(writer, proto_end(proto_end(at, utsname), system), packet);
 }
 
 void perfetto_add_thread(struct perfetto_writer *writer, const struct thread *thread)
@@ -125,7 +132,7 @@ void perfetto_add_thread(struct perfetto_writer *writer, const struct thread *th
 		at = proto_integer(entry, PROCESS_PID, tgid);
 		at = proto_end(proto_text(at, PROCESS_COMMAND, thread->name), entry);
 	}
-	end_packet(writer, proto_end(at, tree), packet);
+	end_machine_packet(writer, proto_end(at, tree), packet);
 }
 
 static struct ftrace_packet begin_ftrace(struct perfetto_writer *writer, unsigned int cpu,
@@ -145,7 +152,7 @@ static void end_ftrace(struct perfetto_writer *writer, uint8_t *at,
 		       const struct ftrace_packet *open)
 {
 	at = proto_end(proto_end(at, open->payload), open->event);
-	end_packet(writer, proto_end(at, open->bundle), open->packet);
+	end_machine_packet(writer, proto_end(at, open->bundle), open->packet);
 }
 
 /* Every scheduler event gives a task as three fields in a row. */

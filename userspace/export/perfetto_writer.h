@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "analyze/schedule/schedule.h"
+#include "core/schedule.h"
 #include "base/common.h"
 
 #define PERFETTO_FLUSH_BYTES (256 * KIB)
@@ -14,6 +14,7 @@
 /* Starts zeroed but for the stream, whose error flag tells of failed writes. */
 struct perfetto_writer {
 	FILE *stream;
+	uint32_t machine; /* whose threads and CPUs follow; each run is a machine of its own */
 	uint64_t track_count;
 	size_t used;
 	uint8_t buffer[PERFETTO_FLUSH_BYTES + PERFETTO_MAX_PACKET];

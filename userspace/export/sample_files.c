@@ -50,7 +50,7 @@ static void base_name(const struct sample_source *source, char base[PATH_MAX])
 	const struct stream_info *stream = source->stream;
 	struct name_text path;
 
-	if (source->input->kind != INPUT_CAPTURE) {
+	if (!source->input->is_directory) {
 		input_stem(source->input, &path);
 		name_remove_key(path.text, "overhead");
 		snprintf(base, PATH_MAX, "%s",
@@ -115,7 +115,7 @@ static int check_paths_differ(const struct export_job *job)
 	int err = 0;
 
 	for (size_t i = 0; i < job->sources.count && !err; i++)
-		err = add_paths(&paths, job, &job->sources.sources[i]);
+		err = add_paths(&paths, job, &job->sources.items[i]);
 	if (paths.count)
 		qsort(paths.items, paths.count, sizeof(char *), compare_paths);
 	for (size_t i = 1; i < paths.count && !err; i++)
@@ -147,7 +147,7 @@ static int open_file(struct source_job *task, unsigned int event)
 	file->result.stream = NULL;
 	/* The name is proof enough that a file is an earlier export. */
 	if (kind.wanted)
-		err = result_open(&file->result, path, "", request->inputs, request->count);
+		err = result_open(&file->result, path, "", &request->runs);
 	if (err)
 		free(file);
 	else
@@ -192,7 +192,7 @@ static int export_source(void *context, size_t index)
 {
 	static const struct sample_visitor visitor = { .visit = write_samples };
 	struct export_job *job = context;
-	struct source_job task = { .job = job, .source = &job->sources.sources[index] };
+	struct source_job task = { .job = job, .source = &job->sources.items[index] };
 	size_t kinds = sample_kind_count(task.source);
 	int err;
 
@@ -220,7 +220,7 @@ static int export_sources(struct export_job *job)
 	if (dir_fd < 0)
 		return dir_fd;
 	close(dir_fd);
-	scan_progress_begin(job->request->inputs, job->request->count);
+	scan_progress_begin(job->request->runs.inputs, job->request->runs.input_count);
 	err = parallel_run(job->sources.count, export_source, job);
 	progress_end();
 	sample_sources_warn(&job->sources);
@@ -239,10 +239,9 @@ int sample_files_write(const struct export_request *request, const struct sample
 		return fail(EINVAL,
 			    "%s: each overhead gets a file of its own, so -o names a directory",
 			    request->path);
-	err = sample_sources_open(&job.sources, request->inputs, request->count, &request->samples);
-	if (err)
-		return err;
-	err = export_sources(&job);
+	err = sample_sources_open(&job.sources, &request->runs, &request->samples);
+	if (!err)
+		err = export_sources(&job);
 	sample_sources_close(&job.sources);
 	return err;
 }

@@ -10,9 +10,9 @@ int input_check_cleanable(const struct input *input)
 {
 	const struct stream_info *stream = input->manifest.streams;
 
-	if (input->kind != INPUT_TRACE || stream->kind == STREAM_SCHED)
+	if (!input->format->is_one_stream || stream->kind == STREAM_SCHED)
 		return fail(EINVAL, "%s: is %s, not an overhead trace", input->path,
-			    input_describe(input));
+			    input->format->description);
 	if (stream->cleaned)
 		return fail(EINVAL, "%s: is clean already, and a second cleaning would change it",
 			    input->path);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <byteswap.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
@@ -7,15 +6,14 @@
 
 #include "base/common.h"
 #include "base/files.h"
-#include "input/formats/alog.h"
-#include "input/detect_trace.h"
-#include "core/stream.h"
+#include "input/detect.h"
 
 /* Of random bytes, one record in a hundred makes sense. */
 #define ENOUGH_SENSE 0.33
 #define CLEAR_SENSE 0.9
-/* Fewer bytes than this can be text or numbers by chance. */
-#define TELLING_SIZE 32
+/* In a few records, one that makes sense is more likely chance than what damage has left. */
+#define FEW_BYTES 384
+#define ENOUGH_SENSE_IN_FEW 0.6
 #define FURTHER_LOOKS 8
 
 #define SIGNATURE(offset, bytes, what)                 \
@@ -47,61 +45,9 @@ static const struct signature {
 	SIGNATURE(0, "\xfe\xff", "UTF-16 text"),
 };
 
-const char *data_format_description(enum data_format format)
+bool is_all_zeros(const unsigned char *data, size_t size)
 {
-	static const char *const descriptions[] = {
-		[DATA_OVERHEADS] = "an overhead trace",
-		[DATA_SCHED] = "a sched_trace file",
-		[DATA_SAMPLES] = "a file of float32 samples",
-		[DATA_ALOG] = "an alog log",
-	};
-
-	return descriptions[format];
-}
-
-static struct data_type recognised(enum data_format format, bool big_endian)
-{
-	return (struct data_type){ .format = format,
-				   .big_endian = big_endian,
-				   .looks_like = data_format_description(format) };
-}
-
-static struct data_type refused(const char *looks_like)
-{
-	return (struct data_type){ .looks_like = looks_like };
-}
-
-static struct data_type shapeless(const char *looks_like)
-{
-	return (struct data_type){ .looks_like = looks_like, .shapeless = true };
-}
-
-static enum data_format format_by_name(const char *path)
-{
-	static const struct {
-		const char *pattern;
-		enum data_format format;
-	} names[] = {
-		{ "*.float32", DATA_SAMPLES },	 { "*.sf32", DATA_SAMPLES },
-		{ "*.alog", DATA_ALOG },	 { "overheads_*", DATA_OVERHEADS },
-		{ "schedule_*", DATA_SCHED },	 { "st[-_]*", DATA_SCHED },
-		{ "sched[0-9]*", DATA_SCHED },	 { "sched_trace*", DATA_SCHED },
-		{ "ft[-_]*", DATA_OVERHEADS },	 { "cpu[0-9]*", DATA_OVERHEADS },
-		{ "msg[0-9]*", DATA_OVERHEADS },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (!fnmatch(names[i].pattern, basename(path), FNM_CASEFOLD))
-			return names[i].format;
-	return DATA_UNKNOWN;
-}
-
-static const struct signature *find_signature(const unsigned char *data, size_t size)
-{
-	for (const struct signature *s = signatures; s != signatures + ARRAY_SIZE(signatures); s++)
-		if (s->offset + s->length <= size && !memcmp(data + s->offset, s->bytes, s->length))
-			return s;
-	return NULL;
+	return !size || (!data[0] && !memcmp(data, data + 1, size - 1));
 }
 
 static bool is_text(const unsigned char *data, size_t size)
@@ -112,103 +58,69 @@ static bool is_text(const unsigned char *data, size_t size)
 	return true;
 }
 
-/* Durations in cycles or ns: zero, or from a thousandth to 2^48. */
-static bool are_samples(const unsigned char *data, size_t size, bool foreign)
+static struct data_type recognised(const struct input_format *format, bool big_endian)
 {
-	for (size_t at = 0; at + sizeof(float) <= size; at += sizeof(float)) {
-		uint32_t bits;
-		float value;
+	return (struct data_type){ format, big_endian, .looks_like = format->description };
+}
 
-		memcpy(&bits, data + at, sizeof(bits));
-		bits = foreign ? bswap_32(bits) : bits;
-		memcpy(&value, &bits, sizeof(value));
-		if (bits && !(value >= 1e-3F && value <= 0x1p48F))
-			return false;
+/* The last row wins, since an ending says more than a beginning: overheads_X.float32. */
+static const struct input_format *format_by_name(const char *path)
+{
+	const struct input_format *named = NULL;
+
+	for (const struct input_format *const *format = input_formats; *format; format++)
+		if (!fnmatch((*format)->file_names, basename(path), FNM_CASEFOLD | FNM_EXTMATCH))
+			named = *format;
+	return named;
+}
+
+/* What the bytes are if no format fits them better. Returns the strength that it takes. */
+static double as_something_else(const struct look *look, struct data_type *type)
+{
+	*type = (struct data_type){ .looks_like = "text" };
+	for (const struct signature *s = signatures; s != signatures + ARRAY_SIZE(signatures);
+	     s++) {
+		if (s->offset + s->length > look->size ||
+		    memcmp(look->data + s->offset, s->bytes, s->length) != 0)
+			continue;
+		type->looks_like = s->what;
+		return s->length >= 4 || look->is_text ? FIT_LONG_SIGNATURE : FIT_SHORT_SIGNATURE;
 	}
-	return !is_all_zeros(data, size);
-}
-
-static struct data_type as_samples(const unsigned char *data, size_t size)
-{
-	if (!are_samples(data, size, false) && are_samples(data, size, true))
-		return refused(
-			"float32 samples from a machine of the other byte order (use the trace that they came from)");
-	return recognised(DATA_SAMPLES, FT_BIG_ENDIAN);
-}
-
-/* A record or two can read well both ways. Then the size decides, and then the name. */
-static enum data_format break_tie(size_t size, enum data_format named)
-{
-	bool overheads = size % sizeof(struct ft_record) == 0;
-	bool schedule = size % sizeof(struct st_record) == 0;
-
-	if (overheads != schedule)
-		return overheads ? DATA_OVERHEADS : DATA_SCHED;
-	return named == DATA_OVERHEADS || named == DATA_SCHED ? named : DATA_UNKNOWN;
-}
-
-static struct data_type as_trace(const unsigned char *data, size_t size, enum data_format named,
-				 double least)
-{
-	struct trace_fit overheads = trace_fit(DATA_OVERHEADS, data, size);
-	struct trace_fit schedule = trace_fit(DATA_SCHED, data, size);
-	enum data_format format = overheads.share > schedule.share ? DATA_OVERHEADS : DATA_SCHED;
-
-	if (MAX(overheads.share, schedule.share) < least)
-		return shapeless(is_all_zeros(data, size) ? "nothing but zeros" :
-							    "binary data of some other kind");
-	if (overheads.share == schedule.share)
-		format = break_tie(size, named);
-	if (format == DATA_UNKNOWN)
-		return (struct data_type){ .looks_like = "overhead and sched_trace records alike",
-					   .ambiguous = true };
-	return recognised(format,
-			  format == DATA_SCHED ? schedule.big_endian : overheads.big_endian);
-}
-
-/* In a few records, one that makes sense is more likely chance than what damage has left. */
-static double least_sense(size_t size)
-{
-	return size < 16 * sizeof(struct st_record) ? 0.6 : ENOUGH_SENSE;
+	if (look->is_text)
+		return FIT_ANY_TEXT;
+	type->shapeless = true;
+	type->looks_like = is_all_zeros(look->data, look->size) ? "nothing but zeros" :
+								  "binary data of some other kind";
+	return look->size < FEW_BYTES ? ENOUGH_SENSE_IN_FEW : ENOUGH_SENSE;
 }
 
 struct data_type detect_data(const char *path, const void *data, size_t size)
 {
-	enum data_format named = format_by_name(path);
-	const struct signature *signature = find_signature(data, size);
-	struct data_type trace;
+	const struct input_format *named = format_by_name(path);
+	const struct input_format *usual = named ?: input_formats[0];
+	struct look look = { .data = data,
+			     .size = MIN(size, DETECT_BYTES),
+			     .is_text = is_text(data, MIN(size, DETECT_BYTES)) };
+	struct data_type type;
+	double best = as_something_else(&look, &type);
 
-	size = MIN(size, DETECT_BYTES);
-	if (!size)
-		return recognised(named ? named : DATA_OVERHEADS, FT_BIG_ENDIAN);
-	if (named == DATA_SAMPLES && are_samples(data, size, false) &&
-	    (size < TELLING_SIZE || !is_text(data, size)))
-		return as_samples(data, size);
-	/* An archive of traces is mostly records. But a timestamp can begin like a short signature.
-	 */
-	if (signature && signature->length >= 4)
-		return refused(signature->what);
-	if (alog_is_likely(data, size))
-		return recognised(DATA_ALOG, FT_BIG_ENDIAN);
-	if (is_text(data, size))
-		return named == DATA_ALOG && !signature ?
-			       recognised(DATA_ALOG, FT_BIG_ENDIAN) :
-			       refused(signature ? signature->what : "text");
-	if (size >= TELLING_SIZE &&
-	    (are_samples(data, size, false) || are_samples(data, size, true)))
-		return as_samples(data, size);
-	trace = as_trace(data, size, named,
-			 signature || named == DATA_SAMPLES ? CLEAR_SENSE : least_sense(size));
-	if (!trace.shapeless)
-		return trace;
-	if (signature)
-		return refused(signature->what);
-	if (named == DATA_SAMPLES)
-		return as_samples(data, size);
+	for (const struct input_format *const *format = input_formats; *format; format++) {
+		struct fit fit;
+
+		look.is_named = *format == named;
+		fit = (*format)->recognise(&look);
+		if (fit.strength == best && type.format)
+			type = (struct data_type){ .looks_like =
+							   "overhead and sched_trace records alike",
+						   .ambiguous = true };
+		else if (fit.strength >= best)
+			type = recognised(*format, fit.big_endian);
+		best = MAX(best, fit.strength);
+	}
 	/* Less than a record is as good as empty. */
-	if (size < stream_record_size(named == DATA_SCHED ? STREAM_SCHED : STREAM_CPU))
-		return recognised(named == DATA_SCHED ? named : DATA_OVERHEADS, FT_BIG_ENDIAN);
-	return trace;
+	if (!size || (type.shapeless && size < usual->record_size))
+		return recognised(usual, FT_BIG_ENDIAN);
+	return type;
 }
 
 /* Look 0 is at the start, and the others are spread up to the end. */
@@ -222,51 +134,55 @@ static ssize_t read_look(int fd, off_t file_size, off_t look, unsigned char data
 	return look && size > 0 && size < (ssize_t)KIB ? 0 : size;
 }
 
-/* Damage has no byte order, so the look that makes most sense decides. */
-static int detect_byte_order(int fd, off_t file_size, struct data_type *type)
+/*
+ * Looks through the file until @format fits clearly, and gives the best fit. Damage has no format
+ * and no byte order, so the part that makes most sense decides.
+ */
+static int fit_anywhere(const struct input_format *format, int fd, off_t file_size,
+			struct fit *best)
 {
 	unsigned char data[DETECT_BYTES];
-	struct trace_fit best = { 0 };
 
-	for (off_t look = 0; best.share < CLEAR_SENSE && look <= FURTHER_LOOKS; look++) {
+	*best = (struct fit){ 0 };
+	for (off_t look = 0; best->strength < CLEAR_SENSE && look <= FURTHER_LOOKS; look++) {
 		ssize_t size = read_look(fd, file_size, look, data);
-		struct trace_fit fit;
+		struct fit fit;
 
 		if (size < 0)
 			return (int)size;
-		fit = trace_fit(type->format, data, size);
-		if (!look || fit.share > best.share)
-			best = fit;
+		fit = format->recognise(&(struct look){ .data = data, .size = size });
+		if (!look || fit.strength > best->strength)
+			*best = fit;
 	}
-	*type = recognised(type->format, best.big_endian);
 	return 0;
 }
 
 int detect_file(const char *path, int fd, struct data_type *type)
 {
+	const struct input_format *const *format = input_formats;
 	unsigned char data[DETECT_BYTES];
 	struct stat status;
+	struct fit fit;
+	int err = 0;
 	ssize_t size;
 
 	if (fstat(fd, &status))
 		return -errno;
-	if (type->format != DATA_UNKNOWN)
-		return detect_byte_order(fd, status.st_size, type);
+	if (type->format) {
+		err = fit_anywhere(type->format, fd, status.st_size, &fit);
+		*type = recognised(type->format, fit.big_endian);
+		return err;
+	}
 	size = read_look(fd, status.st_size, 0, data);
 	if (size < 0)
 		return (int)size;
 	*type = detect_data(path, data, size);
-	if (status.st_size < (off_t)DETECT_BYTES)
-		return 0;
-	for (off_t look = 1; type->shapeless && look <= FURTHER_LOOKS; look++) {
-		struct data_type further;
-
-		size = read_look(fd, status.st_size, look, data);
-		if (size < 0)
-			return (int)size;
-		further = as_trace(data, size, DATA_UNKNOWN, CLEAR_SENSE);
-		if (further.format != DATA_UNKNOWN)
-			*type = further;
+	for (; type->shapeless && size == DETECT_BYTES && *format && !err; format++) {
+		if (!(*format)->is_one_stream)
+			continue;
+		err = fit_anywhere(*format, fd, status.st_size, &fit);
+		if (fit.strength >= CLEAR_SENSE)
+			*type = recognised(*format, fit.big_endian);
 	}
-	return 0;
+	return err;
 }

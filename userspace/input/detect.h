@@ -1,28 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Telling from its bytes what a file is. */
+/* Telling from its bytes which format a file has, or else what it looks like. */
 #ifndef PREEN_INPUT_DETECT_H
 #define PREEN_INPUT_DETECT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
-enum data_format {
-	DATA_UNKNOWN,
-	DATA_OVERHEADS,
-	DATA_SCHED,
-	DATA_SAMPLES,
-	DATA_ALOG,
-};
+#include "input/format.h"
 
 struct data_type {
-	enum data_format format;
+	const struct input_format *format; /* NULL if it is none that preen reads */
 	bool big_endian;
 	const char *looks_like; /* completes "it looks like": "text", "a sched_trace file" */
 	bool shapeless; /* no kind of file at all, so perhaps the damaged part of a trace */
 	bool ambiguous;
 };
-
-const char *data_format_description(enum data_format format);
 
 /* More than this many bytes from the start of a file tell nothing new. */
 #define DETECT_BYTES ((size_t)48 << 10)
@@ -35,5 +24,7 @@ struct data_type detect_data(const char *path, const void *data, size_t size);
  * format already, only the byte order is found. Returns -errno, unreported.
  */
 int detect_file(const char *path, int fd, struct data_type *type);
+
+bool is_all_zeros(const unsigned char *data, size_t size);
 
 #endif

@@ -1,84 +1,95 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <unistd.h>
 
 #include "base/common.h"
+#include "base/files.h"
 #include "base/message.h"
 #include "base/scratch.h"
 #include "capture/event_file.h"
-#include "input/input_file.h"
+#include "input/formats/trace.h"
 
-struct stream_path {
-	char path[PATH_MAX + NAME_MAX + 1];
-	const char *name;
-};
-
-static void name_file(struct stream_path *file, const struct input *input,
-		      const struct stream_info *stream, const char *ending)
+static int refuse(const struct input *input, const struct data_type *type)
 {
-	snprintf(file->path, sizeof(file->path), "%s/%s%s", input->path, stream->name, ending);
-	file->name = basename(file->path);
+	return fail(EINVAL, "%s: not a trace that preen reads: it looks like %s%s", input->path,
+		    type->looks_like,
+		    type->shapeless || type->ambiguous ? " (--input-format says what it is)" : "");
 }
 
-/* A link could lead out of the directory. Gives -ENOENT unreported. */
-static int64_t size_of(const struct input *input, const struct stream_path *file)
+/* Something endless, such as /dev/zero or `yes`, is refused before it fills the disk. */
+static int copy_pipe(struct input *input, int to, bool check)
 {
-	struct stat status;
+	char block[DETECT_BYTES];
+	ssize_t size;
 
-	if (fstatat(input->fd, file->name, &status, AT_SYMLINK_NOFOLLOW))
-		return errno == ENOENT ? -ENOENT : fail_errno(errno, "%s", file->path);
-	if (!S_ISREG(status.st_mode))
-		return fail(EINVAL, "%s: a capture holds regular files, and this is %s", file->path,
-			    S_ISLNK(status.st_mode) ? "a symbolic link" : "not one");
-	return status.st_size;
-}
+	while ((size = read_fully(input->fd, block, sizeof(block), FILE_POSITION)) > 0) {
+		int err;
 
-/* The files have the last word: a recorder may have been killed, or a copy cut short. */
-static int check_stream(struct input *input, struct stream_info *stream)
-{
-	uint64_t records, promised = stream->counters.records;
-	struct stream_path raw, clean;
-	int64_t size, clean_size = -ENOENT;
+		if (check) {
+			struct data_type type = detect_data(input->path, block, size);
 
-	name_file(&raw, input, stream, ".raw");
-	name_file(&clean, input, stream, ".clean");
-	size = size_of(input, &raw);
-	if (stream->cleaned && stream->kind != STREAM_SCHED)
-		clean_size = size_of(input, &clean);
-	if (clean_size < 0 && clean_size != -ENOENT)
-		return (int)clean_size;
-	if (size == -ENOENT && clean_size >= 0)
-		size = clean_size;
-	if (size == -ENOENT && input->manifest.complete)
-		return fail_errno(ENOENT, "%s", raw.path);
-	if (size < 0 && size != -ENOENT)
-		return (int)size;
-	size = MAX(size, 0);
-	records = input_count_records(raw.path, size, stream_record_size(stream->kind));
-	if (records != promised && input->manifest.complete) {
-		input_report_size(raw.path, stream, size);
-		input->size_differs = true;
+			check = !type.format;
+			if (check && (!type.shapeless || input->size >= 16 * MIB))
+				return refuse(input, &type);
+		}
+		err = write_fully(to, block, size, FILE_POSITION);
+		if (err)
+			return fail_errno(-err, "copying %s to " SCRATCH_NAME, input->path);
+		input->size += size;
 	}
-	if (stream->kind != STREAM_SCHED && stream->cleaned &&
-	    (records != promised || clean_size != size))
-		stream_forget_cleaning(stream);
-	stream->counters.records = records;
-	input->size += size;
-	return 0;
+	return size ? fail_errno((int)-size, "%s", input->path) : 0;
 }
 
-static int open_capture(struct input *input)
+static int spool(struct input *input, bool check)
 {
-	struct manifest *manifest = &input->manifest;
-	int err = manifest_read(manifest, input->fd, input->path);
+	int fd, err;
 
-	input->kind = INPUT_CAPTURE;
-	input->has_manifest = true;
-	for (size_t i = 0; !err && i < manifest->stream_count; i++)
-		err = check_stream(input, &manifest->streams[i]);
+	if (isatty(input->fd))
+		return fail(EINVAL, "%s: is a terminal; name a file, or pipe one in", input->path);
+	fd = scratch_open();
+	if (fd < 0)
+		return fd;
+	err = copy_pipe(input, fd, check);
+	close(input->fd);
+	input->fd = fd;
+	input->spooled = true;
 	return err;
+}
+
+static int open_by_content(struct input *input, const struct input_options *options)
+{
+	struct data_type type = options->forced;
+	int err = options->forced_byte_order ? 0 : detect_file(input->path, input->fd, &type);
+
+	if (err)
+		return fail_errno(-err, "%s", input->path);
+	if (!type.format)
+		return refuse(input, &type);
+	input->format = type.format;
+	err = manifest_init(&input->manifest);
+	input->manifest.complete = true;
+	return err ?: type.format->open(input, type.big_endian);
+}
+
+static int open_file(struct input *input, const struct stat *status,
+		     const struct input_options *options)
+{
+	int err = 0;
+
+	/* Reading such a device would take its records away from whoever is recording them. */
+	if (S_ISCHR(status->st_mode) && !fnmatch("*litmus[/!]*_trace*", input->path, 0))
+		return fail(EINVAL, "%s: is a trace device; `preen record' reads those",
+			    input->path);
+	if (S_ISREG(status->st_mode) && status->st_size && !lseek(input->fd, 0, SEEK_CUR))
+		input->size = status->st_size;
+	else if (!S_ISREG(status->st_mode) || status->st_size)
+		err = spool(input, !options->forced.format);
+	if (!err)
+		err = trace_open_described(input);
+	return err || input->format ? err : open_by_content(input, options);
 }
 
 static int apply_clock_rate(struct input *input, double hz)
@@ -93,7 +104,7 @@ static int apply_clock_rate(struct input *input, double hz)
 			     manifest->clock.hz / 1e6);
 		return 0;
 	}
-	if (input->kind == INPUT_TRACE && input->has_manifest && manifest->streams->cleaned)
+	if (!input->is_directory && input->has_manifest && manifest->streams->cleaned)
 		return fail(
 			EINVAL,
 			"%s: was cleaned without a clock rate, so it keeps implausible latencies; name its raw file instead",
@@ -114,12 +125,15 @@ int input_open(struct input *input, const char *path, const struct input_options
 	input->path = path;
 	input->fd = strcmp(path, "-") ? open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC) :
 					fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-	if (input->fd < 0 || fstat(input->fd, &status))
+	if (input->fd < 0 || fstat(input->fd, &status)) {
 		err = fail_errno(errno, "%s", path);
-	else if (S_ISDIR(status.st_mode))
-		err = open_capture(input);
-	else
-		err = input_open_file(input, &status, options);
+	} else if (S_ISDIR(status.st_mode)) {
+		input->is_directory = true;
+		input->format = &capture_format;
+		err = capture_format.open(input, FT_BIG_ENDIAN);
+	} else {
+		err = open_file(input, &status, options);
+	}
 	if (!err)
 		err = event_file_load(&input->manifest.events, options->event_table);
 	if (!err)
@@ -131,50 +145,10 @@ int input_open(struct input *input, const char *path, const struct input_options
 
 void input_close(struct input *input)
 {
-	alog_close(&input->alog);
+	if (input->state)
+		input->format->close(input);
 	manifest_free(&input->manifest);
 	if (input->fd >= 0)
 		close(input->fd);
 	input->fd = -1;
-}
-
-static int open_stream(const struct input *input, const struct stream_info *stream,
-		       const char *ending)
-{
-	struct stream_path file;
-	int fd;
-
-	if (input->kind != INPUT_CAPTURE) {
-		fd = fcntl(input->fd, F_DUPFD_CLOEXEC, 0);
-		return fd < 0 ? fail_errno(errno, "%s", input->path) : fd;
-	}
-	name_file(&file, input, stream, ending);
-	fd = openat(input->fd, file.name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	/* The recorder was killed between writing the manifest and making this file. */
-	if (fd < 0 && errno == ENOENT && !input->manifest.complete && !stream->counters.records)
-		return scratch_open();
-	return fd < 0 ? fail_errno(errno, "%s", file.path) : fd;
-}
-
-int input_open_raw(const struct input *input, const struct stream_info *stream)
-{
-	return open_stream(input, stream, ".raw");
-}
-
-int input_open_clean(const struct input *input, const struct stream_info *stream)
-{
-	return open_stream(input, stream, ".clean");
-}
-
-const char *input_describe(const struct input *input)
-{
-	static const enum data_format formats[] = { [INPUT_TRACE] = DATA_OVERHEADS,
-						    [INPUT_SAMPLES] = DATA_SAMPLES,
-						    [INPUT_ALOG] = DATA_ALOG };
-
-	if (input->kind == INPUT_CAPTURE)
-		return "a capture";
-	if (input->kind == INPUT_TRACE && input->manifest.streams[0].kind == STREAM_SCHED)
-		return data_format_description(DATA_SCHED);
-	return data_format_description(formats[input->kind]);
 }

@@ -5,7 +5,7 @@
 
 #include "base/common.h"
 #include "base/message.h"
-#include "input/input.h"
+#include "input/run.h"
 
 struct named {
 	char *real_path; /* first, so that a string can be looked up */
@@ -37,7 +37,7 @@ static const struct input *find_holder(void *const *tree, const struct named *na
 
 	if (other && other != input)
 		return other;
-	if (input->kind != INPUT_TRACE)
+	if (!input->format->is_one_stream)
 		return NULL;
 	other = input->has_manifest ? find(tree, path, strrchr(path, '/') - path, "") : NULL;
 	if (other || !dot || !input->manifest.streams->cleaned)
@@ -45,7 +45,7 @@ static const struct input *find_holder(void *const *tree, const struct named *na
 	other = find(tree, path, dot - path, ".raw")	     ?:
 			find(tree, path, dot - path, ".bin") ?:
 							       find(tree, path, dot - path, "");
-	return other && other->kind == INPUT_TRACE ? other : NULL;
+	return other && other->format->is_one_stream ? other : NULL;
 }
 
 static void keep(void *named)

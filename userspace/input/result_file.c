@@ -26,7 +26,7 @@ static bool belongs_to(const struct input *input, const struct stat *file)
 	const struct manifest *manifest = &input->manifest;
 	struct stat status;
 
-	if (input->kind != INPUT_CAPTURE)
+	if (!input->is_directory)
 		return !fstat(input->fd, &status) && same_file(&status, file);
 	for (size_t i = 0; i < manifest->stream_count; i++)
 		if (holds(input, manifest->streams[i].name, ".raw", file) ||
@@ -56,15 +56,14 @@ static bool has_signature(const char *path, off_t size, const char *signature)
 	return found;
 }
 
-static int check_replaceable(const char *path, const char *signature, const struct input *inputs,
-			     size_t count)
+static int check_replaceable(const char *path, const char *signature, const struct runs *runs)
 {
 	struct stat old;
 
 	if (stat(path, &old) || !S_ISREG(old.st_mode))
 		return 0;
-	for (size_t i = 0; i < count; i++)
-		if (belongs_to(&inputs[i], &old))
+	for (size_t i = 0; i < runs->input_count; i++)
+		if (belongs_to(&runs->inputs[i], &old))
 			return fail(EEXIST, "%s: is an input; choose another output", path);
 	if (!has_signature(path, old.st_size, signature))
 		return fail(EEXIST,
@@ -74,14 +73,14 @@ static int check_replaceable(const char *path, const char *signature, const stru
 }
 
 int result_open(struct result_file *file, const char *path, const char *signature,
-		const struct input *inputs, size_t count)
+		const struct runs *runs)
 {
 	int err, fd;
 
 	file->stream = stdout;
 	if (!strcmp(path, "-"))
 		return 0;
-	err = check_replaceable(path, signature, inputs, count);
+	err = check_replaceable(path, signature, runs);
 	if (!err)
 		err = output_begin(&file->output, path);
 	if (err)

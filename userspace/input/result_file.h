@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "base/output.h"
-#include "input/input.h"
+#include "input/run.h"
 
 struct result_file {
 	FILE *stream;
@@ -14,11 +14,11 @@ struct result_file {
 };
 
 /*
- * A @path of "-" is standard output. An existing file is replaced only if it is none of the @inputs
+ * A @path of "-" is standard output. An existing file is replaced only if it is no input of @runs
  * and is an earlier result of this kind: empty, or with @signature in its first or last 4 KiB.
  */
 int result_open(struct result_file *file, const char *path, const char *signature,
-		const struct input *inputs, size_t count);
+		const struct runs *runs);
 
 /* Gives the file its name if @err is 0 and every write went well, and else removes it. */
 int result_close(struct result_file *file, int err);

@@ -95,15 +95,16 @@ int sink_identify(struct sink *sink, bool must)
 	if (!sink->unidentified || (!must && sink->raw.head < READ_UNIT))
 		return 0;
 	type = detect_data(info->origin, sink->raw.ring, MIN(sink->raw.head, DETECT_BYTES));
-	if (type.format != DATA_OVERHEADS && type.format != DATA_SCHED) {
+	if (!type.format || !type.format->is_one_stream) {
 		sink->unidentified = !must;
 		return must ? fail(EINVAL, "%s: not a trace: it looks like %s", info->origin,
 				   type.looks_like) :
 			      0;
 	}
 	sink->unidentified = false;
-	sink->retyped = type.format == DATA_SCHED || type.big_endian != info->big_endian;
-	info->kind = type.format == DATA_SCHED ? STREAM_SCHED : STREAM_CPU;
+	sink->retyped =
+		type.format->stream_kind != info->kind || type.big_endian != info->big_endian;
+	info->kind = type.format->stream_kind;
 	info->big_endian = type.big_endian;
 	err = sink_start_cleaning(sink);
 	feed(sink);

@@ -60,20 +60,21 @@ static int open_trace(struct manifest *manifest, struct stream_info *info, const
 		      const struct input_options *options)
 {
 	struct input input;
+	char name[PATH_MAX];
 	int fd = input_open(&input, path, options);
 
 	if (fd)
 		return fd;
-	if (input.kind == INPUT_CAPTURE)
+	if (input.is_directory)
 		fd = fail(EISDIR, "%s: is a capture; replay its .raw files", path);
-	else if (input.kind != INPUT_TRACE)
+	else if (!input.format->is_one_stream)
 		fd = fail(EINVAL, "%s: only overhead and sched_trace files can be replayed", path);
 	else if (input.manifest.streams->cleaned)
 		fd = fail(EINVAL, "%s: is clean already, and a second cleaning would change it",
 			  path);
 	else
 		fd = adopt_clock(manifest, &input) ?:
-						     input_open_raw(&input, input.manifest.streams);
+			     input.format->open_stream(&input, input.manifest.streams, false, name);
 	if (fd >= 0) {
 		info->kind = input.manifest.streams->kind;
 		info->big_endian = input.manifest.streams->big_endian;
@@ -85,7 +86,7 @@ static int open_trace(struct manifest *manifest, struct stream_info *info, const
 
 static void take_forced_type(struct stream_info *info, const struct input_options *options)
 {
-	info->kind = options->forced.format == DATA_SCHED ? STREAM_SCHED : STREAM_CPU;
+	info->kind = options->forced.format ? options->forced.format->stream_kind : STREAM_CPU;
 	if (options->forced_byte_order)
 		info->big_endian = options->forced.big_endian;
 }

@@ -7,7 +7,7 @@
 #include "base/message.h"
 #include "render/dump_rows.h"
 
-#define ANY_ROW (DUMP_OVERHEADS | DUMP_SCHED | DUMP_ALOG)
+#define ANY_ROW (DUMP_OVERHEADS | DUMP_SCHED | DUMP_ENTRIES)
 /* For people, the fields that only some sched_trace records have share one column. */
 #define DUMP_FIELDS 16
 #define DUMP_DETAIL 32
@@ -41,10 +41,10 @@ static const struct {
 	{ "job", DUMP_SCHED },
 	{ "detail", DUMP_DETAIL },
 	SCHED_FIELDS(FIELD_COLUMN)
-	{ "id", DUMP_ALOG },
-	{ "task", DUMP_ALOG },
-	{ "data", DUMP_ALOG },
-	{ "comment", DUMP_ALOG },
+	{ "id", DUMP_ENTRIES },
+	{ "task", DUMP_ENTRIES },
+	{ "data", DUMP_ENTRIES },
+	{ "comment", DUMP_ENTRIES },
 };
 /* clang-format on */
 
@@ -191,8 +191,11 @@ static void put_overhead(struct dump *dump, const struct ft_record *record, int3
 	}
 }
 
-int dump_overheads(struct dump *dump, const struct ft_record *records, size_t count)
+int dump_overheads(void *context, const void *block, size_t count)
 {
+	const struct ft_record *records = block;
+	struct dump *dump = context;
+
 	for (const struct ft_record *record = records; record != records + count; record++) {
 		put_overhead(dump, record,
 			     dump->has_previous ? (int32_t)(record->seq - dump->previous_seq - 1) :
@@ -329,8 +332,10 @@ static void put_type(struct dump *dump, unsigned int type)
 	table_remember(dump->table, &dump->memos.types[type]);
 }
 
-int dump_sched(struct dump *dump, const struct st_record *records, size_t count)
+int dump_sched(void *context, const void *block, size_t count)
 {
+	const struct st_record *records = block;
+	struct dump *dump = context;
 	bool has_overheads = dump->kinds & DUMP_OVERHEADS;
 
 	for (const struct st_record *record = records; record != records + count; record++) {
@@ -351,21 +356,22 @@ int dump_sched(struct dump *dump, const struct st_record *records, size_t count)
 	return table_error(dump->table);
 }
 
-int dump_alog(struct dump *dump, const struct alog *log, const struct alog_record *record)
+int dump_log_entry(void *context, const struct log_entry *entry)
 {
+	struct dump *dump = context;
 	struct table *table = dump->table;
 
 	put_name(dump);
 	skip(dump, !!(dump->kinds & DUMP_OVERHEADS));
-	table_int(table, record->time_ns);
-	table_uint(table, record->process);
-	table_text(table, alog_record_name(log, record->type));
-	skip(dump, count_columns(dump->kinds & ~DUMP_ALOG, "event"));
-	table_int(table, record->type);
-	table_int(table, record->task);
-	table_int(table, record->data);
-	if (record->comment_length)
-		table_bytes(table, record->comment, record->comment_length);
+	table_int(table, entry->time);
+	table_uint(table, entry->cpu);
+	table_text(table, entry->name);
+	skip(dump, count_columns(dump->kinds & ~DUMP_ENTRIES, "event"));
+	table_int(table, entry->type);
+	table_int(table, entry->task);
+	table_int(table, entry->data);
+	if (entry->comment_length)
+		table_bytes(table, entry->comment, entry->comment_length);
 	else
 		table_blank(table);
 	return table_error(table);

@@ -3,7 +3,7 @@
 #ifndef PREEN_RENDER_DUMP_ROWS_H
 #define PREEN_RENDER_DUMP_ROWS_H
 
-#include "input/formats/alog.h"
+#include "input/format.h"
 #include "render/table.h"
 #include "core/events.h"
 
@@ -11,7 +11,7 @@
 enum dump_kind {
 	DUMP_OVERHEADS = 1,
 	DUMP_SCHED = 2,
-	DUMP_ALOG = 4,
+	DUMP_ENTRIES = 4,
 	DUMP_NAMED = 8, /* the first column names the stream */
 };
 
@@ -24,10 +24,10 @@ int dump_end(struct dump *dump);
 /* Says whose rows follow. Both must last that long. */
 void dump_stream(struct dump *dump, const char *name, const struct event_table *events);
 
-/* Each returns table_error(). */
-int dump_overheads(struct dump *dump, const struct ft_record *records, size_t count);
-int dump_sched(struct dump *dump, const struct st_record *records, size_t count);
-int dump_alog(struct dump *dump, const struct alog *log, const struct alog_record *record);
+/* Each is a visitor whose context is a struct dump, and returns table_error(). */
+int dump_overheads(void *dump, const void *records, size_t count);
+int dump_sched(void *dump, const void *records, size_t count);
+int dump_log_entry(void *dump, const struct log_entry *entry);
 
 /* A few records for people, as `preen dump` shows them. Reports its failures. */
 int dump_excerpt(FILE *out, const struct event_table *events, const struct ft_record *records,

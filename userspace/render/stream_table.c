@@ -9,7 +9,7 @@
 
 static int64_t count_of(const struct stream_info *stream, size_t counter)
 {
-	bool is_known = counter == 0 || stream_is_counted(stream);
+	bool is_known = counter == 0 || stream->counted;
 
 	if (counter == DROPPED)
 		return stream->dropped;

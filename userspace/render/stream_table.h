@@ -6,18 +6,6 @@
 #include "input/input.h"
 #include "render/table.h"
 
-/* Whether the rules' counters of @stream mean anything. */
-static inline bool stream_is_counted(const struct stream_info *stream)
-{
-	return stream->cleaned && stream->kind != STREAM_SCHED;
-}
-
-/* After a clean scan. */
-static inline void stream_set_counted(struct stream_info *stream, const struct input *input)
-{
-	stream->cleaned = input_counts_rules(input, stream);
-}
-
 /* For people: a row for each stream, and a total. */
 int stream_table_print(FILE *out, enum table_format format, const struct stream_info *streams,
 		       size_t count);

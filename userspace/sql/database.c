@@ -24,15 +24,13 @@ static int notice_table(void *context, int action, const char *name, const char 
 	return SQLITE_OK;
 }
 
-int database_open(struct database *database, struct input *inputs, size_t count,
+int database_open(struct database *database, const struct runs *runs,
 		  const struct sample_options *options)
 {
 	const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
 	int status;
 
-	*database = (struct database){
-		.data = { .inputs = inputs, .count = count, .options = options }
-	};
+	*database = (struct database){ .data = { .runs = runs, .options = options } };
 	/* Counting memory takes a lock for every allocation. */
 	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 	status = sqlite3_open_v2(":memory:", &database->db, flags, NULL);

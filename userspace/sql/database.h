@@ -16,7 +16,7 @@ struct database {
 extern const struct sql_table *const database_tables[];
 
 /* Reports its failures. Close the database either way, and before the inputs. */
-int database_open(struct database *database, struct input *inputs, size_t count,
+int database_open(struct database *database, const struct runs *runs,
 		  const struct sample_options *options);
 void database_close(struct database *database);
 

@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* records: a row is only a time and a place, and its cells are read from the mapped streams. */
+/* records: a row is only a time and a place, and its cells are read from a copy of its stream. */
 #include <stdlib.h>
 
 #include "sql/data.h"
 #include "base/time_sort.h"
-#include "analyze/samples/timeline.h"
-#include "input/reader.h"
+#include "analyze/schedule/merge.h"
+#include "input/ticks.h"
 
 struct logged_record {
 	int32_t type;
 	uint32_t process;
 	int64_t data;
 	uint64_t line;
+	const char *name;
 };
 
 struct record_name {
@@ -22,8 +23,7 @@ struct record_name {
 struct record_source {
 	const struct input *input;
 	const struct stream_info *stream;
-	struct stream_map map;
-	ARRAY_OF(struct logged_record) logged;
+	ARRAY_OF(char) records; /* of the stream's kind, or struct logged_record */
 	ARRAY_OF(struct record_name) names; /* of overhead records, by id */
 };
 
@@ -48,43 +48,81 @@ static int name_events(struct record_source *source)
 	return 0;
 }
 
-static int add_stream(struct record_rows *table, struct input *input, struct stream_info *stream)
+/* Copies records to the end of the latest source. */
+static int copy_records(struct record_rows *table, const void *records, size_t size)
 {
-	size_t number = table->sources.count;
-	struct timeline timeline;
-	struct stream_map *map;
-	int err = array_add(&table->sources,
-			    (struct record_source){ .input = input, .stream = stream });
+	struct record_source *source = &table->sources.items[table->sources.count - 1];
 
-	if (err)
-		return err;
-	map = &table->sources.items[number].map;
-	err = stream_map(map, input, stream, VIEW_CLEAN);
-	if (!err)
-		err = name_events(&table->sources.items[number]);
-	if (!err)
-		err = array_reserve(&table->places, table->places.count + map->count);
-	if (err)
-		return err;
-	timeline_start(&timeline, input, stream);
-	for (size_t i = 0; i < map->count; i++)
-		table->places.items[table->places.count++] = (struct record_place){
-			timeline_next(&timeline, map->records, i, map->count), i, number
-		};
+	if (!size || array_reserve(&source->records, source->records.count + size))
+		return size ? -ENOMEM : 0;
+	memcpy(source->records.items + source->records.count, records, size);
+	source->records.count += size;
 	return 0;
 }
 
-static int add_logged(void *context, const struct alog_record *record)
+static int add_place(struct record_rows *table, int64_t time, uint64_t index)
+{
+	return array_add(&table->places,
+			 (struct record_place){ time, index, table->sources.count - 1 });
+}
+
+static int add_overheads(void *context, const struct tick_block *block)
 {
 	struct record_rows *table = context;
-	size_t number = table->sources.count - 1;
-	struct record_source *source = &table->sources.items[number];
+	const struct input *input = table->sources.items[table->sources.count - 1].input;
+	int err = copy_records(table, block->records, block->count * sizeof(struct ft_record));
 
-	if (array_add(&table->places,
-		      (struct record_place){ record->time_ns, source->logged.count, number }))
+	for (size_t i = 0; i < block->count && !err; i++)
+		err = add_place(table, clock_place(&input->manifest.clock, block->ticks[i]),
+				block->first + i);
+	return err;
+}
+
+static int copy_schedule(void *table, const void *records, size_t count)
+{
+	return copy_records(table, records, count * sizeof(struct st_record));
+}
+
+static int place_schedule(struct record_rows *table, const struct record_source *source)
+{
+	const struct st_record *records = (const void *)source->records.items;
+	size_t count = source->records.count / sizeof(*records);
+	int err = 0;
+
+	for (size_t i = 0; i < count && !err; i++) {
+		int64_t time = sched_record_time(&records[i], &records[count]);
+
+		err = add_place(table,
+				time > 0 || (!time && records[i].type > ST_PARAM) ? time : NO_TIME,
+				i);
+	}
+	return err;
+}
+
+static int add_stream(struct record_rows *table, struct input *input, struct stream_info *stream)
+{
+	struct record_source *source;
+
+	if (array_add(&table->sources, (struct record_source){ .input = input, .stream = stream }))
 		return -ENOMEM;
-	return array_add(&source->logged, (struct logged_record){ record->type, record->process,
-								  record->data, record->line });
+	source = &table->sources.items[table->sources.count - 1];
+	if (stream->kind == STREAM_SCHED)
+		return stream_scan(input, stream, VIEW_RAW, &(struct stream_visitor){ .visit = copy_schedule }, table) ?:
+			       place_schedule(table, source);
+	return name_events(source) ?:
+		       tick_scan(&(struct sample_source){ .input = input, .stream = stream },
+				 &(struct tick_visitor){ .visit = add_overheads }, table);
+}
+
+static int add_logged(void *context, const struct log_entry *entry)
+{
+	const struct logged_record record = { entry->type, entry->cpu, entry->data, entry->line,
+					      entry->name };
+	struct record_rows *table = context;
+	size_t index =
+		table->sources.items[table->sources.count - 1].records.count / sizeof(record);
+
+	return add_place(table, entry->time, index) ?: copy_records(table, &record, sizeof(record));
 }
 
 static int add_input(struct record_rows *table, struct input *input)
@@ -93,11 +131,10 @@ static int add_input(struct record_rows *table, struct input *input)
 
 	for (size_t i = 0; i < input->manifest.stream_count && !err; i++)
 		err = add_stream(table, input, &input->manifest.streams[i]);
-	if (err || input->kind != INPUT_ALOG)
+	if (err || !input->format->scan_entries)
 		return err;
 	err = array_add(&table->sources, (struct record_source){ .input = input });
-	return err ? err :
-		     alog_scan(&input->alog, &(struct alog_visitor){ .record = add_logged }, table);
+	return err ?: input->format->scan_entries(input, add_logged, table);
 }
 
 static int load_records(struct sql_data *data, struct sql_rows *rows)
@@ -105,8 +142,8 @@ static int load_records(struct sql_data *data, struct sql_rows *rows)
 	struct record_rows *table = rows->data;
 	int err = 0;
 
-	for (size_t i = 0; i < data->count && !err; i++)
-		err = add_input(table, &data->inputs[i]);
+	for (size_t i = 0; i < data->runs->input_count && !err; i++)
+		err = add_input(table, &data->runs->inputs[i]);
 	if (!err)
 		err = sql_warn_of_samples(data);
 	SQL_ROWS_ARE(rows, &table->places);
@@ -118,8 +155,7 @@ static void unload_records(void *data)
 	struct record_rows *table = data;
 
 	array_for_each(source, &table->sources) {
-		stream_unmap(&source->map);
-		free(source->logged.items);
+		free(source->records.items);
 		free(source->names.items);
 	}
 	free(table->sources.items);
@@ -144,11 +180,12 @@ static inline struct record_view view_of(const struct record_rows *table,
 	view.is_st = view.source->stream && view.source->stream->kind == STREAM_SCHED;
 	view.is_ft = view.source->stream && !view.is_st;
 	if (view.is_ft)
-		view.ft = (const struct ft_record *)view.source->map.records + place->index;
+		view.ft = (const struct ft_record *)view.source->records.items + place->index;
 	else if (view.is_st)
-		view.st = (const struct st_record *)view.source->map.records + place->index;
+		view.st = (const struct st_record *)view.source->records.items + place->index;
 	else
-		view.logged = &view.source->logged.items[place->index];
+		view.logged =
+			(const struct logged_record *)view.source->records.items + place->index;
 	return view;
 }
 
@@ -158,15 +195,13 @@ static const char *event_of(struct record_view view)
 		return view.source->names.items[view.ft->event].text;
 	if (view.is_st)
 		return st_type_name(view.st->type);
-	return alog_record_name(&view.source->input->alog, view.logged->type);
+	return view.logged->name;
 }
 
 static struct sql_value pid_of(struct record_view view, const struct record_place *place)
 {
-	/* A NAME has a time if the record behind it holds the rest of its pid. */
 	if (view.is_st)
-		return sql_integer(
-			st_pid(view.st + (view.st->type == ST_NAME && place->time != NO_TIME)));
+		return sql_integer(sched_record_pid(view.st, place->time));
 	return sql_integer_if(view.is_ft, view.is_ft ? ft_pid(view.ft) : 0);
 }
 

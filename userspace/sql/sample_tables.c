@@ -2,7 +2,7 @@
 /* samples and messages. */
 #include <stdlib.h>
 
-#include "analyze/samples/messages.h"
+#include "analyze/timeline.h"
 #include "sql/data.h"
 #include "base/time_sort.h"
 
@@ -22,7 +22,7 @@ static int add_span(void *context, const struct span *span, const struct span_ki
 static int load_samples(struct sql_data *data, struct sql_rows *rows)
 {
 	struct sample_rows *table = rows->data;
-	int err = spans_open(&table->spans, data->inputs, data->count, data->options);
+	int err = spans_open(&table->spans, data->runs, data->options);
 
 	table->shared = data;
 	if (!err)
@@ -31,6 +31,7 @@ static int load_samples(struct sql_data *data, struct sql_rows *rows)
 		err = sql_warn_of_samples(data);
 	if (err)
 		return err;
+	spans_note_left_out(&table->spans);
 	SQL_ROWS_ARE(rows, &table->rows);
 	return time_sort(table->rows.items, rows->count, sizeof(struct span));
 }
@@ -51,9 +52,9 @@ static struct sql_value time_or_null(int64_t time)
 static struct sql_value utid_of(const struct sample_rows *table, const struct span *span,
 				const struct span_kind *kind)
 {
-	if (!sample_has_pid(kind->source, &kind->sample))
+	if (!kind->sample.has_pid)
 		return sql_text(NULL);
-	return sql_utid(table->shared, kind->source->input, span->pid, span->time);
+	return sql_utid(table->shared, kind->source->input->run, span->pid, span->time);
 }
 
 #define SAMPLE_ROW                                                              \
@@ -69,7 +70,7 @@ static struct sql_value utid_of(const struct sample_rows *table, const struct sp
 	X(T, overhead, TEXT, UNSORTED, sql_text(kind->sample.name)) \
 	X(T, cpu, INTEGER, UNSORTED, sql_integer_if(span->time != NO_TIME, span->cpu)) \
 	X(T, pid, INTEGER, UNSORTED, \
-	  sql_integer_if(sample_has_pid(kind->source, &kind->sample), span->pid)) \
+	  sql_integer_if(kind->sample.has_pid, span->pid)) \
 	X(T, utid, INTEGER, UNSORTED, utid_of(table, span, kind)) \
 	X(T, input, TEXT, UNSORTED, sql_text(kind->source->input->path)) \
 	X(T, stream, TEXT, UNSORTED, sql_text(stream ? stream->name : NULL)) \
@@ -79,31 +80,34 @@ static struct sql_value utid_of(const struct sample_rows *table, const struct sp
 SQL_TABLE(samples, SAMPLE, .data_size = sizeof(struct sample_rows), .load = load_samples,
 	  .unload = unload_samples);
 
+typedef ARRAY_OF(struct message) message_rows;
+
+static int add_message(void *rows, const struct message *message)
+{
+	return array_add((message_rows *)rows, *message);
+}
+
 static int load_messages(struct sql_data *data, struct sql_rows *rows)
 {
-	struct messages *messages = rows->data;
-	const struct schedule *schedule;
-	struct spans spans;
-	int err = spans_open(&spans, data->inputs, data->count, data->options);
+	message_rows *messages = rows->data;
+	struct timeline timeline;
+	int err = timeline_open(&timeline, data->runs, data->options);
 
-	if (!err)
-		err = messages_read(messages, &spans);
-	spans_close(&spans);
-	if (!err)
-		err = sql_warn_of_samples(data);
-	SQL_ROWS_ARE(rows, &messages->all);
-	if (err || !rows->count)
-		return err;
-	schedule = sql_schedule(data, SCHEDULE_SLICES);
-	if (!schedule)
-		return -EIO;
-	messages_find_senders(messages, schedule);
-	return 0;
+	array_for_each(run, data->runs)
+		err = err   ?:
+			      timeline_scan(&timeline, run,
+					    &(struct timeline_visitor){ .message = add_message },
+					    messages);
+	timeline_close(&timeline);
+	SQL_ROWS_ARE(rows, messages);
+	return err				 ?:
+		       sql_warn_of_samples(data) ?:
+		       time_sort(messages->items, messages->count, sizeof(struct message));
 }
 
 static void unload_messages(void *data)
 {
-	messages_free(data);
+	free(((message_rows *)data)->items);
 }
 
 static struct sql_value flight_time(const struct message *message)
@@ -113,8 +117,7 @@ static struct sql_value flight_time(const struct message *message)
 	return sql_integer_if(known, known ? message->received - message->sent : 0);
 }
 
-#define MESSAGE_ROW \
-	SQL_LET struct message *message = &((const struct messages *)data)->all.items[row]
+#define MESSAGE_ROW SQL_LET struct message *message = &((const message_rows *)data)->items[row]
 /* clang-format off */
 #define MESSAGE_COLUMNS(X, T) \
 	X(T, ts, INTEGER, SORTED, time_or_null(message->sent)) \
@@ -128,5 +131,5 @@ static struct sql_value flight_time(const struct message *message)
 	X(T, size, INTEGER, UNSORTED, sql_integer_if(!message->ipi, message->size))
 /* clang-format on */
 
-SQL_TABLE(messages, MESSAGE, .data_size = sizeof(struct messages), .load = load_messages,
+SQL_TABLE(messages, MESSAGE, .data_size = sizeof(message_rows), .load = load_messages,
 	  .unload = unload_messages);

@@ -1,37 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* sched, thread, jobs and unfinished_jobs. */
-#include <stdlib.h>
-
 #include "sql/data.h"
 
 struct schedule_rows {
-	const struct thread *threads;
-	const struct slice *slices;
-	const struct job *jobs;
-	ARRAY_OF(struct job) chosen_jobs; /* where they are not all of the schedule's */
+	const struct sql_schedules *all;
+	const job_rows *jobs; /* in the two tables of jobs */
 };
 
-static const struct schedule *attach(struct sql_data *data, struct sql_rows *rows,
-				     unsigned int parts)
+static int attach(struct sql_data *data, struct sql_rows *rows, unsigned int parts,
+		  const job_rows *jobs)
 {
-	const struct schedule *schedule = sql_required_schedule(data, parts);
-
-	if (schedule)
-		*(struct schedule_rows *)rows->data =
-			(struct schedule_rows){ .threads = schedule->threads.items,
-						.slices = schedule->slices.items,
-						.jobs = schedule->jobs.items };
-	return schedule;
+	*(struct schedule_rows *)rows->data = (struct schedule_rows){ &data->schedules, jobs };
+	if (!data->told_of_no_schedule)
+		data->told_of_no_schedule = note_no_schedule(data->runs);
+	return sql_read_schedules(data, parts);
 }
 
 static int load_slices(struct sql_data *data, struct sql_rows *rows)
 {
-	const struct schedule *schedule = attach(data, rows, SCHEDULE_SLICES);
+	int err = attach(data, rows, SCHEDULE_SLICES, NULL);
 
-	if (!schedule)
-		return -EIO;
-	SQL_ROWS_ARE(rows, &schedule->slices);
-	return 0;
+	SQL_ROWS_ARE(rows, &data->schedules.slices);
+	return err;
 }
 
 static const char *state_name(enum st_state state)
@@ -42,10 +32,11 @@ static const char *state_name(enum st_state state)
 	return names[state];
 }
 
-#define SLICE_ROW SQL_LET struct slice *slice = &((const struct schedule_rows *)data)->slices[row]
+#define SLICE_ROW \
+	SQL_LET struct slice *slice = &((const struct schedule_rows *)data)->all->slices.items[row]
 /* clang-format off */
 #define SLICE_COLUMNS(X, T) \
-	X(T, id, INTEGER, KEY, sql_integer((int64_t)row)) \
+	X(T, id, INTEGER, UNSORTED, sql_integer(slice->serial)) \
 	X(T, ts, INTEGER, SORTED, sql_integer(slice->start)) \
 	X(T, dur, INTEGER, UNSORTED, sql_integer(slice->duration)) \
 	X(T, ts_end, INTEGER, UNSORTED, sql_integer(slice->start + slice->duration)) \
@@ -62,10 +53,10 @@ SQL_TABLE(sched, SLICE, .schedule_parts = SCHEDULE_SLICES,
 /* The idle task has no slices, and so no row. */
 static int load_threads(struct sql_data *data, struct sql_rows *rows)
 {
-	const struct schedule *schedule = attach(data, rows, SCHEDULE_THREADS);
+	int err = attach(data, rows, SCHEDULE_THREADS, NULL);
 
-	rows->count = schedule ? schedule->threads.count - 1 : 0;
-	return schedule ? 0 : -EIO;
+	rows->count = err ? 0 : data->schedules.threads.count - 1;
+	return err;
 }
 
 static struct sql_value if_known(int64_t value)
@@ -73,8 +64,10 @@ static struct sql_value if_known(int64_t value)
 	return sql_integer_if(value != SCHEDULE_UNKNOWN, value);
 }
 
-#define THREAD_ROW \
-	SQL_LET struct thread *thread = &((const struct schedule_rows *)data)->threads[row + 1]
+#define THREAD_ROW                                                                  \
+	SQL_LET struct thread_row *entry =                                          \
+		&((const struct schedule_rows *)data)->all->threads.items[row + 1]; \
+	SQL_LET struct thread *thread = entry->thread
 /* clang-format off */
 #define THREAD_COLUMNS(X, T) \
 	X(T, utid, INTEGER, KEY, sql_integer((int64_t)row + 1)) \
@@ -85,48 +78,35 @@ static struct sql_value if_known(int64_t value)
 	X(T, period, INTEGER, UNSORTED, sql_integer_if(thread->period, thread->period)) \
 	X(T, first_ts, INTEGER, UNSORTED, if_known(thread->first_seen)) \
 	X(T, last_ts, INTEGER, UNSORTED, if_known(thread->last_seen)) \
-	X(T, input, TEXT, UNSORTED, sql_text(thread->capture ? thread->capture->path : NULL))
+	X(T, input, TEXT, UNSORTED, sql_text(entry->input))
 /* clang-format on */
 
 SQL_TABLE(thread, THREAD, .data_size = sizeof(struct schedule_rows), .load = load_threads);
 
-static int choose_jobs(struct sql_data *data, struct sql_rows *rows, bool completed)
+static int attach_jobs(struct sql_data *data, struct sql_rows *rows, const job_rows *jobs)
 {
-	const struct schedule *schedule = attach(data, rows, SCHEDULE_JOBS);
-	struct schedule_rows *table = rows->data;
+	int err = attach(data, rows, SCHEDULE_JOBS, jobs);
 
-	if (!schedule)
-		return -EIO;
-	SQL_ROWS_ARE(rows, &schedule->jobs);
-	if (completed && !schedule->unfinished_jobs)
-		return 0;
-	array_for_each(job, &schedule->jobs)
-		if (job_completed(job) == completed && array_add(&table->chosen_jobs, *job))
-			return -ENOMEM;
-	SQL_ROWS_ARE(rows, &table->chosen_jobs);
-	table->jobs = table->chosen_jobs.items;
-	return 0;
+	for (size_t i = 0; !err && i < data->runs->count; i++)
+		note_no_jobs(&data->schedules.of_runs.items[i], &data->runs->items[i]);
+	SQL_ROWS_ARE(rows, jobs);
+	return err;
 }
 
 static int load_jobs(struct sql_data *data, struct sql_rows *rows)
 {
-	return choose_jobs(data, rows, true);
+	return attach_jobs(data, rows, &data->schedules.jobs);
 }
 
 static int load_unfinished_jobs(struct sql_data *data, struct sql_rows *rows)
 {
-	return choose_jobs(data, rows, false);
+	return attach_jobs(data, rows, &data->schedules.unfinished_jobs);
 }
 
-static void unload_jobs(void *data)
-{
-	free(((struct schedule_rows *)data)->chosen_jobs.items);
-}
-
-#define JOB_ROW                                      \
-	SQL_LET struct schedule_rows *table = data;  \
-	SQL_LET struct job *job = &table->jobs[row]; \
-	SQL_LET struct thread *thread = &table->threads[job->utid]
+#define JOB_ROW                                             \
+	SQL_LET struct schedule_rows *table = data;         \
+	SQL_LET struct job *job = &table->jobs->items[row]; \
+	SQL_LET struct thread *thread = table->all->threads.items[job->utid].thread
 #define RELEASE_ROW JOB_ROW
 /* clang-format off */
 #define RELEASE_COLUMNS(X, T) \
@@ -151,8 +131,7 @@ static void unload_jobs(void *data)
 /* clang-format on */
 
 SQL_TABLE(jobs, JOB, .schedule_parts = SCHEDULE_JOBS, .data_size = sizeof(struct schedule_rows),
-	  .load = load_jobs, .unload = unload_jobs);
+	  .load = load_jobs);
 
 SQL_TABLE(unfinished_jobs, RELEASE, .schedule_parts = SCHEDULE_JOBS,
-	  .data_size = sizeof(struct schedule_rows), .load = load_unfinished_jobs,
-	  .unload = unload_jobs);
+	  .data_size = sizeof(struct schedule_rows), .load = load_unfinished_jobs);

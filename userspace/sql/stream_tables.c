@@ -5,46 +5,20 @@
 #include "analyze/samples/spans.h"
 #include "sql/data.h"
 #include "base/common.h"
-#include "input/reader.h"
-
-struct stream_row {
-	const struct input *input;
-	const struct stream_info *stream;
-};
+#include "input/census.h"
 
 struct stream_rows {
-	ARRAY_OF(struct stream_row) rows;
+	ARRAY_OF(struct stream) rows;
 };
-
-static int ignore_records(void *context, const void *records, size_t count)
-{
-	return 0;
-}
-
-static void ignore_restart(void *context)
-{
-}
-
-/* A stream without a clean file has no counters until it has been read. */
-static int add_stream(struct stream_rows *table, const struct input *input,
-		      struct stream_info *stream)
-{
-	const struct stream_visitor visitor = { ignore_records, ignore_restart };
-	int err = 0;
-
-	if (!stream->cleaned && stream->kind != STREAM_SCHED)
-		err = stream_scan(input, stream, VIEW_CLEAN, &visitor, NULL);
-	return err ? err : array_add(&table->rows, (struct stream_row){ input, stream });
-}
 
 static int load_streams(struct sql_data *data, struct sql_rows *rows)
 {
 	struct stream_rows *table = rows->data;
-	int err = 0;
+	int err = census_take(data->runs);
 
-	for (const struct input *input = data->inputs; input < data->inputs + data->count; input++)
-		for (size_t i = 0; i < input->manifest.stream_count && !err; i++)
-			err = add_stream(table, input, &input->manifest.streams[i]);
+	array_for_each(run, data->runs)
+		array_for_each(stream, &run->streams)
+			err = err ?: array_add(&table->rows, *stream);
 	rows->count = table->rows.count;
 	return err;
 }
@@ -54,13 +28,12 @@ static void unload_streams(void *data)
 	free(((struct stream_rows *)data)->rows.items);
 }
 
-#define STREAM_ROW                                                                               \
-	SQL_LET struct stream_row *entry = &((const struct stream_rows *)data)->rows.items[row]; \
-	SQL_LET struct stream_info *stream = entry->stream
-#define STREAM_COUNTER(X, T, name)                                 \
-	X(T, name, INTEGER, UNSORTED,                              \
-	  sql_integer_if(input_counts_rules(entry->input, stream), \
-			 (int64_t)stream->counters.name))
+#define STREAM_ROW                                                                           \
+	SQL_LET struct stream *entry = &((const struct stream_rows *)data)->rows.items[row]; \
+	SQL_LET struct stream_info *stream = entry->info
+#define STREAM_COUNTER(X, T, name)    \
+	X(T, name, INTEGER, UNSORTED, \
+	  sql_integer_if(stream->counted, (int64_t)stream->counters.name))
 /* clang-format off */
 #define STREAM_COLUMNS(X, T) \
 	X(T, input, TEXT, UNSORTED, sql_text(entry->input->path)) \
@@ -104,14 +77,14 @@ static int count_in_streams(struct counter_rows *table, struct sql_data *data)
 	for (size_t row = 0; row < streams.count; row++) {
 		for (size_t i = FIRST_ANOMALY_COLUMN; i < ARRAY_SIZE(streams_columns) && !err;
 		     i++) {
-			const struct stream_row *entry = &table->streams.rows.items[row];
+			const struct stream *entry = &table->streams.rows.items[row];
 			struct sql_value value = streams_columns[i].read(streams.data, row);
 
 			if (value.type != SQL_NULL)
 				err = array_add(&table->rows,
 						(struct counter){ streams_columns[i].name,
 								  value.integer, entry->input,
-								  entry->stream, NULL });
+								  entry->info, NULL });
 		}
 	}
 	return err;
@@ -119,7 +92,7 @@ static int count_in_streams(struct counter_rows *table, struct sql_data *data)
 
 static int count_left_out(struct counter_rows *table, struct sql_data *data)
 {
-	int err = spans_open(&table->spans, data->inputs, data->count, data->options);
+	int err = spans_open(&table->spans, data->runs, data->options);
 
 	if (!err)
 		err = spans_scan(&table->spans, NULL, NULL);
@@ -142,16 +115,17 @@ static int count_whole(struct counter_rows *table, const char *name, uint64_t va
 
 static int count_in_schedule(struct counter_rows *table, struct sql_data *data)
 {
-	const struct schedule *schedule = sql_schedule(data, SQL_SCHEDULE_PARTS);
+	const struct sql_schedules *all = &data->schedules;
+	int err = sql_read_schedules(data, SCHEDULE_SLICES | SCHEDULE_JOBS);
+	bool any = false;
 
-	if (!schedule)
-		return -EIO;
-	if (schedule->stream_count &&
-	    (count_whole(table, "invalid_records", schedule->invalid_records) ||
-	     count_whole(table, "unmatched_switches", schedule->unmatched_switches) ||
-	     count_whole(table, "unfinished_jobs", schedule->unfinished_jobs)))
-		return -ENOMEM;
-	return 0;
+	array_for_each(run, data->runs)
+		any |= run_has_schedule(run);
+	if (err || !any)
+		return err;
+	return count_whole(table, "invalid_records", all->invalid_records)		 ?:
+		       count_whole(table, "unmatched_switches", all->unmatched_switches) ?:
+		       count_whole(table, "unfinished_jobs", all->unfinished_jobs.count);
 }
 
 static int load_counters(struct sql_data *data, struct sql_rows *rows)
@@ -187,6 +161,6 @@ static void unload_counters(void *data)
 	X(T, overhead, TEXT, UNSORTED, sql_text(counter->overhead))
 /* clang-format on */
 
-SQL_TABLE(counters, COUNTER, .schedule_parts = SQL_SCHEDULE_PARTS,
+SQL_TABLE(counters, COUNTER, .schedule_parts = SCHEDULE_SLICES | SCHEDULE_JOBS,
 	  .data_size = sizeof(struct counter_rows), .load = load_counters,
 	  .unload = unload_counters);

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The kept samples of all inputs, as stretches of the one timeline. */
+/* A span is a kept sample as a stretch of its run's timeline, in few bytes. */
 #ifndef PREEN_ANALYZE_SAMPLES_SPANS_H
 #define PREEN_ANALYZE_SAMPLES_SPANS_H
 
 #include "analyze/samples/samples.h"
-#include "analyze/samples/timeline.h"
 #include "base/array.h"
 
 struct span {
@@ -20,27 +19,27 @@ struct span {
 struct span_kind {
 	struct sample_kind sample;
 	const struct sample_source *source;
-	bool is_ipi;
 	uint64_t verdicts[VERDICTS]; /* filled in by a scan */
 };
 
 struct spans {
 	struct sample_sources sources;
 	ARRAY_OF(struct span_kind) kinds;
-	bool scanned;
+	ARRAY_OF(uint32_t) first_kinds; /* of each source */
 };
 
 typedef int span_sink(void *context, const struct span *span, const struct span_kind *kind);
 
 /* These report their failures. Close the spans either way. */
-int spans_open(struct spans *spans, struct input *inputs, size_t count,
-	       const struct sample_options *options);
+int spans_open(struct spans *spans, const struct runs *runs, const struct sample_options *options);
 void spans_close(struct spans *spans);
 
-/* Source by source, and within one in the order of their ends. Without a @sink it only counts. */
+/* Within a source, spans come in the order of their ends. Without a @sink these only count. */
+int spans_scan_source(struct spans *spans, size_t source, span_sink *sink, void *context);
 int spans_scan(struct spans *spans, span_sink *sink, void *context);
-/* The same, but of IPIs alone. After a full scan, it reads only the streams that had some. */
-int spans_scan_ipis(struct spans *spans, span_sink *sink, void *context);
+
+/* After the scans: says so if most samples were left out for having no real-time task. */
+void spans_note_left_out(const struct spans *spans);
 
 /* At an unknown rate these stay in cycles, like the span's time. */
 

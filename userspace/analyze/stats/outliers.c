@@ -2,10 +2,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "analyze/samples/name_keys.h"
 #include "analyze/stats/outliers.h"
-#include "analyze/schedule/schedule.h"
-#include "analyze/samples/tick_scan.h"
+#include "analyze/schedule/scan.h"
+#include "input/ticks.h"
 #include "base/common.h"
 #include "base/message.h"
 
@@ -172,15 +171,14 @@ static void name_nearby(struct outlier *outlier, const struct schedule *schedule
 	for (unsigned int i = 0; i < outlier->around->count; i++) {
 		struct nearby_record *nearby = &outlier->around->records[i];
 		uint16_t pid = ft_pid(&nearby->record);
-		int64_t utid =
-			schedule_find_thread(schedule, input, pid, (int64_t)outlier->sample.time);
+		int64_t utid = schedule_find_thread(schedule, pid, (int64_t)outlier->sample.time);
 
 		if (input->manifest.events.events[nearby->record.event].kind == EVENT_VALUE) {
 			nearby->task.pid = -1;
 		} else if (utid <= 0) {
 			nearby->task.pid = pid;
 		} else {
-			const struct thread *thread = &schedule->threads.items[utid];
+			const struct thread *thread = &schedule->threads[utid];
 
 			nearby->task.pid = (int32_t)thread->pid;
 			memcpy(nearby->task.name, thread->name, sizeof(thread->name));
@@ -188,21 +186,19 @@ static void name_nearby(struct outlier *outlier, const struct schedule *schedule
 	}
 }
 
-static int name_tasks(struct outlier **outliers, size_t count, struct input *inputs,
-		      size_t input_count)
+static int name_tasks(struct outlier **outliers, size_t count)
 {
 	struct schedule schedule = { 0 };
-	const struct input *run = NULL;
+	const struct run *run = NULL;
 	int err = 0;
 
 	for (size_t i = 0; i < count && !err; i++) {
 		if (!outliers[i]->around)
 			continue;
-		if (!run || !inputs_share_run(run, outliers[i]->source->input)) {
-			run = outliers[i]->source->input;
+		if (run != outliers[i]->source->input->run) {
+			run = outliers[i]->source->input->run;
 			schedule_free(&schedule);
-			err = schedule_read_run(&schedule, inputs, input_count, run,
-						SCHEDULE_THREADS);
+			err = schedule_scan(&schedule, run, &(struct schedule_visitor){ 0 }, NULL);
 		}
 		if (!err)
 			name_nearby(outliers[i], &schedule);
@@ -216,8 +212,7 @@ static int compare_by_place(const void *left, const void *right)
 	return compare_places(*(struct outlier *const *)left, *(struct outlier *const *)right);
 }
 
-int outliers_explain(struct outlier **outliers, size_t count, struct input *inputs,
-		     size_t input_count)
+int outliers_explain(struct outlier **outliers, size_t count)
 {
 	qsort(outliers, count, sizeof(struct outlier *), compare_by_place);
 	for (size_t first = 0, end; first < count; first = end) {
@@ -232,5 +227,5 @@ int outliers_explain(struct outlier **outliers, size_t count, struct input *inpu
 		if (err)
 			return err;
 	}
-	return name_tasks(outliers, count, inputs, input_count);
+	return name_tasks(outliers, count);
 }

@@ -52,7 +52,6 @@ void outlier_list_trim(struct outlier_list *list, size_t limit);
 void outlier_list_free(struct outlier_list *list);
 
 /* Reads the streams again for records and times, and schedules for names. Reorders @outliers. */
-int outliers_explain(struct outlier **outliers, size_t count, struct input *inputs,
-		     size_t input_count);
+int outliers_explain(struct outlier **outliers, size_t count);
 
 #endif

@@ -1,20 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <search.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "analyze/stats/pooling.h"
-
-/* The inputs that agree in every key. */
-struct group {
-	const struct input *first;
-	char values[];
-};
-
-static bool has_samples(const struct input *input)
-{
-	return input->kind != INPUT_TRACE || input->manifest.streams[0].kind != STREAM_SCHED;
-}
 
 static bool names_differ(const struct input *a, const struct input *b)
 {
@@ -25,72 +10,45 @@ static bool names_differ(const struct input *a, const struct input *b)
 	return strcmp(first.text, second.text) != 0;
 }
 
-static struct group *group_new(const struct summary_options *options, const struct input *input)
+/* The index of the first input with the same keys, by @firsts, which learns of this one. */
+static size_t first_in_group(json_t *firsts, const struct summary_options *options,
+			     const struct runs *runs, size_t index)
 {
 	char values[MAX_KEYS * sizeof(struct name_text) + 1] = "", *end = values;
-	struct group *group;
 
 	for (size_t i = 0; i < options->key_count; i++) {
 		struct name_text value = { "" };
 
-		input_key(input, NULL, options->keys[i], &value);
+		input_key(&runs->inputs[index], NULL, options->keys[i], &value);
 		end = stpcpy(stpcpy(end, value.text), "\n");
 	}
-	group = malloc(sizeof(*group) + (end - values) + 1);
-	if (group) {
-		group->first = input;
-		memcpy(group->values, values, end - values + 1);
-	}
-	return group;
+	if (json_object_get(firsts, values))
+		return json_integer_value(json_object_get(firsts, values));
+	json_object_set_new_nocheck(firsts, values, json_integer((json_int_t)index));
+	return index;
 }
 
-static int compare_values(const void *left, const void *right)
+bool find_pooled_inputs(const struct summary_options *options, const struct runs *runs,
+			const struct input *pooled[2])
 {
-	const struct group *a = left, *b = right;
-
-	return strcmp(a->values, b->values);
-}
-
-/* Only a note depends on this, so without memory an input is a group of its own. */
-static const struct input *first_in_group(void **groups, const struct summary_options *options,
-					  const struct input *input)
-{
-	struct group *group = group_new(options, input);
-	struct group **found = group ? tsearch(group, groups, compare_values) : NULL;
-	const struct input *first = found ? (*found)->first : input;
-
-	if (!found || *found != group)
-		free(group);
-	return first;
-}
-
-bool find_pooled_runs(const struct summary_options *options, const struct input *inputs,
-		      size_t count, const struct input *pooled[2])
-{
-	void *groups = NULL;
+	json_t *firsts = json_object();
 	bool found = false;
 
-	for (size_t i = 0; i < count && !found; i++) {
-		if (!has_samples(&inputs[i]))
+	for (size_t i = 0; i < runs->input_count && !found; i++) {
+		if (!runs->inputs[i].format->scan_samples)
 			continue;
-		pooled[0] = first_in_group(&groups, options, &inputs[i]);
-		pooled[1] = &inputs[i];
+		pooled[0] = &runs->inputs[first_in_group(firsts, options, runs, i)];
+		pooled[1] = &runs->inputs[i];
 		found = pooled[0] != pooled[1] && names_differ(pooled[0], pooled[1]);
 	}
-	tdestroy(groups, free);
+	json_decref(firsts);
 	return found;
 }
 
-void group_by_input(struct summary_options *options, const struct input *inputs, size_t count)
+void group_by_input(struct summary_options *options, const struct runs *runs)
 {
-	const struct input *first = NULL;
+	const struct input *pooled[2];
 
-	for (size_t i = 0; i < count && !options->key_count; i++) {
-		if (!has_samples(&inputs[i]))
-			continue;
-		if (!first)
-			first = &inputs[i];
-		else if (names_differ(first, &inputs[i]))
-			options->keys[options->key_count++] = INPUT_KEY;
-	}
+	if (!options->key_count && find_pooled_inputs(options, runs, pooled))
+		options->keys[options->key_count++] = INPUT_KEY;
 }

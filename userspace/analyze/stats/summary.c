@@ -36,7 +36,7 @@ static int scan_sources(void *context, size_t worker)
 
 		if (next >= all->count)
 			break;
-		err = summary_scan(queue->summary, &all->sources[next]);
+		err = summary_scan(queue->summary, &all->items[next]);
 		if (err)
 			__atomic_store_n(&queue->failed, true, __ATOMIC_RELAXED);
 	}
@@ -66,7 +66,7 @@ static int describe_rows(struct summary *summary)
 	return summary_walk(summary, describe_value, &state);
 }
 
-static int explain_outliers(struct summary *summary, struct input *inputs, size_t input_count)
+static int explain_outliers(struct summary *summary)
 {
 	struct outlier **outliers = calloc(MAX_OUTLIERS, sizeof(struct outlier *));
 	size_t count = 0;
@@ -77,27 +77,27 @@ static int explain_outliers(struct summary *summary, struct input *inputs, size_
 	for (size_t i = 0; i < summary->row_count; i++)
 		for (size_t rank = 0; rank < summary->rows[i]->worst.count; rank++)
 			outliers[count++] = &summary->rows[i]->worst.outliers[rank];
-	err = outliers_explain(outliers, count, inputs, input_count);
+	err = outliers_explain(outliers, count);
 	free(outliers);
 	return err;
 }
 
-static int collect(struct summary *summary, struct input *inputs, size_t count)
+static int collect(struct summary *summary, const struct runs *runs)
 {
 	struct scan_queue queue = { .summary = summary };
-	int err = sample_sources_open(&summary->sources, inputs, count, &summary->options.samples);
+	int err = sample_sources_open(&summary->sources, runs, &summary->options.samples);
 
 	for (size_t i = 0; i < summary->options.key_count && !err; i++)
 		err = summary_check_key(&summary->sources, summary->options.keys[i]);
 	if (err)
 		return err;
-	scan_progress_begin(inputs, count);
+	scan_progress_begin(runs->inputs, runs->input_count);
 	err = parallel_run(MIN(summary->sources.count, MAX_WORKERS), scan_sources, &queue);
 	progress_end();
 	return err;
 }
 
-int summary_build(struct summary *summary, struct input *inputs, size_t count,
+int summary_build(struct summary *summary, const struct runs *runs,
 		  const struct summary_options *options)
 {
 	int err;
@@ -110,14 +110,14 @@ int summary_build(struct summary *summary, struct input *inputs, size_t count,
 		return fail_errno(ENOMEM, "counting samples");
 	err = tally_init(&summary->tally, &summary->file, TALLY_ENTRIES);
 	if (!err)
-		err = collect(summary, inputs, count);
+		err = collect(summary, runs);
 	if (err)
 		return err;
 	summary_list_rows(summary);
 	if (options->equalize)
 		summary_equalize(summary);
 	err = describe_rows(summary);
-	return err || !options->worst ? err : explain_outliers(summary, inputs, count);
+	return err || !options->worst ? err : explain_outliers(summary);
 }
 
 void summary_free(struct summary *summary)

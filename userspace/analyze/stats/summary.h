@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The samples of all inputs, as one row for each overhead, unit and group. */
+/* The samples of all runs, as one row for each overhead, unit and group. */
 #ifndef PREEN_ANALYZE_STATS_SUMMARY_H
 #define PREEN_ANALYZE_STATS_SUMMARY_H
 
@@ -50,8 +50,8 @@ struct summary {
 
 bool summary_has_key(const struct summary_options *options, const char *key);
 
-/* Reports its failures. summary_free() must follow either way, before the inputs are closed. */
-int summary_build(struct summary *summary, struct input *inputs, size_t count,
+/* Reports its failures. summary_free() must follow either way, before the runs are closed. */
+int summary_build(struct summary *summary, const struct runs *runs,
 		  const struct summary_options *options);
 void summary_free(struct summary *summary);
 

@@ -72,7 +72,7 @@ static bool source_key(const struct sample_source *source, const char *key, unsi
 {
 	if (strcmp(key, CPU_KEY) != 0)
 		return input_key(source->input, source->stream, key, value);
-	if (source->overhead)
+	if (!source_has_times(source))
 		return input_key(source->input, NULL, "cpu", value) ||
 		       input_key(source->input, NULL, "msg", value);
 	snprintf(value->text, sizeof(value->text), "%u", cpu);
@@ -147,10 +147,10 @@ int summary_check_key(const struct sample_sources *all, const char *key)
 	bool found = false;
 
 	for (size_t i = 0; i < all->count; i++) {
-		if (source_key(&all->sources[i], key, 0, &value))
+		if (source_key(&all->items[i], key, 0, &value))
 			found = true;
 		else if (!without)
-			without = &all->sources[i];
+			without = &all->items[i];
 	}
 	if (without && !found)
 		return fail(EINVAL, "no input has '%s=' in its name; --by also takes cpu and input",

@@ -39,10 +39,10 @@ struct scan {
 	struct tally tally;
 };
 
-/* Neighbouring events and CPUs get different buckets. */
+/* Unique to a kind and a CPU. The odd factor spreads neighbouring CPUs over the buckets. */
 static uint64_t key_of(const struct scan *scan, const struct sample *sample)
 {
-	return (sample->cpu & scan->cpu_mask) * (uint64_t)(ALOG_MAX_STATES + 257) + sample->event;
+	return (sample->cpu & scan->cpu_mask) * (uint64_t)(MAX_SAMPLE_KINDS + 257) + sample->event;
 }
 
 static struct series **bucket_of(const struct scan *scan, uint64_t key)

@@ -116,7 +116,7 @@ static int explain(void *observer, const struct sanitizer_decision *decision)
 
 static int check_input(const struct input *input, const struct arguments *arguments)
 {
-	if (input->kind == INPUT_TRACE && !input->size && !input->spooled)
+	if (input->format->is_one_stream && !input->size && !input->spooled)
 		return 0;
 	if (input_check_cleanable(input))
 		return -EINVAL;

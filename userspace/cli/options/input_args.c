@@ -1,9 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
-
-#include "base/common.h"
-#include "base/files.h"
-#include "base/message.h"
 #include "base/units.h"
 #include "cli/options/input_args.h"
 
@@ -17,32 +12,38 @@ enum {
 #define SLOWEST_HZ 1e3
 #define FASTEST_HZ 100e9
 
+/* Records can have either byte order, which an ending of -le or -be then gives. */
 static bool parse_format(const char *text, struct input_options *options)
 {
-	static const struct {
-		const char *name;
-		enum data_format format;
-		bool has_byte_order, big_endian;
-	} formats[] = {
-		{ "overheads", DATA_OVERHEADS, false, false },
-		{ "overheads-le", DATA_OVERHEADS, true, false },
-		{ "overheads-be", DATA_OVERHEADS, true, true },
-		{ "sched", DATA_SCHED, false, false },
-		{ "sched-le", DATA_SCHED, true, false },
-		{ "sched-be", DATA_SCHED, true, true },
-		{ "float32", DATA_SAMPLES, true, FT_BIG_ENDIAN },
-		{ "alog", DATA_ALOG, true, FT_BIG_ENDIAN },
-	};
+	for (const struct input_format *const *format = input_formats; *format; format++) {
+		const char *ending = text + strlen((*format)->name);
+		bool has_order = (*format)->is_one_stream;
 
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
-		if (!strcasecmp(text, formats[i].name)) {
-			options->forced.format = formats[i].format;
-			options->forced.big_endian = formats[i].big_endian;
-			options->forced_byte_order = formats[i].has_byte_order;
-			return true;
-		}
+		if (strncasecmp(text, (*format)->name, strlen((*format)->name)) != 0 ||
+		    (*ending && (!has_order || (strcasecmp(ending, "-le") != 0 &&
+						strcasecmp(ending, "-be") != 0))))
+			continue;
+		options->forced.format = *format;
+		options->forced.big_endian = *ending ? !strcasecmp(ending, "-be") : FT_BIG_ENDIAN;
+		options->forced_byte_order = *ending || !has_order;
+		return true;
 	}
 	return false;
+}
+
+/* Returns the names as a list for people. */
+static const char *format_names(void)
+{
+	static char names[256];
+	char *end = names;
+
+	for (const struct input_format *const *format = input_formats; *format; format++)
+		end += sprintf(end, "%s%s%s",
+			       end == names ? "" :
+			       format[1]    ? ", " :
+					      " or ",
+			       (*format)->name, (*format)->is_one_stream ? "[-le|-be]" : "");
+	return names;
 }
 
 static error_t parse_trace_option(int key, char *arg, struct argp_state *state)
@@ -60,10 +61,7 @@ static error_t parse_trace_option(int key, char *arg, struct argp_state *state)
 		return 0;
 	case OPTION_INPUT_FORMAT:
 		if (!parse_format(arg, options))
-			argp_error(
-				state,
-				"--input-format takes overheads or sched (either with -le or -be), float32 or alog, not '%s'",
-				arg);
+			argp_error(state, "--input-format takes %s, not '%s'", format_names(), arg);
 		return 0;
 	case OPTION_EVENT_TABLE:
 		if (options->event_table)
@@ -79,14 +77,23 @@ static error_t parse_trace_option(int key, char *arg, struct argp_state *state)
 static const struct argp_option trace_options[] = {
 	{ "clock-rate", OPTION_CLOCK_RATE, "RATE", 0,
 	  "The rate of the timestamps, such as 2.6GHz, where nothing else gives it", 0 },
-	{ "input-format", OPTION_INPUT_FORMAT, "FORMAT", 0,
-	  "Say what an ambiguous file is: overheads or sched (either with -le or -be), float32 or alog",
-	  0 },
+	{ "input-format", OPTION_INPUT_FORMAT, "FORMAT", 0, "Say what an ambiguous file is", 0 },
 	{ "event-table", OPTION_EVENT_TABLE, "FILE", 0, "Add a kernel fork's events from FILE", 0 },
 	{ 0 },
 };
 
-const struct argp trace_options_argp = { .options = trace_options, .parser = parse_trace_option };
+static char *add_format_names(int key, const char *text, void *input)
+{
+	char *longer;
+
+	return key == OPTION_INPUT_FORMAT && asprintf(&longer, "%s: %s", text, format_names()) > 0 ?
+		       longer :
+		       (char *)text;
+}
+
+const struct argp trace_options_argp = { .options = trace_options,
+					 .parser = parse_trace_option,
+					 .help_filter = add_format_names };
 
 static error_t parse_input_option(int key, char *arg, struct argp_state *state)
 {
@@ -115,32 +122,3 @@ const struct argp input_argp = {
 	.args_doc = "INPUT...",
 	.children = input_children,
 };
-
-struct input *inputs_open(const struct input_args *args)
-{
-	struct input *inputs = calloc(args->count, sizeof(*inputs));
-
-	if (!inputs) {
-		fail_errno(ENOMEM, "opening the inputs");
-		return NULL;
-	}
-	/* A campaign has thousands of files. */
-	allow_many_files();
-	for (size_t i = 0; i < args->count; i++) {
-		if (input_open(&inputs[i], args->paths[i], &args->options)) {
-			inputs_close(inputs, i);
-			return NULL;
-		}
-	}
-	if (args->may_repeat || args->count == 1 || !inputs_refuse_repeats(inputs, args->count))
-		return inputs;
-	inputs_close(inputs, args->count);
-	return NULL;
-}
-
-void inputs_close(struct input *inputs, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		input_close(&inputs[i]);
-	free(inputs);
-}

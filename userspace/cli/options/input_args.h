@@ -5,22 +5,12 @@
 
 #include <argp.h>
 
-#include "input/input.h"
+#include "input/run.h"
 
-struct input_args {
-	struct input_options options;
-	char **paths;
-	size_t count;
-	bool may_repeat; /* the command adds nothing up, so records may come twice */
-};
-
-/* An argp child for INPUT..., --clock-rate, --input-format and --event-table. */
+/* An argp child for INPUT..., --clock-rate, --input-format and --event-table, into a struct
+ * input_args. */
 extern const struct argp input_argp;
 /* The options alone; its input is a struct input_options. */
 extern const struct argp trace_options_argp;
-
-/* Opens all or none, and returns an array of args->count; NULL, reported, on failure. */
-struct input *inputs_open(const struct input_args *args);
-void inputs_close(struct input *inputs, size_t count);
 
 #endif

@@ -102,6 +102,11 @@ void alog_close(struct alog *log);
 /* Its event's name, else STATE_START or STATE_END, or "send" or "receive"; may be NULL. */
 const char *alog_record_name(const struct alog *log, int32_t type);
 
+struct input;
+
+/* The log that @input is, for the export that copies logs; NULL if it is something else. */
+const struct alog *alog_of(const struct input *input);
+
 /* Whether a file that starts with these bytes is meant as a log. */
 bool alog_is_likely(const char *data, size_t size);
 

@@ -3,9 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analyze/samples/name_keys.h"
 #include "render/plot/gantt.h"
-#include "analyze/schedule/schedule.h"
 #include "base/common.h"
 #include "base/message.h"
 #include "base/units.h"
@@ -13,7 +11,6 @@
 #define LANE_HEIGHT 0.27
 #define MAX_LANES 32 /* with more tasks, the last holds all others */
 #define MAX_CHARTS 16
-#define READABLE_ITEMS 150
 #define MAX_KEY_CPUS 16
 #define FIRST_ORDINARY_PRIORITY 100
 #define ELSEWHERE 1
@@ -25,9 +22,8 @@ struct task_use {
 };
 
 struct chart {
-	struct name_text title;
-	struct schedule schedule;
-	int64_t start, end;
+	const char *title;
+	struct schedule_window window;
 	bool centred; /* on a moment that is to be marked */
 	double unit_ns;
 	struct task_use *uses; /* the lanes come first */
@@ -44,19 +40,12 @@ enum mark {
 	MARKS
 };
 
-bool have_schedule(const struct input *inputs, size_t count)
+bool has_schedule_to_draw(const struct run *run)
 {
-	for (const struct input *input = inputs; input < inputs + count; input++)
-		for (size_t i = 0; i < input->manifest.stream_count; i++)
-			if (input->manifest.streams[i].kind == STREAM_SCHED &&
-			    input->manifest.streams[i].counters.records)
-				return true;
+	array_for_each(stream, &run->streams)
+		if (stream->info->kind == STREAM_SCHED && stream->info->counters.records)
+			return true;
 	return false;
-}
-
-static bool shows_slice(const struct chart *chart, const struct slice *slice)
-{
-	return slice->start <= chart->end && slice_end(&chart->schedule, slice) >= chart->start;
 }
 
 /* When @job has this mark; SCHEDULE_UNKNOWN if it has none in the window. */
@@ -69,61 +58,7 @@ static int64_t mark_time(const struct chart *chart, const struct job *job, enum 
 
 	if ((mark == MARK_DEADLINE && missed) || (mark == MARK_MISSED && !missed))
 		return SCHEDULE_UNKNOWN;
-	return time >= chart->start && time <= chart->end ? time : SCHEDULE_UNKNOWN;
-}
-
-/* How long it takes from @from for as many slices or jobs to start as one can read. */
-static int64_t readable_length(const struct schedule *schedule, int64_t from)
-{
-	int64_t end = schedule->end;
-	size_t slices = 0, jobs = 0;
-
-	array_for_each(slice, &schedule->slices)
-		if (slice->start > from && ++slices == READABLE_ITEMS)
-			end = MIN(end, slice->start);
-	array_for_each(job, &schedule->jobs)
-		if (job->release > from && ++jobs == READABLE_ITEMS)
-			end = MIN(end, job->release);
-	return MAX(end - from, NS_PER_US);
-}
-
-/* The synchronous release of a task set, if there is one, comes long after each task's first job.
- */
-static int64_t interesting_start(const struct schedule *schedule)
-{
-	array_for_each(job, &schedule->jobs)
-		if (job->number > 2 && job->release >= schedule->start)
-			return job->release;
-	return schedule->start;
-}
-
-static bool covers(const struct schedule *schedule, int64_t time)
-{
-	return time >= schedule->start && time <= schedule->end;
-}
-
-static int choose_window(struct chart *chart, const struct gantt_window *window)
-{
-	const struct schedule *schedule = &chart->schedule;
-	int64_t at = window->kind == WINDOW_AROUND ? window->time :
-		     window->kind == WINDOW_FROM   ? schedule->start + window->time :
-						     interesting_start(schedule);
-	int64_t length = window->length;
-
-	if (!covers(schedule, at))
-		return fail(EINVAL,
-			    "%s: the schedule lasts %s, from ts %" PRId64
-			    "; the window lies outside it",
-			    chart->title.text,
-			    format_duration((double)(schedule->end - schedule->start)).text,
-			    schedule->start);
-	if (!length)
-		length = window->kind == WINDOW_AROUND ? NS_PER_MS : readable_length(schedule, at);
-	chart->centred = window->kind == WINDOW_AROUND;
-	chart->start = chart->centred ? at - length / 2 : at;
-	chart->end = chart->start + length;
-	chart->unit_ns = length >= 10 * NS_PER_S ? 1e9 : length >= 2 * NS_PER_MS ? 1e6 : 1e3;
-	return 0;
+	return window_holds(&chart->window, time) ? time : SCHEDULE_UNKNOWN;
 }
 
 static int compare_importance(const void *left, const void *right)
@@ -147,47 +82,35 @@ static int compare_for_lanes(const void *left, const void *right, void *context)
 	return (int)threads[a->utid].pid - (int)threads[b->utid].pid;
 }
 
-/* Returns how many slices and marks the window has. */
-static size_t measure_tasks(struct chart *chart)
+static void measure_tasks(struct chart *chart)
 {
-	size_t items = 0;
-
-	array_for_each(slice, &chart->schedule.slices) {
+	array_for_each(slice, &chart->window.slices) {
 		struct task_use *use = &chart->uses[slice->utid];
 
-		if (!shows_slice(chart, slice))
-			continue;
 		use->present = chart->cpus[slice->cpu] = true;
 		use->real_time |= slice->priority < FIRST_ORDINARY_PRIORITY;
-		use->busy += MIN(slice_end(&chart->schedule, slice), chart->end) -
-			     MAX(slice->start, chart->start);
-		items++;
+		use->busy += MIN(slice_end(&chart->window.schedule, slice), chart->window.end) -
+			     MAX(slice->start, chart->window.start);
 	}
-	array_for_each(job, &chart->schedule.jobs) {
+	array_for_each(job, &chart->window.jobs) {
 		bool shown = false;
 
 		for (int mark = 0; mark < MARKS; mark++)
 			shown |= mark_time(chart, job, mark) >= 0;
 		chart->uses[job->utid].present |= shown;
 		chart->uses[job->utid].real_time |= shown;
-		items += shown;
 	}
-	return items;
 }
 
 static int choose_lanes(struct chart *chart)
 {
-	size_t threads = chart->schedule.threads.count, named;
+	size_t threads = chart->window.schedule.thread_count, named;
 
 	chart->uses = calloc(threads, sizeof(*chart->uses));
 	chart->lanes = malloc(threads);
 	if (!chart->uses || !chart->lanes)
-		return fail_errno(ENOMEM, "%s", chart->title.text);
-	if (measure_tasks(chart) > MAX_GANTT_ITEMS)
-		return fail(
-			E2BIG,
-			"%s: more than %d slices and jobs in the window; give a shorter --length",
-			chart->title.text, MAX_GANTT_ITEMS);
+		return fail_errno(ENOMEM, "%s", chart->title);
+	measure_tasks(chart);
 	for (size_t utid = 0; utid < threads; utid++) {
 		chart->uses[utid].utid = utid;
 		chart->tasks += chart->uses[utid].present;
@@ -195,7 +118,7 @@ static int choose_lanes(struct chart *chart)
 	named = chart->tasks > MAX_LANES ? MAX_LANES - 1 : chart->tasks;
 	qsort(chart->uses, threads, sizeof(*chart->uses), compare_importance);
 	qsort_r(chart->uses, named, sizeof(*chart->uses), compare_for_lanes,
-		chart->schedule.threads.items);
+		chart->window.schedule.threads);
 	for (size_t i = 0; i < threads; i++)
 		chart->lanes[chart->uses[i].utid] = MIN(i, MAX_LANES - 1);
 	return 0;
@@ -212,7 +135,7 @@ static void label_lanes(struct figure *figure, const struct chart *chart)
 		lane_count(chart));
 	for (size_t lane = 0; lane < MIN(chart->tasks, MAX_LANES); lane++) {
 		const struct thread *thread =
-			&chart->schedule.threads.items[chart->uses[lane].utid];
+			&chart->window.schedule.threads[chart->uses[lane].utid];
 		char label[64];
 
 		if (lane == MAX_LANES - 1 && chart->tasks > MAX_LANES)
@@ -229,7 +152,9 @@ static void label_lanes(struct figure *figure, const struct chart *chart)
 
 static double position(const struct chart *chart, int64_t time)
 {
-	return (double)(MAX(MIN(time, chart->end), chart->start) - chart->start) / chart->unit_ns;
+	return (double)(MAX(MIN(time, chart->window.end), chart->window.start) -
+			chart->window.start) /
+	       chart->unit_ns;
 }
 
 static void set_time_axis(struct figure *figure, const struct chart *chart)
@@ -238,12 +163,12 @@ static void set_time_axis(struct figure *figure, const struct chart *chart)
 
 	fprintf(figure->script,
 		"set xrange [-%.9g / 150.:%.9g]\nset xlabel 'time (%s), from %.6f s into the schedule'\n",
-		position(chart, chart->end), position(chart, chart->end), unit,
-		(double)(chart->start - chart->schedule.start) / 1e9);
+		position(chart, chart->window.end), position(chart, chart->window.end), unit,
+		(double)(chart->window.start - chart->window.schedule.start) / 1e9);
 	if (chart->centred)
 		fprintf(figure->script,
 			"set arrow 1 from first %.9g, graph 0 rto 0, graph 1 nohead front dashtype 2\n",
-			position(chart, chart->end) / 2);
+			position(chart, chart->window.end) / 2);
 }
 
 /* Beyond the palette, each further round of CPUs gets paler. */
@@ -258,10 +183,10 @@ static void draw_cpu(struct figure *figure, unsigned int cpu, size_t number, boo
 static void put_slices(struct figure *figure, const struct chart *chart, unsigned int cpu)
 {
 	fprintf(figure->script, "$cpu%u << END\n", cpu);
-	array_for_each(slice, &chart->schedule.slices)
-		if (slice->cpu == cpu && shows_slice(chart, slice))
+	array_for_each(slice, &chart->window.slices)
+		if (slice->cpu == cpu)
 			fprintf(figure->script, "%.9g %.9g %u\n", position(chart, slice->start),
-				position(chart, slice_end(&chart->schedule, slice)),
+				position(chart, slice_end(&chart->window.schedule, slice)),
 				chart->lanes[slice->utid]);
 	fputs("END\n", figure->script);
 }
@@ -271,7 +196,7 @@ static bool put_marks(struct figure *figure, const struct chart *chart, enum mar
 	bool any = false;
 
 	fprintf(figure->script, "$mark%d << END\n", mark);
-	array_for_each(job, &chart->schedule.jobs) {
+	array_for_each(job, &chart->window.jobs) {
 		int64_t time = mark_time(chart, job, mark);
 
 		if (time >= 0)
@@ -301,7 +226,7 @@ static void draw_chart(struct figure *figure, const struct chart *chart, bool ti
 	set_time_axis(figure, chart);
 	label_lanes(figure, chart);
 	fputs("set title ", figure->script);
-	figure_text(figure, titled ? chart->title.text : "");
+	figure_text(figure, titled ? chart->title : "");
 	fputc('\n', figure->script);
 	for (unsigned int cpu = 0; cpu < FT_MAX_CPUS; cpu++) {
 		if (chart->cpus[cpu])
@@ -322,24 +247,34 @@ static void draw_chart(struct figure *figure, const struct chart *chart, bool ti
 
 static void chart_free(struct chart *chart)
 {
-	schedule_free(&chart->schedule);
+	schedule_window_free(&chart->window);
 	free(chart->uses);
 	free(chart->lanes);
+	*chart = (struct chart){ 0 };
 }
 
 /* A ts lies in one run, so of @several the others are ELSEWHERE. */
-static int prepare_chart(struct chart *chart, struct input *inputs, size_t count,
-			 const struct gantt_window *window, bool several)
+static int prepare_chart(struct chart *chart, const struct run *run,
+			 const struct window_request *request, bool several)
 {
-	int err = schedule_read(&chart->schedule, inputs, count, SCHEDULE_SLICES | SCHEDULE_JOBS);
+	const struct schedule *schedule = &chart->window.schedule;
+	int err = schedule_window_read(&chart->window, run, request);
+	int64_t length = chart->window.end - chart->window.start;
 
-	input_key(inputs, NULL, INPUT_KEY, &chart->title);
 	if (err)
 		return err;
-	if (several && window->kind == WINDOW_AROUND && !covers(&chart->schedule, window->time))
+	schedule_note_damage(schedule, run);
+	chart->title = run->name;
+	chart->centred = request->kind == WINDOW_AROUND;
+	chart->unit_ns = length >= 10 * NS_PER_S ? 1e9 : length >= 2 * NS_PER_MS ? 1e6 : 1e3;
+	if (chart->window.is_covered)
+		return choose_lanes(chart);
+	if (several && chart->centred)
 		return ELSEWHERE;
-	err = choose_window(chart, window);
-	return err ? err : choose_lanes(chart);
+	return fail(EINVAL,
+		    "%s: the schedule lasts %s, from ts %" PRId64 "; the window lies outside it",
+		    run->name, format_duration((double)(schedule->end - schedule->start)).text,
+		    schedule->start);
 }
 
 static void draw_charts(struct figure *figure, const struct chart *charts, size_t count)
@@ -356,27 +291,28 @@ static void draw_charts(struct figure *figure, const struct chart *charts, size_
 		draw_chart(figure, &charts[i], count > 1);
 }
 
-int plot_schedules(struct figure *figure, struct input *inputs, size_t count,
-		   const struct gantt_window *window)
+int plot_schedules(struct figure *figure, const struct run *runs, size_t count,
+		   const struct window_request *window)
 {
 	struct chart charts[MAX_CHARTS] = { 0 };
+	bool any = false;
 	size_t used = 0;
 	int err = 0;
 
-	for (size_t i = 0, run; i < count && !err; i += run) {
-		run = inputs_in_run(inputs + i, count - i);
-		if (!have_schedule(inputs + i, run))
+	for (const struct run *run = runs; run < runs + count && !err; run++) {
+		if (!has_schedule_to_draw(run))
 			continue;
+		any = true;
 		if (used == MAX_CHARTS)
 			err = fail(E2BIG, "one figure holds at most %d schedules", MAX_CHARTS);
 		else
-			err = prepare_chart(&charts[used++], inputs + i, run, window, run < count);
+			err = prepare_chart(&charts[used++], run, window, count > 1);
 		if (err == ELSEWHERE) {
 			chart_free(&charts[--used]);
 			err = 0;
 		}
 	}
-	if (!err && !used && have_schedule(inputs, count))
+	if (!err && !used && any)
 		err = fail(EINVAL, "ts %" PRId64 " lies outside every schedule", window->time);
 	else if (!err && !used)
 		err = fail(ENODATA, "no input has a schedule; `preen record --sched' records one");

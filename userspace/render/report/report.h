@@ -9,8 +9,7 @@
 
 struct report {
 	FILE *out;
-	struct input *inputs;
-	size_t count;
+	const struct runs *runs;
 	struct summary summary;
 	int err; /* the first failure; after one, the rest need not be right */
 };

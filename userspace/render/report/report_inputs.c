@@ -14,26 +14,17 @@
 /* Above this share of the records, rejections point to a fault of the clock or the trace points. */
 #define USUAL_REJECTIONS 0.01
 
-/* A capture, or the files of one run. */
-struct run {
-	const struct input *inputs;
-	size_t count;
-};
-
 struct totals {
 	uint64_t records, lost, rejected, unseen;
 	bool incomplete, uncounted, no_rate;
 };
 
-static void put_heading(struct report *report, struct run run)
+static void put_heading(struct report *report, const struct run *run)
 {
-	struct name_text name;
-
-	input_key(run.inputs, NULL, INPUT_KEY, &name);
 	fputs("<section><h3>", report->out);
-	report_text(report, name.text);
-	if (run.count > 1)
-		fprintf(report->out, " (%zu files)", run.count);
+	report_text(report, run->name);
+	if (run->inputs.count > 1)
+		fprintf(report->out, " (%zu files)", run->inputs.count);
 	fputs("</h3>\n", report->out);
 }
 
@@ -61,7 +52,7 @@ static void put_fact(struct report *report, const char *term, const json_t *valu
 	fputc('\n', report->out);
 }
 
-static void put_setup(struct report *report, struct run run)
+static void put_setup(struct report *report, const struct run *run)
 {
 	static const char *const facts[][2] = {
 		{ "command", "command" },
@@ -76,11 +67,11 @@ static void put_setup(struct report *report, struct run run)
 		{ "source", "source" },
 		{ "housekeeping", "recorder's CPUs" },
 	};
-	const struct manifest *manifest = &run.inputs->manifest;
+	const struct manifest *manifest = &run->inputs.items[0]->manifest;
 
 	put_heading(report, run);
-	fprintf(report->out, "<dl>\n<dt>input<dd>%s%s\n", input_describe(run.inputs),
-		run.count > 1 ? ", and others" : "");
+	fprintf(report->out, "<dl>\n<dt>input<dd>%s%s\n", run->inputs.items[0]->format->description,
+		run->inputs.count > 1 ? ", and others" : "");
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
 		put_fact(report, facts[i][1], json_object_get(manifest->about, facts[i][0]));
 	if (manifest->clock.hz > 0)
@@ -147,40 +138,39 @@ static void put_cost(struct report *report, const json_t *about)
 				.text);
 }
 
-/* The stream as the table should show it, after the scan for samples. */
-static struct stream_info count_stream(struct totals *totals, const struct input *input,
-				       struct stream_info stream)
+/* It follows the scan for samples, which has counted what the rules did. */
+static void count_stream(struct totals *totals, const struct stream *stream)
 {
-	stream_set_counted(&stream, input);
-	totals->lost += stream_loss(&stream);
-	if (stream.kind == STREAM_SCHED) {
-		totals->uncounted |= stream.dropped < 0;
-		return stream;
+	const struct stream_info *info = stream->info;
+
+	totals->lost += stream_loss(info);
+	if (info->kind == STREAM_SCHED) {
+		totals->uncounted |= info->dropped < 0;
+		return;
 	}
-	totals->uncounted |= !stream.cleaned;
-	totals->no_rate |= input->manifest.clock.hz == 0;
-	totals->records += stream.cleaned ? stream.counters.records : 0;
-	totals->rejected += stream.counters.non_monotonic + stream.counters.implausible;
-	return stream;
+	totals->uncounted |= !info->counted;
+	totals->no_rate |= stream->input->manifest.clock.hz == 0;
+	totals->records += info->counted ? info->counters.records : 0;
+	totals->rejected += info->counters.non_monotonic + info->counters.implausible;
 }
 
-static void put_trust(struct report *report, struct run run)
+static void put_trust(struct report *report, const struct run *run)
 {
 	ARRAY_OF(struct stream_info) streams = { 0 };
 	struct totals totals = { 0 };
 
-	for (const struct input *input = run.inputs; input < run.inputs + run.count; input++) {
-		totals.incomplete |= !input->manifest.complete || input->size_differs;
-		totals.uncounted |= !input->manifest.stream_count;
-		for (size_t i = 0; i < input->manifest.stream_count; i++)
-			report_check(report,
-				     array_add(&streams, count_stream(&totals, input,
-								      input->manifest.streams[i])));
+	array_for_each(input, &run->inputs) {
+		totals.incomplete |= !(*input)->manifest.complete || (*input)->size_differs;
+		totals.uncounted |= !(*input)->manifest.stream_count;
 	}
-	totals.unseen = manifest_unseen_events(&run.inputs->manifest);
+	array_for_each(stream, &run->streams) {
+		count_stream(&totals, stream);
+		report_check(report, array_add(&streams, *stream->info));
+	}
+	totals.unseen = manifest_unseen_events(&run->inputs.items[0]->manifest);
 	put_heading(report, run);
 	put_findings(report, &totals);
-	put_cost(report, run.inputs->manifest.about);
+	put_cost(report, run->inputs.items[0]->manifest.about);
 	if (streams.count)
 		report_check(report, stream_table_print(report->out, TABLE_HTML, streams.items,
 							streams.count));
@@ -188,22 +178,16 @@ static void put_trust(struct report *report, struct run run)
 	free(streams.items);
 }
 
-static void put_runs(struct report *report, const char *heading,
-		     void (*put)(struct report *, struct run))
-{
-	fprintf(report->out, "<h2>%s</h2>\n", heading);
-	for (size_t i = 0, count; i < report->count; i += count) {
-		count = inputs_in_run(report->inputs + i, report->count - i);
-		put(report, (struct run){ report->inputs + i, count });
-	}
-}
-
 void report_setup(struct report *report)
 {
-	put_runs(report, "Setup", put_setup);
+	fputs("<h2>Setup</h2>\n", report->out);
+	array_for_each(run, report->runs)
+		put_setup(report, run);
 }
 
 void report_trust(struct report *report)
 {
-	put_runs(report, "Can the data be trusted?", put_trust);
+	fputs("<h2>Can the data be trusted?</h2>\n", report->out);
+	array_for_each(run, report->runs)
+		put_trust(report, run);
 }

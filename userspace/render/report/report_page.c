@@ -52,13 +52,10 @@ void report_text(struct report *report, const char *bytes)
 
 static void put_title(struct report *report, const char *element)
 {
-	struct name_text name;
-
-	input_key(report->inputs, NULL, INPUT_KEY, &name);
 	fprintf(report->out, "<%s>preen report: ", element);
-	report_text(report, name.text);
-	if (report->count > 1)
-		fprintf(report->out, " and %zu more", report->count - 1);
+	report_text(report, report->runs->items->name);
+	if (report->runs->count > 1)
+		fprintf(report->out, " and %zu more", report->runs->count - 1);
 	fprintf(report->out, "</%s>\n", element);
 }
 
@@ -151,22 +148,19 @@ static void put_outliers(struct report *report)
 	}
 }
 
-static void put_schedule(struct report *report, struct input *inputs, size_t count)
+static void put_schedule(struct report *report, const struct run *run)
 {
 	struct figure figure = { .format = FIGURE_INLINE_SVG };
-	struct name_text name;
 
 	if (!report->err)
 		report->err = figure_begin(&figure);
 	if (report->err)
 		return;
-	input_key(inputs, NULL, INPUT_KEY, &name);
 	fputs("<section><h3>", report->out);
-	report_text(report, name.text);
+	report_text(report, run->name);
 	fputs("</h3>\n", report->out);
-	report->err =
-		figure_end(&figure, report->out,
-			   plot_schedules(&figure, inputs, count, &(struct gantt_window){ 0 }));
+	report->err = figure_end(&figure, report->out,
+				 plot_schedules(&figure, run, 1, &(struct window_request){ 0 }));
 	fputs("</section>\n", report->out);
 }
 
@@ -174,14 +168,13 @@ static void put_schedules(struct report *report)
 {
 	size_t found = 0;
 
-	for (size_t i = 0, run; i < report->count; i += run) {
-		run = inputs_in_run(report->inputs + i, report->count - i);
-		if (!have_schedule(report->inputs + i, run))
+	array_for_each(run, report->runs) {
+		if (!has_schedule_to_draw(run))
 			continue;
 		if (!found++)
 			fputs("<h2>Schedule</h2>\n", report->out);
 		if (found <= MAX_DRAWN_SCHEDULES)
-			put_schedule(report, report->inputs + i, run);
+			put_schedule(report, run);
 	}
 	if (found > MAX_DRAWN_SCHEDULES)
 		fprintf(report->out, "<p>%zu more are not drawn.</p>\n",

@@ -136,7 +136,7 @@ int write_outliers(FILE *out, enum table_format format, const struct summary *su
 
 		for (size_t rank = 0; rank < worst->count; rank++) {
 			const struct outlier *outlier = &worst->outliers[rank];
-			bool has_origin = !outlier->source->overhead;
+			bool has_origin = source_has_times(outlier->source);
 
 			summary_table_row(table, summary, summary->rows[i]);
 			table_uint(table, rank + 1);

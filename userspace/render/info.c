@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <inttypes.h>
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/common.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "render/info_text.h"
+#include "render/info.h"
+#include "render/json_print.h"
 #include "render/stream_table.h"
 
 #define LABEL_WIDTH 16
@@ -50,18 +51,13 @@ static void put_value(json_t *value)
 		put_scalar(value);
 }
 
-static void print_about(json_t *about)
+static void print_fact(const char *key, json_t *value)
 {
-	const char *key;
-	json_t *value;
-
-	json_object_foreach(about, key, value) {
-		if (json_is_null(value))
-			continue;
-		put_label(key);
-		put_value(value);
-		putchar('\n');
-	}
+	if (json_is_null(value))
+		return;
+	put_label(key);
+	put_value(value);
+	putchar('\n');
 }
 
 static void print_clock(const struct trace_clock *clock)
@@ -108,24 +104,23 @@ static void print_events(const struct manifest *manifest)
 		putchar('\n');
 }
 
-static void print_log(const struct alog *log)
+static void print_facts(json_t *facts)
 {
-	int column = 0;
+	const char *key;
+	json_t *value, *word;
+	size_t index;
 
-	if (log->creator) {
-		put_label("creator");
-		puts(text_excerpt(log->creator).text);
+	json_object_foreach(facts, key, value) {
+		int column = 0;
+
+		json_array_foreach(value, index, word)
+			put_word(&column, key, text_excerpt(json_string_value(word)).text);
+		if (column)
+			putchar('\n');
+		if (!json_is_array(value))
+			print_fact(key, value);
 	}
-	put_label("records");
-	printf("%" PRIu64 "\n", log->record_count);
-	put_label("processes");
-	printf("%" PRIu32 "\n", log->process_count);
-	put_label("duration");
-	puts(format_duration((double)(log->last_ns - log->first_ns)).text);
-	for (size_t i = 0; i < log->state_count; i++)
-		put_word(&column, "states", text_excerpt(log->states[i].name).text);
-	if (column)
-		putchar('\n');
+	json_decref(facts);
 }
 
 static int print_streams(const struct manifest *manifest)
@@ -144,24 +139,80 @@ static const char *condition(const struct input *input)
 	if (input->size_differs)
 		return ", incomplete: its files are not as long as its manifest says";
 	if (input->manifest.complete)
-		return input->kind == INPUT_CAPTURE ? ", complete" : "";
+		return input->is_directory ? ", complete" : "";
 	return ", incomplete: its recording is under way, or was cut short (`preen clean' finishes it)";
 }
 
-int info_print_text(const struct input *input)
+static int print_text(const struct input *input)
 {
+	const char *key;
+	json_t *value;
+
 	text_put(stdout, input->path);
-	printf(": %s%s\n", input_describe(input), condition(input));
-	print_about(input->manifest.about);
+	printf(": %s%s\n", input->format->description, condition(input));
+	json_object_foreach(input->manifest.about, key, value)
+		print_fact(key, value);
 	put_label("size");
 	puts(format_size(input->size).text);
-	if (input->kind == INPUT_SAMPLES) {
-		put_label("samples");
-		printf("%" PRIu64 "\n", input->size / sizeof(float));
-	} else if (input->kind == INPUT_ALOG) {
-		print_log(&input->alog);
-	} else {
-		return print_streams(&input->manifest);
+	if (input->format->facts)
+		print_facts(input->format->facts(input, true));
+	return input->format->open_stream ? print_streams(&input->manifest) : 0;
+}
+
+static json_t *trace_json(const struct input *input)
+{
+	json_t *json = manifest_json(&input->manifest), *stream;
+	size_t index;
+
+	json_object_set_new(json, "complete",
+			    json_boolean(input->manifest.complete && !input->size_differs));
+	json_object_del(json, "directory");
+	json_array_foreach(json_object_get(json, "streams"), index, stream) {
+		json_object_del(stream, "cleaned");
+		for (size_t i = 1; i < STREAM_COUNTERS; i++)
+			if (!input->manifest.streams[index].counted)
+				json_object_set_new(stream, stream_counters[i].name, json_null());
 	}
-	return 0;
+	return json;
+}
+
+static int print_json(const struct input *input)
+{
+	const struct input_format *format = input->format;
+	json_t *json = json_pack("{so ss sI}", "input", json_text(input->path), "type",
+				 format->name, "bytes", (json_int_t)input->size);
+	json_t *rest = format->facts ? format->facts(input, false) : trace_json(input);
+
+	if (json_object_update_missing(json, rest)) {
+		json_decref(json);
+		json = NULL;
+	}
+	json_decref(rest);
+	return json_print(json);
+}
+
+static int print_csv(const struct input *inputs, size_t count)
+{
+	struct table *table = stream_table_begin(stdout, TABLE_CSV);
+
+	if (!table)
+		return -ENOMEM;
+	for (const struct input *input = inputs; input != inputs + count; input++)
+		for (size_t i = 0; i < input->manifest.stream_count; i++)
+			stream_table_add(table, input->path, &input->manifest.streams[i]);
+	return table_end(table);
+}
+
+int info_print(const struct input *inputs, size_t count, enum table_format format)
+{
+	int err = 0;
+
+	if (format == TABLE_CSV)
+		return print_csv(inputs, count);
+	for (size_t i = 0; i < count && !err; i++) {
+		if (i && format == TABLE_ALIGNED)
+			putchar('\n');
+		err = format == TABLE_JSON ? print_json(&inputs[i]) : print_text(&inputs[i]);
+	}
+	return err;
 }

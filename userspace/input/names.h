@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The parameters that users write into names: scheduler=GSN-EDF_n=40_cpu=3.bin. */
-#ifndef PREEN_ANALYZE_SAMPLES_NAME_KEYS_H
-#define PREEN_ANALYZE_SAMPLES_NAME_KEYS_H
+#ifndef PREEN_INPUT_NAMES_H
+#define PREEN_INPUT_NAMES_H
 
 #include "input/input.h"
 
-/* Names the input, without the keys that tell the files of one run apart. */
+/* The key whose value is input_name(). */
 #define INPUT_KEY "input"
 
 struct name_text {
@@ -14,6 +14,9 @@ struct name_text {
 
 /* The path without slashes at its end, and for a file without its extension. */
 void input_stem(const struct input *input, struct name_text *stem);
+
+/* The same, without the keys that tell the files of one run apart. */
+void input_name(const struct input *input, struct name_text *name);
 
 /* Where the value of @key starts in the last part of @path; NULL if the key is not there. */
 const char *name_value(const char *path, const char *key);
@@ -26,12 +29,6 @@ void name_remove_key(char *path, const char *key);
  */
 bool input_key(const struct input *input, const struct stream_info *stream, const char *key,
 	       struct name_text *value);
-
-/* Whether both are one capture, or files that one run of the wrappers could have left. */
-bool inputs_share_run(const struct input *a, const struct input *b);
-
-/* How many of @count inputs, from the first on, share its run. */
-size_t inputs_in_run(const struct input *inputs, size_t count);
 
 /* Numbers by their value, then text with the numbers in it in order. NULL comes last. */
 int compare_key_values(const char *a, const char *b);

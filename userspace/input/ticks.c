@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analyze/samples/tick_scan.h"
+#include <string.h>
+
+#include "input/ticks.h"
 #include "base/common.h"
 
 #define CHUNK 1024
@@ -74,7 +76,7 @@ int tick_scan(const struct sample_source *source, const struct tick_visitor *vis
 	int err;
 
 	rewind_pass(&pass);
-	err = sample_source_read(source, &reader, &pass);
+	err = sample_source_scan(source, &reader, &pass);
 	return err ? err : visit_waiting(&pass, pass.waiting);
 }
 

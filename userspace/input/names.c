@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyze/samples/name_keys.h"
+#include "input/names.h"
 #include "base/units.h"
 
 #define COMBINED "combined-" /* what ft-combine-samples puts before a name */
@@ -25,7 +25,7 @@ static void tidy_path(char *path, bool is_file)
 void input_stem(const struct input *input, struct name_text *stem)
 {
 	snprintf(stem->text, sizeof(stem->text), "%s", input->path);
-	tidy_path(stem->text, input->kind != INPUT_CAPTURE);
+	tidy_path(stem->text, !input->is_directory);
 }
 
 /* A key can follow "=", since the wrappers write whatever they are given after "trace=". */
@@ -61,6 +61,16 @@ void name_remove_key(char *path, const char *key)
 	memmove(start, end, strlen(end) + 1);
 }
 
+void input_name(const struct input *input, struct name_text *name)
+{
+	input_stem(input, name);
+	if (input->is_directory)
+		return;
+	name_remove_key(name->text, "cpu");
+	name_remove_key(name->text, "msg");
+	name_remove_key(name->text, "overhead");
+}
+
 static bool path_key(const char *path, bool is_file, const char *key, struct name_text *value)
 {
 	struct name_text rest;
@@ -84,7 +94,7 @@ bool input_key(const struct input *input, const struct stream_info *stream, cons
 	       struct name_text *value)
 {
 	const char *noted = json_string_value(json_object_get(input->manifest.about, key));
-	bool is_file = input->kind != INPUT_CAPTURE;
+	bool is_file = !input->is_directory;
 	struct name_text whole;
 
 	if ((stream && !is_file && path_key(stream->name, false, key, value)) ||
@@ -97,40 +107,8 @@ bool input_key(const struct input *input, const struct stream_info *stream, cons
 	}
 	if (strcmp(key, INPUT_KEY) != 0)
 		return false;
-	input_stem(input, value);
-	if (is_file) {
-		name_remove_key(value->text, "cpu");
-		name_remove_key(value->text, "msg");
-		name_remove_key(value->text, "overhead");
-	}
+	input_name(input, value);
 	return true;
-}
-
-bool inputs_share_run(const struct input *a, const struct input *b)
-{
-	size_t directory = basename(a->path) - a->path;
-	struct name_text first, second;
-	const char *x, *y;
-
-	if (a->kind == INPUT_CAPTURE || b->kind == INPUT_CAPTURE)
-		return a == b;
-	if (basename(b->path) != b->path + directory || strncmp(a->path, b->path, directory) != 0)
-		return false;
-	input_key(a, NULL, INPUT_KEY, &first);
-	input_key(b, NULL, INPUT_KEY, &second);
-	/* What stands before differs between overheads and schedules. */
-	x = name_value(first.text, "trace");
-	y = name_value(second.text, "trace");
-	return x && y ? !strcmp(x, y) : x == y;
-}
-
-size_t inputs_in_run(const struct input *inputs, size_t count)
-{
-	size_t run = 1;
-
-	while (run < count && inputs_share_run(inputs, &inputs[run]))
-		run++;
-	return run;
 }
 
 int compare_key_values(const char *a, const char *b)

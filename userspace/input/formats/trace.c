@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Bare files of overhead or sched_trace records, alone or beside the manifest of a recording. */
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -8,72 +9,17 @@
 #include <unistd.h>
 
 #include "base/common.h"
-#include "base/files.h"
 #include "base/message.h"
-#include "base/scratch.h"
-#include "input/input_file.h"
+#include "input/formats/trace.h"
 
 #define BYTE_ORDER_SHOWS (2 * sizeof(struct ft_record))
 
-uint64_t input_count_records(const char *path, uint64_t size, size_t record_size)
-{
-	if (size % record_size)
-		note("%s: the last record is partial (%" PRIu64 " of %zu bytes)", path,
-		     size % record_size, record_size);
-	return size / record_size;
-}
+extern const struct input_format overheads_format, sched_format;
 
-void input_report_size(const char *path, const struct stream_info *stream, uint64_t size)
+void trace_report_size(const char *path, const struct stream_info *stream, uint64_t size)
 {
 	note("%s: has %" PRIu64 " records, but its manifest says %" PRIu64, path,
 	     size / stream_record_size(stream->kind), stream->counters.records);
-}
-
-static int refuse(const struct input *input, const struct data_type *type)
-{
-	return fail(EINVAL, "%s: not a trace that preen reads: it looks like %s%s", input->path,
-		    type->looks_like,
-		    type->shapeless || type->ambiguous ? " (--input-format says what it is)" : "");
-}
-
-/* Something endless, such as /dev/zero or `yes`, is refused before it fills the disk. */
-static int copy_pipe(struct input *input, int to, bool check)
-{
-	char block[DETECT_BYTES];
-	ssize_t size;
-
-	while ((size = read_fully(input->fd, block, sizeof(block), FILE_POSITION)) > 0) {
-		int err;
-
-		if (check) {
-			struct data_type type = detect_data(input->path, block, size);
-
-			check = type.format == DATA_UNKNOWN;
-			if (check && (!type.shapeless || input->size >= 16 * MIB))
-				return refuse(input, &type);
-		}
-		err = write_fully(to, block, size, FILE_POSITION);
-		if (err)
-			return fail_errno(-err, "copying %s to " SCRATCH_NAME, input->path);
-		input->size += size;
-	}
-	return size ? fail_errno((int)-size, "%s", input->path) : 0;
-}
-
-static int spool(struct input *input, bool check)
-{
-	int fd, err;
-
-	if (isatty(input->fd))
-		return fail(EINVAL, "%s: is a terminal; name a file, or pipe one in", input->path);
-	fd = scratch_open();
-	if (fd < 0)
-		return fd;
-	err = copy_pipe(input, fd, check);
-	close(input->fd);
-	input->fd = fd;
-	input->spooled = true;
-	return err;
 }
 
 static bool is_clean_file(const char *path)
@@ -137,13 +83,12 @@ static int notice_conversion(struct input *input)
 	err = detect_file(input->path, input->fd, &type);
 	if (err)
 		return fail_errno(-err, "%s", input->path);
-	if (type.format == DATA_OVERHEADS)
+	if (type.format == &overheads_format)
 		stream->big_endian = type.big_endian;
 	return 0;
 }
 
-/* Gives the input the manifest that describes its file, if there is one. */
-static int adopt_manifest(struct input *input)
+int trace_open_described(struct input *input)
 {
 	struct manifest *manifest = &input->manifest;
 	const struct stream_info *own;
@@ -161,6 +106,7 @@ static int adopt_manifest(struct input *input)
 	if (!own)
 		return 0;
 	input->has_manifest = true;
+	input->format = own->kind == STREAM_SCHED ? &sched_format : &overheads_format;
 	input->size_differs = manifest->complete && !has_size(own, input->size);
 	manifest->streams[0] = *own;
 	manifest->stream_count = 1;
@@ -172,7 +118,9 @@ static int adopt_manifest(struct input *input)
 	if (!is_clean_file(name))
 		stream_forget_cleaning(manifest->streams);
 	if (input->size_differs)
-		input_report_size(input->path, manifest->streams, input->size);
+		trace_report_size(input->path, manifest->streams, input->size);
+	manifest->streams->counters.records =
+		input_count_records(input->path, input->size, input->format->record_size);
 	return is_loose ? notice_conversion(input) : 0;
 }
 
@@ -193,83 +141,58 @@ static int cpu_in_name(const char *name, const char *word)
 	return -1;
 }
 
-static int add_stream(struct input *input, const struct data_type *type)
+static int open_bare(struct input *input, bool big_endian)
 {
 	struct stream_info *stream = malloc(sizeof(*stream));
 
 	if (!stream)
 		return fail_errno(ENOMEM, "%s", input->path);
-	stream_info_init(stream, type->format == DATA_SCHED ? STREAM_SCHED : STREAM_CPU);
+	stream_info_init(stream, input->format->stream_kind);
 	stream_name_after(stream, input->path, NULL, 0);
 	if (stream->kind == STREAM_CPU && cpu_in_name(stream->name, "msg") >= 0)
 		stream->kind = STREAM_MSG;
 	stream->cpu = MAX(cpu_in_name(stream->name, stream_kind_name(stream->kind)),
 			  cpu_in_name(stream->name, "cpu"));
 	snprintf(stream->origin, sizeof(stream->origin), "%s", input->path);
-	stream->big_endian = type->big_endian;
+	stream->big_endian = big_endian;
+	stream->counters.records =
+		input_count_records(input->path, input->size, input->format->record_size);
 	stream->cleaned = stream->kind != STREAM_SCHED && is_clean_file(input->path);
 	input->manifest.streams = stream;
 	input->manifest.stream_count = 1;
 	return 0;
 }
 
-static int find_type(const struct input *input, const struct input_options *options,
-		     struct data_type *type)
+static int open_stream(const struct input *input, const struct stream_info *stream, bool clean,
+		       char path[PATH_MAX])
 {
-	int err = 0;
+	int fd = fcntl(input->fd, F_DUPFD_CLOEXEC, 0);
 
-	*type = options->forced;
-	if (!options->forced_byte_order)
-		err = detect_file(input->path, input->fd, type);
-	if (err)
-		return fail_errno(-err, "%s", input->path);
-	return type->format == DATA_UNKNOWN ? refuse(input, type) : 0;
+	snprintf(path, PATH_MAX, "%s", input->path);
+	return fd < 0 ? fail_errno(errno, "%s", input->path) : fd;
 }
 
-static int open_bare(struct input *input, const struct input_options *options)
-{
-	struct data_type type;
-	int err = find_type(input, options, &type);
+const struct input_format overheads_format = {
+	.name = "overheads",
+	.description = "an overhead trace",
+	.file_names = "@(overheads_*|ft[-_]*|cpu[0-9]*|msg[0-9]*)",
+	.record_size = sizeof(struct ft_record),
+	.recognise = trace_fit_overheads,
+	.open = open_bare,
+	.open_stream = open_stream,
+	.is_one_stream = true,
+	.stream_kind = STREAM_CPU,
+	TRACE_SAMPLES,
+};
 
-	if (!err)
-		err = manifest_init(&input->manifest);
-	if (err)
-		return err;
-	input->manifest.complete = true;
-	if (type.format == DATA_SAMPLES) {
-		input->kind = INPUT_SAMPLES;
-		input_count_records(input->path, input->size, sizeof(float));
-		return 0;
-	}
-	if (type.format == DATA_ALOG) {
-		input->kind = INPUT_ALOG;
-		return alog_open(&input->alog, input->fd, input->path);
-	}
-	return add_stream(input, &type);
-}
-
-int input_open_file(struct input *input, const struct stat *status,
-		    const struct input_options *options)
-{
-	struct stream_info *stream;
-	int err = 0;
-
-	input->kind = INPUT_TRACE;
-	/* Reading such a device would take its records away from whoever is recording them. */
-	if (S_ISCHR(status->st_mode) && !fnmatch("*litmus[/!]*_trace*", input->path, 0))
-		return fail(EINVAL, "%s: is a trace device; `preen record' reads those",
-			    input->path);
-	if (S_ISREG(status->st_mode) && status->st_size && !lseek(input->fd, 0, SEEK_CUR))
-		input->size = status->st_size;
-	else if (!S_ISREG(status->st_mode) || status->st_size)
-		err = spool(input, options->forced.format == DATA_UNKNOWN);
-	if (!err)
-		err = adopt_manifest(input);
-	if (!err && !input->has_manifest)
-		err = open_bare(input, options);
-	stream = input->manifest.streams;
-	if (!err && stream)
-		stream->counters.records = input_count_records(input->path, input->size,
-							       stream_record_size(stream->kind));
-	return err;
-}
+const struct input_format sched_format = {
+	.name = "sched",
+	.description = "a sched_trace file",
+	.file_names = "@(schedule_*|st[-_]*|sched[0-9]*|sched_trace*)",
+	.record_size = sizeof(struct st_record),
+	.recognise = trace_fit_schedule,
+	.open = open_bare,
+	.open_stream = open_stream,
+	.is_one_stream = true,
+	.stream_kind = STREAM_SCHED,
+};

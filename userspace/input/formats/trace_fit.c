@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* How well some bytes read as overhead or sched_trace records, and in which byte order. */
 #include <string.h>
 
 #include "base/common.h"
-#include "input/detect_trace.h"
+#include "input/formats/trace.h"
 #include "core/byte_order.h"
 #include "core/events.h"
 
@@ -14,6 +15,9 @@
 /* No schedule has a time that is 36 years from boot, but a pointer or text reads as one. */
 #define MAX_NS_BITS 60
 
+/* Less than one record can change a share by, so it only settles a tie. */
+#define TIE_BREAK 1e-9
+
 /* One reading of the bytes, in one byte order. */
 struct reading {
 	size_t records;
@@ -21,11 +25,6 @@ struct reading {
 	/* The bits that it takes to write the fields down: far more in the wrong byte order. */
 	uint64_t bits;
 };
-
-bool is_all_zeros(const unsigned char *data, size_t size)
-{
-	return !size || (!data[0] && !memcmp(data, data + 1, size - 1));
-}
 
 static unsigned int bits_in(uint64_t value)
 {
@@ -139,17 +138,28 @@ static struct reading read_schedule(const unsigned char *data, size_t size, bool
 	return reading;
 }
 
-struct trace_fit trace_fit(enum data_format format, const unsigned char *data, size_t size)
+static struct fit fit_as(struct reading (*read)(const unsigned char *, size_t, bool),
+			 size_t record_size, const struct look *look)
 {
-	struct reading (*read)(const unsigned char *, size_t, bool) =
-		format == DATA_SCHED ? read_schedule : read_overheads;
-	struct reading native = read(data, size, false), foreign = read(data, size, true);
+	struct reading native = read(look->data, look->size, false);
+	struct reading foreign = read(look->data, look->size, true);
 	/* Chance alone moves a record or two by a few bits. */
 	bool is_foreign = foreign.bits + 8 + foreign.records < native.bits;
 	const struct reading *best = is_foreign ? &foreign : &native;
+	double share = best->records ? (double)best->sensible / (double)best->records : 0;
 
-	return (struct trace_fit){
-		.share = best->records ? (double)best->sensible / (double)best->records : 0,
-		.big_endian = is_foreign != FT_BIG_ENDIAN,
-	};
+	/* A record or two can read well as either kind. Then the size decides, and then the name.
+	 */
+	return (struct fit){ share + TIE_BREAK * (2 * !(look->size % record_size) + look->is_named),
+			     is_foreign != FT_BIG_ENDIAN };
+}
+
+struct fit trace_fit_overheads(const struct look *look)
+{
+	return fit_as(read_overheads, sizeof(struct ft_record), look);
+}
+
+struct fit trace_fit_schedule(const struct look *look)
+{
+	return fit_as(read_schedule, sizeof(struct st_record), look);
 }

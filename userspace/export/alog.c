@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Runs as one log in MPICH's text format. Logs among them are copied, line by line. */
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "export/alog_export.h"
+#include "export/alog_writer.h"
+#include "export/export.h"
 #include "export/lanes.h"
-#include "analyze/samples/messages.h"
+#include "analyze/timeline.h"
 #include "base/common.h"
 #include "base/message.h"
 #include "base/text.h"
@@ -12,7 +14,10 @@
 
 struct log_export {
 	struct alog_writer writer;
-	struct schedule schedule;
+	struct timeline timeline;
+	unsigned int run_number; /* among those with a schedule */
+	int64_t job_events; /* the first of their types; 0 until there is a job */
+	ARRAY_OF(struct message) ipis; /* they wait until all processes are known */
 	struct lanes lanes; /* on each CPU */
 	struct lanes states; /* one for each name and number of a lane; its id is the start event */
 	size_t state_count;
@@ -138,8 +143,6 @@ static int add_span(void *context, const struct span *span, const struct span_ki
 	int64_t duration = span_whole_ns(span, kind), start = span->time, type;
 	struct lane *lane;
 
-	if (kind->source->input->kind == INPUT_ALOG)
-		return 0;
 	if (start == NO_TIME) {
 		start = log->laid_until;
 		log->laid_until = MIN(roundup(start + duration, NS_PER_US), INT64_C(1) << 61);
@@ -160,63 +163,72 @@ static int add_span(void *context, const struct span *span, const struct span_ki
 			 duration);
 }
 
-static int add_slices(struct log_export *log)
+/* Runs can overlap in time, so each has states of its own for its tasks. */
+static int add_slice(void *context, const struct slice *slice, const struct slice *next)
 {
-	array_for_each(slice, &log->schedule.slices) {
-		const struct thread *thread = &log->schedule.threads.items[slice->utid];
-		int64_t type = state_for(log, "task ", thread->name[0] ? thread->name : "?", 0);
-		struct alog_record start = { (int32_t)type, slice->cpu, .data = thread->pid,
-					     .time_ns = slice->start };
+	struct log_export *log = context;
+	const struct thread *thread = &log->timeline.schedule.threads[slice->utid];
+	int64_t type =
+		state_for(log, "task ", thread->name[0] ? thread->name : "?", log->run_number);
+	struct alog_record start = { (int32_t)type, slice->cpu, .data = thread->pid,
+				     .time_ns = slice->start };
 
-		if (type < 0)
-			return (int)type;
-		if (slice->duration < 0 ? alog_writer_add(&log->writer, &start) :
-					  add_state(log, start, slice->duration))
-			return -ENOMEM;
-	}
-	return 0;
+	if (type < 0)
+		return (int)type;
+	return slice->duration < 0 ? alog_writer_add(&log->writer, &start) :
+				     add_state(log, start, slice->duration);
 }
 
-/* These belong to no CPU, and go on process 0 with the pid as data and the job as task. */
-static int add_jobs(struct log_export *log)
+static int name_job_events(struct log_export *log)
 {
 	static const char *const names[] = { "release", "completion", "deadline miss" };
-	int64_t first = log->schedule.jobs.count ? new_types(log, ARRAY_SIZE(names)) : 0;
 	int err = 0;
 
-	if (first <= 0)
-		return (int)first;
+	log->job_events = new_types(log, ARRAY_SIZE(names));
+	if (log->job_events < 0)
+		return (int)log->job_events;
 	for (int i = 0; i < (int)ARRAY_SIZE(names) && !err; i++)
-		err = add_commented(log, (struct alog_record){ ALOG_EVENT_NAME, .data = first + i },
-				    names[i]);
-	array_for_each(job, &log->schedule.jobs) {
-		const int64_t times[] = { job->release, job->completion, job->deadline };
-		int count = job_completed(job) ? 2 + job_missed(job) : 1;
-
-		for (int i = 0; i < count && !err; i++)
-			err = alog_writer_add(
-				&log->writer,
-				&(struct alog_record){
-					.type = (int32_t)(first + i),
-					.task = job->number,
-					.data = log->schedule.threads.items[job->utid].pid,
-					.time_ns = times[i] });
-	}
+		err = add_commented(
+			log, (struct alog_record){ ALOG_EVENT_NAME, .data = log->job_events + i },
+			names[i]);
 	return err;
 }
 
+/* Jobs belong to no CPU, and go on process 0 with the pid as data and the job as task. */
+static int add_job(void *context, const struct job *job)
+{
+	struct log_export *log = context;
+	const int64_t times[] = { job->release, job->completion, job->deadline };
+	int count = job_completed(job) ? 2 + job_missed(job) : 1;
+	int err = log->job_events ? 0 : name_job_events(log);
+
+	for (int i = 0; i < count && !err; i++)
+		err = alog_writer_add(&log->writer,
+				      &(struct alog_record){
+					      .type = (int32_t)(log->job_events + i),
+					      .task = job->number,
+					      .data = log->timeline.schedule.threads[job->utid].pid,
+					      .time_ns = times[i] });
+	return err;
+}
+
+static int keep_ipi(void *context, const struct message *ipi)
+{
+	struct log_export *log = context;
+
+	return array_add(&log->ipis, *ipi);
+}
+
 /* A message needs a sender. Where that is unknown, a process beyond the CPUs stands for it. */
-static int add_ipis(struct log_export *log, const struct messages *messages)
+static int add_ipis(struct log_export *log)
 {
 	const uint32_t unknown = log->writer.process_count;
 	bool needs_unknown = false;
 
-	array_for_each(ipi, &messages->all) {
+	array_for_each(ipi, &log->ipis) {
 		uint32_t sender = ipi->sender == NO_SENDER ? unknown : (uint32_t)ipi->sender;
 		char comment[32];
 
-		if (!ipi->ipi)
-			continue;
 		needs_unknown |= ipi->sender == NO_SENDER;
 		snprintf(comment, sizeof(comment), "%" PRId64 " 0", ipi->tag);
 		if (add_commented(log,
@@ -236,54 +248,55 @@ static int add_ipis(struct log_export *log, const struct messages *messages)
 			     "unknown CPU");
 }
 
-static int add_traces(struct log_export *log, struct input *inputs, size_t count,
-		      const struct sample_options *options)
+static int add_trace(struct log_export *log, const struct run *run)
 {
-	struct messages messages = { 0 };
-	struct spans spans;
-	int err = spans_open(&spans, inputs, count, options);
+	static const struct timeline_visitor visitor = { add_span,
+							 keep_ipi,
+							 { .slice = add_slice, .job = add_job } };
+	int err = timeline_scan(&log->timeline, run, &visitor, log);
 
 	if (!err)
-		err = spans_scan(&spans, add_span, log);
-	if (!err)
-		sample_sources_warn(&spans.sources);
-	if (!err)
-		err = schedule_read(&log->schedule, inputs, count, SCHEDULE_SLICES | SCHEDULE_JOBS);
-	if (!err)
-		err = add_slices(log);
-	if (!err)
-		err = add_jobs(log);
-	if (!err)
-		err = messages_read(&messages, &spans);
-	if (!err) {
-		messages_find_senders(&messages, &log->schedule);
-		err = add_ipis(log, &messages);
-	}
-	messages_free(&messages);
-	lanes_free(&log->lanes);
-	lanes_free(&log->states);
-	schedule_free(&log->schedule);
-	spans_close(&spans);
+		schedule_note_damage(&log->timeline.schedule, run);
+	log->run_number += run_has_schedule(run);
 	return err;
 }
 
-int alog_export(FILE *out, struct input *inputs, size_t count, const struct sample_options *options)
+static int add_runs(struct log_export *log, const struct runs *runs)
 {
-	struct log_export log = { 0 };
-	size_t logs = 0;
 	int err = 0;
 
-	alog_writer_init(&log.writer, count == 1 && inputs[0].kind == INPUT_ALOG);
-	for (size_t i = 0; i < count && !err; i++) {
-		logs += inputs[i].kind == INPUT_ALOG;
-		err = inputs[i].kind == INPUT_ALOG ? copy_log(&log, &inputs[i].alog) : 0;
-	}
-	if (!err && logs < count)
-		err = add_traces(&log, inputs, count, options);
+	/* Logs come first, so that a single one keeps its event numbers. */
+	array_for_each(run, runs)
+		if (!err && alog_of(run->inputs.items[0]))
+			err = copy_log(log, alog_of(run->inputs.items[0]));
+	array_for_each(run, runs)
+		if (!err && !alog_of(run->inputs.items[0]))
+			err = add_trace(log, run);
+	return err ?: add_ipis(log);
+}
+
+static int write_log(FILE *out, const struct export_request *request)
+{
+	const struct runs *runs = &request->runs;
+	struct log_export log = { 0 };
+	int err = timeline_open(&log.timeline, runs, &request->samples);
+
+	alog_writer_init(&log.writer, runs->input_count == 1 && alog_of(runs->inputs));
 	if (!err)
-		err = alog_writer_print(&log.writer, out);
+		err = add_runs(&log, runs) ?: alog_writer_print(&log.writer, out);
+	if (!err) {
+		spans_note_left_out(&log.timeline.spans);
+		sample_sources_warn(&log.timeline.spans.sources);
+	}
 	if (!err && log.rounded && !log.writer.keeps_fractions)
 		note("alog counts whole microseconds; each state's duration in ns is the data of its end event");
 	alog_writer_free(&log.writer);
+	timeline_close(&log.timeline);
+	lanes_free(&log.lanes);
+	lanes_free(&log.states);
+	free(log.ipis.items);
 	return err;
 }
+
+EXPORTER(alog, .name = "alog", .summary = "States and messages in MPICH's text log",
+	 .write = write_log, .signature = ALOG_SIGNATURE);

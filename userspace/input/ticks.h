@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The clean records of an overhead stream, each with its unwrapped time. */
-#ifndef PREEN_ANALYZE_SAMPLES_TICK_SCAN_H
-#define PREEN_ANALYZE_SAMPLES_TICK_SCAN_H
+/*
+ * The clean records of an overhead stream, each with its time unwrapped. Whatever puts overhead
+ * records or samples on the timeline gets their times here.
+ */
+#ifndef PREEN_INPUT_TICKS_H
+#define PREEN_INPUT_TICKS_H
 
-#include "analyze/samples/samples.h"
+#include "input/reader.h"
 
 struct tick_block {
 	uint64_t first; /* the index in the stream */

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Reading a run's schedule: its streams are merged, and fed to the builder in core/schedule.h. */
+#ifndef PREEN_ANALYZE_SCHEDULE_SCAN_H
+#define PREEN_ANALYZE_SCHEDULE_SCAN_H
+
+#include "core/schedule.h"
+#include "input/run.h"
+
+/*
+ * Shows @visitor the whole schedule, and leaves the threads and the counts in @schedule. A run
+ * without one is no error. Reports its failures; free the schedule either way.
+ */
+int schedule_scan(struct schedule *schedule, const struct run *run,
+		  const struct schedule_visitor *visitor, void *context);
+
+/* After a scan: tells the user what the schedule has lost, and what was skipped. */
+void schedule_note_damage(const struct schedule *schedule, const struct run *run);
+
+/* These tell the user why there is nothing to show, if that is so. The first then returns true. */
+bool note_no_schedule(const struct runs *runs);
+void note_no_jobs(const struct schedule *schedule, const struct run *run);
+
+#endif

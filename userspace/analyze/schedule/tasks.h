@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* How the jobs of each task of a run fared: in sum, and if asked one by one. */
+#ifndef PREEN_ANALYZE_SCHEDULE_TASKS_H
+#define PREEN_ANALYZE_SCHEDULE_TASKS_H
+
+#include "analyze/schedule/scan.h"
+
+/* The maxima and sums are over the completed jobs. */
+struct task {
+	int64_t pid; /* first, for time_sort() */
+	const struct thread *thread;
+	uint64_t completed, unfinished, missed;
+	int64_t max_response, max_tardiness;
+	uint64_t preemptions, migrations;
+	ARRAY_OF(struct job) jobs; /* the completed ones, by release; empty unless they are kept */
+};
+
+struct task_set {
+	const struct run *run;
+	struct schedule schedule;
+	bool keeps_jobs;
+	ARRAY_OF(struct task) tasks; /* by pid; one for each thread */
+};
+
+/* Without @keeps_jobs, in memory that only the threads add to. Reports its failures. */
+int task_set_read(struct task_set *set, const struct run *run, bool keeps_jobs);
+/* Also after a failure. */
+void task_set_free(struct task_set *set);
+
+#endif

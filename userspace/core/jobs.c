@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Pairs each RELEASE with the next COMPLETION of its thread and number, and counts what came
+ * between. Numbers can repeat, so one COMPLETION may end several jobs.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "core/schedule_builder.h"
+
+/*
+ * A kernel has a job or two of a task open at once. More pile up only where completions are lost,
+ * and to bound the memory the older half of a thread's are then given up as unfinished.
+ */
+#define MAX_OPEN_JOBS 1024
+#define MAX_OPEN_JOBS_WHEN_CROWDED 16
+#define CROWDED 65536 /* open jobs of all threads */
+
+#define WILD_EXCESS_NS 1000000000
+
+/* Passes on @count of a thread's open jobs from @first on, and forgets them. */
+static int pass_on(struct schedule *schedule, struct thread_state *state, size_t first,
+		   size_t count)
+{
+	struct schedule_builder *builder = schedule->builder;
+	struct open_job *open = state->jobs + first;
+	int err = 0;
+
+	for (size_t i = 0; i < count && !err; i++) {
+		schedule->completed_jobs += job_completed(&open[i].job);
+		schedule->unfinished_jobs += !job_completed(&open[i].job);
+		err = builder->visitor.job(builder->context, &open[i].job);
+	}
+	builder->open_jobs -= count;
+	state->job_count -= count;
+	if (first < state->job_count)
+		memmove(open, open + count, (state->job_count - first) * sizeof(*open));
+	return err;
+}
+
+static int make_room(struct schedule *schedule, struct thread_state *state)
+{
+	bool crowded = schedule->builder->open_jobs >= CROWDED;
+	uint32_t room = MAX(2 * state->job_room, 2);
+	struct open_job *jobs;
+
+	if (state->job_count >= (crowded ? MAX_OPEN_JOBS_WHEN_CROWDED : MAX_OPEN_JOBS))
+		return pass_on(schedule, state, 0, state->job_count / 2);
+	jobs = reallocarray(state->jobs, room, sizeof(*jobs));
+	if (!jobs)
+		return -ENOMEM;
+	state->jobs = jobs;
+	state->job_room = room;
+	return 0;
+}
+
+static int release(struct schedule *schedule, uint32_t utid, const struct st_record *record)
+{
+	struct thread_state *state = &schedule->builder->states[utid];
+	int err = state->job_count == state->job_room ? make_room(schedule, state) : 0;
+	size_t place = state->job_count;
+
+	if (err)
+		return err;
+	for (; place && state->jobs[place - 1].job.number > record->job; place--)
+		state->jobs[place] = state->jobs[place - 1];
+	state->jobs[place] =
+		(struct open_job){ .job = { .release = (int64_t)record->time,
+					    .deadline = (int64_t)MIN(record->word, INT64_MAX),
+					    .completion = SCHEDULE_UNKNOWN,
+					    .utid = utid,
+					    .number = record->job } };
+	state->job_count++;
+	schedule->builder->open_jobs++;
+	return 0;
+}
+
+static void follow(struct schedule *schedule, struct open_job *open, const struct st_record *record)
+{
+	struct job *job = &open->job;
+
+	if (record->type == ST_SWITCH_AWAY) {
+		open->has_left = true;
+		open->left_cpu = record->cpu;
+	} else if (record->type == ST_SWITCH_TO) {
+		job->preemptions += open->has_left;
+		job->migrations += open->has_left && record->cpu != open->left_cpu;
+	} else if (record->type == ST_COMPLETION) {
+		job->completion = (int64_t)record->time;
+		job->forced = st_forced(record);
+		job->exec_time = (int64_t)st_exec_time(record);
+		schedule->wild_exec_times += job->exec_time > job_response(job) + WILD_EXCESS_NS;
+	}
+}
+
+int jobs_feed(struct schedule *schedule, uint32_t utid, const struct st_record *record)
+{
+	struct thread_state *state = &schedule->builder->states[utid];
+	size_t first, end = state->job_count;
+
+	if (record->type == ST_RELEASE)
+		return release(schedule, utid, record);
+	while (end && state->jobs[end - 1].job.number > record->job)
+		end--;
+	for (first = end; first && state->jobs[first - 1].job.number == record->job; first--)
+		follow(schedule, &state->jobs[first - 1], record);
+	return record->type == ST_COMPLETION && first < end ?
+		       pass_on(schedule, state, first, end - first) :
+		       0;
+}
+
+int jobs_finish(struct schedule *schedule)
+{
+	struct thread_state *state = schedule->builder->states;
+	int err = 0;
+
+	for (size_t utid = 0; utid < schedule->thread_count && !err; utid++, state++)
+		err = state->job_count ? pass_on(schedule, state, 0, state->job_count) : 0;
+	return err;
+}
+
+/* Kernels before 2016.1 leave garbage there. Some of it looks plausible, so all of it must go. */
+int64_t job_exec_time(const struct schedule *schedule, const struct job *job)
+{
+	bool all_garbage = schedule->wild_exec_times >= 3 &&
+			   schedule->wild_exec_times * 50 >= schedule->completed_jobs;
+
+	return all_garbage || !job->exec_time || job->exec_time > job_response(job) ?
+		       SCHEDULE_UNKNOWN :
+		       job->exec_time;
+}

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds the thread of each record, and hands the record on to slices.c and jobs.c. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "core/schedule_builder.h"
+
+#define SHORT_PIDS 65536
+/* A dying task can run once more. Later than this, its pid is another task's. */
+#define PID_REUSE_NS 100000000
+
+static int make_room(struct schedule *schedule)
+{
+	struct schedule_builder *builder = schedule->builder;
+	size_t room = 2 * builder->thread_room + 16;
+	struct thread *threads = reallocarray(schedule->threads, room, sizeof(*threads));
+	struct thread_state *states = reallocarray(builder->states, room, sizeof(*states));
+
+	schedule->threads = threads ?: schedule->threads;
+	builder->states = states ?: builder->states;
+	if (!threads || !states)
+		return -ENOMEM;
+	builder->thread_room = room;
+	return 0;
+}
+
+/* Like the next, it returns a utid or -ENOMEM. */
+static int64_t add_thread(struct schedule *schedule, uint32_t pid)
+{
+	uint32_t *newest = &schedule->newest_by_short_pid[pid % SHORT_PIDS];
+	size_t utid = schedule->thread_count;
+
+	if (utid == schedule->builder->thread_room && make_room(schedule))
+		return -ENOMEM;
+	schedule->builder->states[utid] = (struct thread_state){ 0 };
+	schedule->threads[utid] = (struct thread){ .first_seen = SCHEDULE_UNKNOWN,
+						   .last_seen = SCHEDULE_UNKNOWN,
+						   .pid = pid,
+						   .namesake = *newest };
+	schedule->thread_count++;
+	return *newest = utid;
+}
+
+static int64_t thread_for(struct schedule *schedule, uint32_t pid, int64_t time)
+{
+	const struct thread *threads = schedule->threads;
+	uint32_t utid = schedule->newest_by_short_pid[pid % SHORT_PIDS];
+
+	while (threads[utid].pid != pid && utid)
+		utid = threads[utid].namesake;
+	if (threads[utid].pid != pid ||
+	    (schedule->builder->states[utid].dead && time - threads[utid].last_seen > PID_REUSE_NS))
+		return add_thread(schedule, pid);
+	return utid;
+}
+
+int schedule_begin(struct schedule *schedule, const struct schedule_visitor *visitor, void *context)
+{
+	*schedule =
+		(struct schedule){ .builder = calloc(1, sizeof(struct schedule_builder)),
+				   .newest_by_short_pid = calloc(SHORT_PIDS, sizeof(uint32_t)) };
+	if (!schedule->builder || !schedule->newest_by_short_pid)
+		return -ENOMEM;
+	schedule->builder->visitor = *visitor;
+	schedule->builder->context = context;
+	return (int)add_thread(schedule, 0);
+}
+
+static void describe_thread(struct thread *thread, const struct st_record *record)
+{
+	if (record->type == ST_NAME) {
+		memcpy(thread->name, record->name, ST_NAME_SIZE);
+	} else {
+		thread->cost = record->param.cost;
+		thread->period = record->param.period;
+	}
+}
+
+static void note_sighting(struct schedule *schedule, uint32_t utid, const struct st_record *record)
+{
+	struct thread *thread = &schedule->threads[utid];
+
+	if (!schedule->end)
+		schedule->start = (int64_t)record->time;
+	if (thread->first_seen == SCHEDULE_UNKNOWN)
+		thread->first_seen = (int64_t)record->time;
+	schedule->end = thread->last_seen = (int64_t)record->time;
+	if (st_is_stock(record)) {
+		schedule->stock = true;
+		thread->tgid = st_tgid(record);
+		schedule->builder->states[utid].dead =
+			st_state(record) == ST_STATE_DEAD || st_state(record) == ST_STATE_ZOMBIE;
+	}
+}
+
+int schedule_feed(struct schedule *schedule, const struct st_record *record, uint32_t pid,
+		  int64_t time)
+{
+	const struct schedule_visitor *visitor = &schedule->builder->visitor;
+	void *context = schedule->builder->context;
+	int err = visitor->record ? visitor->record(context, record, time) : 0;
+	int64_t utid = thread_for(schedule, pid, time);
+
+	if (err || utid < 0)
+		return err ?: (int)utid;
+	if (record->type <= ST_PARAM) {
+		describe_thread(&schedule->threads[utid], record);
+		return 0;
+	}
+	note_sighting(schedule, utid, record);
+	if (visitor->slice || visitor->follows_cpus)
+		err = slices_feed(schedule, utid, record);
+	if (!err && visitor->job)
+		err = jobs_feed(schedule, utid, record);
+	if (!err && visitor->wakeup && record->type == ST_RESUME)
+		err = visitor->wakeup(
+			context,
+			&(struct wakeup){ time, utid, record_priority(record), record->cpu });
+	return err;
+}
+
+static void free_builder(struct schedule *schedule)
+{
+	for (size_t utid = 0; schedule->builder && utid < schedule->thread_count; utid++)
+		free(schedule->builder->states[utid].jobs);
+	if (schedule->builder)
+		free(schedule->builder->states);
+	free(schedule->builder);
+	schedule->builder = NULL;
+}
+
+int schedule_finish(struct schedule *schedule)
+{
+	int err = slices_finish(schedule) ?: jobs_finish(schedule);
+
+	free_builder(schedule);
+	return err;
+}
+
+void schedule_free(struct schedule *schedule)
+{
+	free_builder(schedule);
+	free(schedule->threads);
+	free(schedule->newest_by_short_pid);
+	*schedule = (struct schedule){ 0 };
+}
+
+int64_t schedule_find_thread(const struct schedule *schedule, uint16_t short_pid, int64_t time)
+{
+	int64_t found = short_pid ? SCHEDULE_UNKNOWN : 0, nearest = short_pid ? INT64_MAX : 0;
+
+	for (uint32_t utid = schedule->newest_by_short_pid[short_pid]; utid;
+	     utid = schedule->threads[utid].namesake) {
+		const struct thread *thread = &schedule->threads[utid];
+		int64_t distance = MAX(MAX(thread->first_seen - time, time - thread->last_seen), 0);
+
+		if (distance <= nearest)
+			found = distance < nearest ? (int64_t)utid : SCHEDULE_UNKNOWN;
+		nearest = MIN(nearest, distance);
+	}
+	return found;
+}

@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What one run's sched_trace records say: which threads there were, who ran when, and how each job
+ * fared. The records are fed in time order. Slices and jobs are passed on as soon as they are
+ * settled, and only the threads are kept. All times are ns of CLOCK_MONOTONIC.
+ */
+#ifndef PREEN_CORE_SCHEDULE_H
+#define PREEN_CORE_SCHEDULE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <preen/sched_record.h>
+
+#define SCHEDULE_UNKNOWN (-1)
+
+/* A thread is known by its index in the schedule, its utid, because pids are used again. */
+struct thread {
+	int64_t first_seen; /* SCHEDULE_UNKNOWN if only its name or parameters are there */
+	int64_t last_seen;
+	uint32_t pid;
+	uint32_t tgid; /* 0 if unknown */
+	uint32_t cost;
+	uint32_t period; /* 0 if unknown, and then so is the cost */
+	uint32_t namesake; /* the utid of an earlier thread with the same low 16 bits of pid */
+	char name[ST_NAME_SIZE + 1]; /* its latest: any bytes, and empty if unknown */
+};
+
+/* From a SWITCH_TO to its SWITCH_AWAY. */
+struct slice {
+	int64_t start;
+	int64_t duration; /* SCHEDULE_UNKNOWN if it still ran when its CPU's trace ended */
+	uint32_t serial; /* how many SWITCH_TO records came before its own */
+	uint32_t utid;
+	uint32_t job;
+	int16_t priority; /* 0 where the source records none */
+	uint8_t cpu;
+	uint8_t end_state; /* an enum st_state; ST_STATE_END if unknown */
+};
+
+struct job {
+	int64_t release;
+	int64_t deadline;
+	int64_t completion; /* SCHEDULE_UNKNOWN if it never completed */
+	int64_t exec_time; /* the kernel's figure; see job_exec_time() */
+	uint32_t utid : 31;
+	uint32_t forced : 1;
+	uint32_t number;
+	uint32_t preemptions;
+	uint32_t migrations;
+};
+
+struct wakeup {
+	int64_t time;
+	uint32_t utid;
+	int16_t priority;
+	uint8_t cpu;
+};
+
+/* Each is optional, and what nobody takes is not worked out. Non-zero ends the feed. */
+struct schedule_visitor {
+	/* Comes before the record takes effect. @time is 0 if it has none. */
+	int (*record)(void *context, const struct st_record *record, int64_t time);
+	/* One CPU's come in order. @next follows it there, and is NULL for the last. */
+	int (*slice)(void *context, const struct slice *slice, const struct slice *next);
+	/* A thread's completed jobs come as they complete, and its unfinished ones at any time. */
+	int (*job)(void *context, const struct job *job);
+	int (*wakeup)(void *context, const struct wakeup *wakeup);
+	bool follows_cpus; /* schedule_find_cpu() will be asked, even if no slice is taken */
+};
+
+struct schedule {
+	struct thread *threads; /* utid 0 is the idle task, as in Perfetto */
+	size_t thread_count;
+	int64_t start, end; /* the first and the latest record; both 0 if there is none */
+	bool stock; /* from a kernel that knows no jobs */
+	uint64_t invalid_records; /* of no known type or time; whoever feeds it counts these */
+	uint64_t unmatched_switches; /* a SWITCH_TO whose SWITCH_AWAY is lost gives no slice */
+	uint64_t completed_jobs, unfinished_jobs;
+	uint64_t wild_exec_times; /* far above their job's response time */
+	uint32_t *newest_by_short_pid;
+	struct schedule_builder *builder; /* NULL once it is finished */
+};
+
+/* These return 0, -ENOMEM or what a visitor did. Free the schedule whatever they return. */
+int schedule_begin(struct schedule *schedule, const struct schedule_visitor *visitor,
+		   void *context);
+/* @pid is the whole pid, of which a NAME holds only a part. */
+int schedule_feed(struct schedule *schedule, const struct st_record *record, uint32_t pid,
+		  int64_t time);
+/* Passes on the slices that still run and the jobs that never completed. */
+int schedule_finish(struct schedule *schedule);
+void schedule_free(struct schedule *schedule);
+
+/*
+ * The utid behind the 16 bits of pid in an overhead record at @time. SCHEDULE_UNKNOWN if no thread
+ * has them, or if two that were alive then do.
+ */
+int64_t schedule_find_thread(const struct schedule *schedule, uint16_t short_pid, int64_t time);
+
+/*
+ * When all records up to @time have been fed and no later one: the CPU that runs the task with
+ * these 16 bits of pid. SCHEDULE_UNKNOWN unless there is exactly one.
+ */
+int schedule_find_cpu(const struct schedule *schedule, uint16_t short_pid, int64_t time);
+
+/* Once the schedule is finished: SCHEDULE_UNKNOWN where the kernel's figure cannot be true. */
+int64_t job_exec_time(const struct schedule *schedule, const struct job *job);
+
+/* One that still ran lasts as long as the schedule. */
+static inline int64_t slice_end(const struct schedule *schedule, const struct slice *slice)
+{
+	return slice->duration < 0 ? schedule->end : slice->start + slice->duration;
+}
+
+static inline bool job_completed(const struct job *job)
+{
+	return job->completion != SCHEDULE_UNKNOWN;
+}
+
+/* The rest is for completed jobs. */
+
+static inline int64_t job_response(const struct job *job)
+{
+	return job->completion - job->release;
+}
+
+static inline int64_t job_lateness(const struct job *job)
+{
+	return job->completion - job->deadline;
+}
+
+static inline bool job_missed(const struct job *job)
+{
+	return job_lateness(job) > 0;
+}
+
+static inline int64_t job_tardiness(const struct job *job)
+{
+	return job_missed(job) ? job_lateness(job) : 0;
+}
+
+#endif

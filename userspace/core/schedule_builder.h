@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the parts of the schedule's builder remember while the records pass. */
+#ifndef PREEN_CORE_SCHEDULE_BUILDER_H
+#define PREEN_CORE_SCHEDULE_BUILDER_H
+
+#include "core/schedule.h"
+
+/* A job that has been released, and has not completed. */
+struct open_job {
+	struct job job;
+	bool has_left; /* a SWITCH_AWAY of it has come since its release */
+	uint8_t left_cpu;
+};
+
+struct thread_state {
+	struct open_job *jobs; /* by number, and then by release */
+	uint32_t job_count, job_room;
+	uint32_t released_job;
+	uint32_t last_serial; /* of its latest slice, which was on last_cpu */
+	int64_t completed_at; /* during that slice; else SCHEDULE_UNKNOWN */
+	uint8_t last_cpu;
+	bool blocked;
+	bool dead;
+};
+
+/* A slice that has ended waits for the next one, since a later record may tell why it ended. */
+struct cpu_slices {
+	struct slice running, ended;
+	bool is_running, has_ended;
+};
+
+struct schedule_builder {
+	struct schedule_visitor visitor;
+	void *context;
+	struct thread_state *states; /* by utid */
+	size_t thread_room;
+	size_t open_jobs; /* of all threads */
+	uint32_t switches;
+	unsigned int cpu_count; /* no later CPU has had a slice */
+	struct cpu_slices cpus[FT_MAX_CPUS];
+};
+
+/* Each returns as schedule_feed() does. */
+int slices_feed(struct schedule *schedule, uint32_t utid, const struct st_record *record);
+int slices_finish(struct schedule *schedule);
+int jobs_feed(struct schedule *schedule, uint32_t utid, const struct st_record *record);
+int jobs_finish(struct schedule *schedule);
+
+static inline int16_t record_priority(const struct st_record *record)
+{
+	return (int16_t)(st_is_stock(record) ? st_priority(record) : 0);
+}
+
+#endif

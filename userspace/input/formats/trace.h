@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the formats with Feather-Trace records share: captures and bare trace files. */
+#ifndef PREEN_INPUT_FORMATS_TRACE_H
+#define PREEN_INPUT_FORMATS_TRACE_H
+
+#include "input/input.h"
+
+struct fit trace_fit_overheads(const struct look *look);
+struct fit trace_fit_schedule(const struct look *look);
+
+size_t trace_kind_count(const struct input *input);
+struct sample_kind trace_kind(const struct input *input, unsigned int event);
+int trace_scan_samples(const struct sample_source *source, const struct sample_visitor *visitor,
+		       void *context);
+
+/* For the initialiser of a struct input_format. */
+#define TRACE_SAMPLES \
+	.kind_count = trace_kind_count, .kind = trace_kind, .scan_samples = trace_scan_samples
+
+/*
+ * Before a file is recognised by its bytes: if it lies beside a manifest that describes it, this
+ * opens it as that says, and gives it a format. Reports its failures.
+ */
+int trace_open_described(struct input *input);
+
+/* Says that a file of @size bytes is not as long as @stream was. */
+void trace_report_size(const char *path, const struct stream_info *stream, uint64_t size);
+
+/* The name of the manifest that a file called @name would have beside it, if it can have one. */
+bool name_manifest(char out[NAME_MAX + 1], const char *name, bool is_loose);
+
+#endif

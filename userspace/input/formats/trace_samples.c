@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Samples from overhead records: cleaned if need be, paired, and placed on the timeline. */
+#include <errno.h>
+
+#include "base/message.h"
+#include "input/formats/trace.h"
+#include "input/ticks.h"
+
+struct stream_pass {
+	const struct sample_source *source;
+	const struct sample_visitor *visitor;
+	void *context;
+	struct pairing *pairing;
+	const struct tick_block *block; /* the one being paired, if samples are placed */
+};
+
+static int place_samples(void *context, const struct sample *samples, size_t count)
+{
+	struct stream_pass *pass = context;
+	struct sample placed[count];
+
+	for (size_t i = 0; i < count; i++) {
+		placed[i] = samples[i];
+		if (samples[i].verdict == VERDICT_KEPT)
+			placed[i].time = sample_place(pass->source, &samples[i], pass->block);
+	}
+	return pass->visitor->visit(pass->context, placed, count);
+}
+
+static int pair_block(void *context, const struct tick_block *block)
+{
+	struct stream_pass *pass = context;
+
+	pass->block = block;
+	return pairing_feed(pass->pairing, block->records, block->count);
+}
+
+static int pair_records(void *context, const void *records, size_t count)
+{
+	return pairing_feed(((struct stream_pass *)context)->pairing, records, count);
+}
+
+static void restart_pass(void *context)
+{
+	struct stream_pass *pass = context;
+
+	pairing_reset(pass->pairing);
+	pass->visitor->restart(pass->context);
+}
+
+int trace_scan_samples(const struct sample_source *source, const struct sample_visitor *visitor,
+		       void *context)
+{
+	const struct manifest *manifest = &source->input->manifest;
+	void (*restart)(void *) = visitor->restart ? restart_pass : NULL;
+	const struct pairing_settings settings = {
+		.all_tasks = source->options->all_tasks,
+		.keep_interrupted = source->options->keep_interrupted,
+		.ties_in_order = clock_allows_ties(&manifest->clock),
+		.max_tasks = PAIRING_ALL_PIDS,
+	};
+	struct stream_pass pass = { .source = source, .visitor = visitor, .context = context };
+	int err;
+
+	pass.pairing = visitor->placed ?
+			       pairing_new(&manifest->events, &settings, place_samples, &pass) :
+			       pairing_new(&manifest->events, &settings, visitor->visit, context);
+	if (!pass.pairing)
+		return fail_errno(ENOMEM, "%s", source->input->path);
+	if (visitor->placed)
+		err = tick_scan(source, &(struct tick_visitor){ pair_block, restart }, &pass);
+	else
+		err = sample_source_scan(source, &(struct stream_visitor){ pair_records, restart },
+					 &pass);
+	if (!err)
+		err = pairing_finish(pass.pairing);
+	pairing_free(pass.pairing);
+	return err;
+}
+
+size_t trace_kind_count(const struct input *input)
+{
+	return FT_EVENT_IDS;
+}
+
+struct sample_kind trace_kind(const struct input *input, unsigned int id)
+{
+	const struct event *event = &input->manifest.events.events[id];
+	struct sample_kind kind = sample_kind_of_event(&input->manifest, event);
+
+	kind.is_ipi = event->kind == EVENT_CPU_PAIR && event->stream == STREAM_MSG;
+	kind.has_pid = !kind.is_value;
+	return kind;
+}
