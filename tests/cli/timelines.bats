@@ -200,3 +200,19 @@ log_tables() {
 	run -1 preen export --to perfetto -o out.pftrace ./*.float32
 	assert_contains "$output" "no times"
 }
+
+@test "runs that overlap in time are machines of their own in Perfetto" {
+	local slices='SELECT ts, dur, cpu % 4096 AS core, tid, end_state FROM sched JOIN thread USING (utid)
+		WHERE utid != 0 AND tid != 0 ORDER BY ts, core, dur, tid'
+
+	need_perfetto
+	gen_sched --seed 1 48K st-one-
+	gen_sched --seed 2 --stock 48K st-two-
+	preen export --to perfetto -o both.pftrace st-*.bin
+	assert_equal "$(perfetto both.pftrace "$errors" | tail -n +2)" ""
+	preen sql --format csv -q "$slices" st-*.bin >expected
+	(($(wc -l <expected) > 500))
+	perfetto both.pftrace "$slices" | diff - expected
+	assert_equal "$(perfetto both.pftrace "SELECT count(*) FROM track WHERE name LIKE 'st-one: Jobs%'" |
+		tail -n 1)" 24
+}
