@@ -62,11 +62,20 @@ assert_dropped() {
 	done
 }
 
-@test "FMLP and MPCP give lock samples without the waiting, and no rejected record" {
+@test "FMLP and MPCP are recorded with their suspensions, and no rejected record" {
 	enter_guest use
 	for protocol in FMLP MPCP; do
 		assert_healthy $protocol
 		assert_query $protocol '.n > 10' "select count(*) as n from records where event = 'LOCK_SUSPEND'"
+	done
+}
+
+@test "FMLP and MPCP give lock samples without the waiting" {
+	enter_guest use
+	# The kernel logs how many call sites it has for an event that is enabled.
+	sites=$(grep -m 1 -A 1 'Enabling feather-trace event 30\.' kernel.log)
+	[[ $sites != *'enabled 0 events'* ]] || skip "this LITMUS_KERNEL has no LOCK probes"
+	for protocol in FMLP MPCP; do
 		# A task waits about 2 ms for the lock.
 		assert_query $protocol '.n > 20 and .longest < 500000' "
 			select count(*) as n, max(dur) as longest from samples where overhead = 'LOCK'"
