@@ -85,33 +85,9 @@ uint64_t manifest_unseen_events(const struct manifest *manifest)
 	       (uint64_t)json_integer_value(json_object_get(manifest->about, "skipped_probes"));
 }
 
-bool manifest_loss_is_possible(const struct manifest *manifest)
-{
-	for (size_t i = 0; i < manifest->stream_count; i++)
-		if (manifest->streams[i].loss_possible)
-			return true;
-	return false;
-}
-
-static bool says(const struct manifest *manifest, const char *key, const char *value)
+bool manifest_says(const struct manifest *manifest, const char *key, const char *value)
 {
 	return !strcmp(json_string_value(json_object_get(manifest->about, key)) ?: "", value);
-}
-
-bool manifest_is_litmus(const struct manifest *manifest)
-{
-	return says(manifest, "probe", "litmus");
-}
-
-const char *manifest_loss_advice(const struct manifest *manifest)
-{
-	if (manifest_is_litmus(manifest))
-		return json_is_integer(json_object_get(manifest->about, "release_master")) ?
-			       "record on the release master, to a fast disk, or build the kernel with larger buffers (CONFIG_SCHED_TASK_TRACE_SHIFT, CONFIG_SCHED_OVERHEAD_TRACE_SHIFT)" :
-			       "LITMUS^RT's tasks outrank the recorder: keep a CPU free of them with /proc/litmus/release_master, or build the kernel with larger buffers (CONFIG_SCHED_TASK_TRACE_SHIFT, CONFIG_SCHED_OVERHEAD_TRACE_SHIFT)";
-	if (says(manifest, "source", "device") || says(manifest, "source", "bpf"))
-		return "--priority, --buffer-size, fewer events or a faster disk help the recorder keep up";
-	return NULL;
 }
 
 bool manifest_has_overheads(const struct manifest *manifest)

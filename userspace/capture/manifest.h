@@ -18,10 +18,6 @@
 #define MAX_STREAMS ((size_t)STREAM_KINDS * FT_MAX_CPUS)
 #define STREAM_NAME_SIZE (NAME_MAX + 1 - (sizeof(".clean") - 1))
 
-/* Follows the number of unstamped STARTs, wherever a command tells of them. */
-#define UNSTAMPED_REMARK \
-	"SYSCALL_IN_STARTs were never stamped by their programs, and give no samples"
-
 struct stream_info {
 	char name[STREAM_NAME_SIZE]; /* its files are NAME.raw and NAME.clean */
 	char origin[256]; /* the device or file that it came from; may be empty */
@@ -59,12 +55,8 @@ void manifest_learn_rate(struct manifest *manifest, double hz);
 /* Switches and probes that the kernel kept from eBPF: they have no record, and left no gap. */
 uint64_t manifest_unseen_events(const struct manifest *manifest);
 
-/* Whether a stream may have lost records that no counter shows. */
-bool manifest_loss_is_possible(const struct manifest *manifest);
-/* What would keep the next recording from losing records, as a sentence; NULL if nothing would. */
-const char *manifest_loss_advice(const struct manifest *manifest);
-/* Whether LITMUS^RT's own devices were recorded. */
-bool manifest_is_litmus(const struct manifest *manifest);
+/* Whether this top-level @key is the string @value. */
+bool manifest_says(const struct manifest *manifest, const char *key, const char *value);
 
 bool manifest_has_overheads(const struct manifest *manifest);
 /* Tells the user if there are overheads, and no rate for them. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "capture/loss.h"
 #include "cli/command.h"
 #include "cli/options/input_args.h"
 #include "input/census.h"
@@ -41,6 +42,12 @@ static int run(int argc, char **argv)
 	err = runs_open(&runs, &request.args) ?:
 		      census_take(&runs)      ?:
 		      info_print(runs.inputs, runs.input_count, request.format);
+	fflush(stdout);
+	for (size_t i = 0; i < runs.input_count && !err; i++) {
+		struct loss loss = loss_of(&runs.inputs[i].manifest);
+
+		loss_note(&loss, runs.inputs[i].path, " while recording");
+	}
 	runs_close(&runs);
 	return status_of(err);
 }

@@ -203,7 +203,7 @@ static int run_recording(struct recording *recording)
 	if (start(recording) || record(recording))
 		return STATUS_FAILURE;
 	if (recorder->watch.triggered ||
-	    (options->fail_on_loss && (recorder->loss || recorder->loss_possible)))
+	    (options->fail_on_loss && (recorder->loss.records || recorder->loss.possible)))
 		return STATUS_ALARM;
 	return STATUS_OK;
 }

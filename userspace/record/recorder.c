@@ -202,15 +202,13 @@ static void count_loss(struct recorder *recorder)
 {
 	const struct source_ops *ops = recorder->source.ops;
 
-	recorder->loss = 0;
 	for (size_t i = 0; i < recorder->manifest->stream_count; i++) {
 		struct stream_info *info = &recorder->manifest->streams[i];
 
 		info->dropped = ops->dropped ? ops->dropped(&recorder->source, i) : -1;
 		info->loss_possible &= info->dropped < 0;
-		recorder->loss += stream_loss(info);
 	}
-	recorder->loss_possible = manifest_loss_is_possible(recorder->manifest);
+	recorder->loss = loss_of(recorder->manifest);
 }
 
 void recorder_count(struct recorder *recorder)

@@ -6,6 +6,7 @@
 #ifndef PREEN_RECORD_RECORDER_H
 #define PREEN_RECORD_RECORDER_H
 
+#include "capture/loss.h"
 #include "record/forecast.h"
 #include "record/history.h"
 #include "record/pace.h"
@@ -97,8 +98,7 @@ struct recorder {
 	int64_t kept_since; /* where the window of --keep-last begins; 0 without one */
 	int64_t kept_ns; /* how much of --keep-last there was room for */
 	uint64_t bytes;
-	uint64_t loss; /* over the whole run, also where only its end is kept */
-	bool loss_possible; /* likewise, beyond that count */
+	struct loss loss; /* over the whole run, also where only its end is kept */
 	enum stop_reason stop_reason;
 	int error; /* the first that cost raw data */
 	int clean_error;

@@ -10,6 +10,7 @@
 
 #include "base/common.h"
 #include "base/message.h"
+#include "capture/loss.h"
 #include "record/cycle_clock.h"
 #include "record/device.h"
 #include "record/device_close.h"
@@ -501,7 +502,7 @@ static void devices_finish(struct source *source)
 	/* Scripts run an ftcat for each device, and those would have to count one after the other.
 	 */
 	close_all(devices, closings,
-		  !is_named && manifest_loss_is_possible(manifest) && !is_still_traced(devices));
+		  !is_named && loss_of(manifest).possible && !is_still_traced(devices));
 	for (size_t i = 0; i < manifest->stream_count; i++) {
 		struct stream_info *info = &manifest->streams[i];
 		int64_t before = devices->dropped_before[i];

@@ -19,19 +19,6 @@ void report_missing_events(const struct manifest *manifest, const struct event_s
 		note("this source cannot give%s; `preen list` says why", names);
 }
 
-void report_loss(const struct recorder *recorder)
-{
-	const char *advice = manifest_loss_advice(recorder->manifest);
-
-	if (recorder->loss)
-		note("%" PRIu64 " records were lost%s", recorder->loss,
-		     recorder->loss_possible ? ", and perhaps more that could not be counted" : "");
-	else if (recorder->loss_possible)
-		note("records may have been lost, and could not be counted");
-	if (advice && (recorder->loss || recorder->loss_possible))
-		note("%s", advice);
-}
-
 void report_emptiness(const struct recorder *recorder)
 {
 	const struct manifest *manifest = recorder->manifest;
@@ -68,7 +55,7 @@ void report_start(const struct recorder *recorder, const char *path)
 
 	note("recording %zu stream%s from %s%s%s", count, count == 1 ? "" : "s",
 	     recorder->source.ops->name, path ? " into " : "", path ?: "");
-	if (recorder->settings.priority && manifest_is_litmus(recorder->manifest))
+	if (recorder->settings.priority && manifest_says(recorder->manifest, "probe", "litmus"))
 		note("--priority does not help against LITMUS^RT's tasks, which outrank SCHED_FIFO; a release master does");
 }
 
@@ -106,16 +93,6 @@ static void report_partial_records(const struct recorder *recorder)
 			note("%s: ends with %zu bytes of a partial record", sink->info->origin,
 			     rest);
 	}
-}
-
-static void report_unstamped(const struct manifest *manifest)
-{
-	uint64_t count = 0;
-
-	for (size_t i = 0; i < manifest->stream_count; i++)
-		count += manifest->streams[i].counters.unstamped;
-	if (count)
-		note("%" PRIu64 " " UNSTAMPED_REMARK, count);
 }
 
 static void report_outcome(const struct recorder *recorder, const char *path)
@@ -171,8 +148,7 @@ void report_end(const struct recorder *recorder, const char *path, const char *c
 	fputc('\n', stderr);
 	report_cost(recorder);
 	report_partial_records(recorder);
-	report_unstamped(recorder->manifest);
-	report_loss(recorder);
+	loss_note(&recorder->loss, "", "");
 	for (size_t i = 0; i < asked_count; i++)
 		report_unseen(recorder, asked[i]);
 	report_emptiness(recorder);

@@ -7,7 +7,6 @@
 
 /* Each prints only if there is something to say. */
 void report_missing_events(const struct manifest *manifest, const struct event_set *wanted);
-void report_loss(const struct recorder *recorder);
 void report_emptiness(const struct recorder *recorder);
 
 /* @path is the capture's; NULL if the run is not kept. */

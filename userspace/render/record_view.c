@@ -68,8 +68,8 @@ static void print_status(FILE *out, struct live_view *view, struct recorder *rec
 	fprintf(out,
 		"recording %" PRId64 ":%02d:%02d   %.0f records/s   %" PRIu64 " lost%s   %s %s\n",
 		elapsed / 3600, (int)(elapsed / 60 % 60), (int)(elapsed % 60),
-		(double)(records - view->records) * 1e9 / (double)interval, recorder->loss,
-		recorder->loss_possible ? " or more" : "",
+		(double)(records - view->records) * 1e9 / (double)interval, recorder->loss.records,
+		recorder->loss.possible ? " or more" : "",
 		format_size(recorder->settings.keep_last_ns ? recorder->history.arena_used :
 							      on_disk)
 			.text,

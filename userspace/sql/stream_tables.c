@@ -47,7 +47,8 @@ static void unload_streams(void *data)
 	STREAM_COUNTER(X, T, non_monotonic) \
 	STREAM_COUNTER(X, T, blocked_moves) \
 	STREAM_COUNTER(X, T, implausible) \
-	X(T, dropped, INTEGER, UNSORTED, sql_integer_if(stream->dropped >= 0, stream->dropped))
+	X(T, dropped, INTEGER, UNSORTED, sql_integer_if(stream->dropped >= 0, stream->dropped)) \
+	STREAM_COUNTER(X, T, unstamped)
 /* clang-format on */
 
 #define FIRST_ANOMALY_COLUMN 5

@@ -5,6 +5,7 @@
 
 #include "analyze/samples/samples.h"
 #include "base/message.h"
+#include "capture/loss.h"
 #include "base/parallel.h"
 #include "input/reader.h"
 #include "clean/relay.h"
@@ -164,7 +165,8 @@ static void note_unknown_rate(const struct sample_sources *all)
 	}
 }
 
-static void warn_of_input(const struct sample_source *last, uint64_t lost, uint64_t implausible)
+static void warn_of_input(const struct sample_source *last, const struct loss *loss,
+			  uint64_t implausible)
 {
 	const struct input *input = last->input;
 
@@ -177,9 +179,7 @@ static void warn_of_input(const struct sample_source *last, uint64_t lost, uint6
 		note("%s: the kernel hid %" PRIu64
 		     " switches or probes from eBPF, so the worst case may be missing",
 		     input->path, manifest_unseen_events(&input->manifest));
-	if (lost)
-		note("%s: %" PRIu64 " %s lost while recording, so the worst case may be missing",
-		     input->path, lost, lost == 1 ? "record was" : "records were");
+	loss_note(loss, input->path, " while recording, so the worst case may be missing");
 	if (implausible)
 		note("%s: cleaning rejected %" PRIu64
 		     " RELEASE_LATENCY as implausible, so its worst case may be missing",
@@ -188,7 +188,8 @@ static void warn_of_input(const struct sample_source *last, uint64_t lost, uint6
 
 void sample_sources_warn(const struct sample_sources *all)
 {
-	uint64_t lost = 0, implausible = 0;
+	struct loss loss = { 0 };
+	uint64_t implausible = 0;
 
 	note_unknown_rate(all);
 	for (size_t i = 0; i < all->count; i++) {
@@ -196,12 +197,13 @@ void sample_sources_warn(const struct sample_sources *all)
 
 		if (!source->stream)
 			continue;
-		lost += stream_loss(source->stream);
+		loss_add(&loss, &source->input->manifest, source->stream);
 		if (sample_kind(source, FT_RELEASE_LATENCY).wanted)
 			implausible += source->stream->counters.implausible;
 		if (i + 1 < all->count && source[1].input == source->input)
 			continue;
-		warn_of_input(source, lost, implausible);
-		lost = implausible = 0;
+		warn_of_input(source, &loss, implausible);
+		loss = (struct loss){ 0 };
+		implausible = 0;
 	}
 }

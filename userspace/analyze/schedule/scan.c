@@ -4,6 +4,7 @@
 #include "analyze/schedule/merge.h"
 #include "analyze/schedule/scan.h"
 #include "base/message.h"
+#include "capture/loss.h"
 
 static int feed(void *context, const struct st_record *record, uint32_t pid, int64_t time)
 {
@@ -24,14 +25,20 @@ int schedule_scan(struct schedule *schedule, const struct run *run,
 
 void schedule_note_damage(const struct schedule *schedule, const struct run *run)
 {
-	uint64_t lost = 0;
+	struct loss loss = { 0 };
 
-	array_for_each(stream, &run->streams)
-		lost += stream->info->kind == STREAM_SCHED ? stream_loss(stream->info) : 0;
-	if (lost)
-		note("%s: the schedule lost %" PRIu64
-		     " of its records while recording, so it has gaps",
-		     run->name, lost);
+	array_for_each(stream, &run->streams) {
+		struct stream_info info = *stream->info;
+
+		/* Release 0.1.0 did not count LITMUS^RT's drops, and unfinished jobs are their
+		 * sign. */
+		info.loss_possible |= info.dropped < 0 && schedule->unfinished_jobs &&
+				      manifest_says(&stream->input->manifest, "probe", "litmus");
+		if (info.kind == STREAM_SCHED)
+			loss_add(&loss, &stream->input->manifest, &info);
+	}
+	loss_note(&loss, run->name,
+		  " from the schedule while recording, so jobs and switches may be missing");
 	if (schedule->invalid_records)
 		note("%s: skipped %" PRIu64
 		     " of the schedule's records, which have no known type or time",

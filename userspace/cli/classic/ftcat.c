@@ -217,7 +217,7 @@ static int copy(struct ftcat *ftcat)
 	if (!ftcat->files.raw.is_stdout)
 		lseek(STDOUT_FILENO, 0, SEEK_END);
 	fprintf(stderr, "%s: %" PRIu64 " bytes read.\n", ftcat->request.paths[0], recorder->bytes);
-	report_loss(recorder);
+	loss_note(&recorder->loss, "", "");
 	if (ftcat->manifest.streams->cleaned) {
 		ftcat->files.clean.fd = -1;
 		return output_commit(&ftcat->clean) ?: err;

@@ -147,7 +147,7 @@ static int trace(struct wrapper *wrapper)
 	}
 	announce_start(wrapper);
 	err = recorder_run(recorder);
-	report_loss(recorder);
+	loss_note(&recorder->loss, "", "");
 	report_emptiness(recorder);
 	return destination_finish(&destination, recorder) ?: err;
 }

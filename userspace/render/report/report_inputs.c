@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "base/common.h"
 #include "base/units.h"
+#include "capture/loss.h"
 #include "render/report/report.h"
 #include "render/stream_table.h"
 
@@ -15,7 +16,8 @@
 #define USUAL_REJECTIONS 0.01
 
 struct totals {
-	uint64_t records, lost, rejected, unseen;
+	struct loss loss;
+	uint64_t records, rejected, unseen;
 	bool incomplete, uncounted, no_rate;
 };
 
@@ -64,6 +66,7 @@ static void put_setup(struct report *report, const struct run *run)
 		{ "kernel", "kernel" },
 		{ "kernel_version", "kernel build" },
 		{ "plugin", "scheduler plugin" },
+		{ "release_master", "release master" },
 		{ "source", "source" },
 		{ "housekeeping", "recorder's CPUs" },
 	};
@@ -94,14 +97,28 @@ static __attribute__((format(printf, 3, 4))) void put_finding(struct report *rep
 static void put_findings(struct report *report, const struct totals *totals)
 {
 	double rejected = totals->records ? (double)totals->rejected / (double)totals->records : 0;
+	const struct loss *loss = &totals->loss;
 
 	if (totals->incomplete)
 		put_finding(report, false, "The capture is incomplete: its end may be missing.");
-	if (totals->lost)
-		put_finding(report, false, "%" PRIu64 " %s lost, so the worst case may be missing.",
-			    totals->lost, totals->lost == 1 ? "record was" : "records were");
+	if (loss->records)
+		put_finding(report, false,
+			    "%s%" PRIu64 " %s lost, so the worst case may be missing.",
+			    loss->possible ? "At least " : "", loss->records,
+			    loss->records == 1 ? "record was" : "records were");
+	else if (loss->possible)
+		put_finding(report, false,
+			    "Records may have been lost, so the worst case may be missing.");
 	else if (totals->records && !totals->uncounted)
 		put_finding(report, true, "No record is known to be lost.");
+	if (loss->advice)
+		put_finding(report, false, "For the next recording: %s.", loss->advice);
+	if (loss->unstamped)
+		put_finding(
+			report, true,
+			"%" PRIu64
+			" SYSCALL_IN_STARTs were never stamped by their programs, and give no samples.",
+			loss->unstamped);
 	if (totals->unseen)
 		put_finding(
 			report, false,
@@ -143,7 +160,7 @@ static void count_stream(struct totals *totals, const struct stream *stream)
 {
 	const struct stream_info *info = stream->info;
 
-	totals->lost += stream_loss(info);
+	loss_add(&totals->loss, &stream->input->manifest, info);
 	if (info->kind == STREAM_SCHED) {
 		totals->uncounted |= info->dropped < 0;
 		return;
@@ -151,7 +168,7 @@ static void count_stream(struct totals *totals, const struct stream *stream)
 	totals->uncounted |= !info->counted;
 	totals->no_rate |= stream->input->manifest.clock.hz == 0;
 	totals->records += info->counted ? info->counters.records : 0;
-	totals->rejected += info->counters.non_monotonic + info->counters.implausible;
+	totals->rejected += stream_rejected(info);
 }
 
 static void put_trust(struct report *report, const struct run *run)
