@@ -61,10 +61,10 @@ assert_told() {
 	done
 }
 
-@test "info, jobs and the report tell of the kernel's count of drops" {
+@test "info, jobs, stats and the report tell of the kernel's count of drops" {
 	# These are the counts in kernel-log.txt.
 	overloaded '.streams[4].dropped = 1836 | .streams[5].dropped = 2180'
-	assert_told '4016 records were lost' info jobs report
+	assert_told '4016 records were lost' info jobs stats report
 }
 
 @test "info, jobs, stats and the report tell of loss that could not be counted" {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "analyze/schedule/scan.h"
 #include "analyze/stats/pooling.h"
 #include "base/message.h"
 #include "cli/command.h"
@@ -171,6 +172,8 @@ static int show_statistics(struct stats_args *args, const struct runs *runs)
 		fflush(stdout);
 		note_pooling(args, runs);
 		explain_summary(&summary);
+		array_for_each(run, runs)
+			schedule_note_loss(run, false);
 		if (!summary.sources.count)
 			note("the inputs hold a schedule and no overheads; `preen jobs' reads that");
 	}

@@ -23,22 +23,26 @@ int schedule_scan(struct schedule *schedule, const struct run *run,
 	return err == -ENOMEM ? fail_errno(ENOMEM, "%s", run->name) : err;
 }
 
-void schedule_note_damage(const struct schedule *schedule, const struct run *run)
+void schedule_note_loss(const struct run *run, bool has_unfinished_jobs)
 {
 	struct loss loss = { 0 };
 
 	array_for_each(stream, &run->streams) {
 		struct stream_info info = *stream->info;
 
-		/* Release 0.1.0 did not count LITMUS^RT's drops, and unfinished jobs are their
-		 * sign. */
-		info.loss_possible |= info.dropped < 0 && schedule->unfinished_jobs &&
+		/* Release 0.1.0 did not count LITMUS^RT's drops, but they leave such jobs. */
+		info.loss_possible |= info.dropped < 0 && has_unfinished_jobs &&
 				      manifest_says(&stream->input->manifest, "probe", "litmus");
 		if (info.kind == STREAM_SCHED)
 			loss_add(&loss, &stream->input->manifest, &info);
 	}
 	loss_note(&loss, run->name,
-		  " from the schedule while recording, so jobs and switches may be missing");
+		  " from the schedule while recording, so tasks and jobs may be missing");
+}
+
+void schedule_note_damage(const struct schedule *schedule, const struct run *run)
+{
+	schedule_note_loss(run, schedule->unfinished_jobs);
 	if (schedule->invalid_records)
 		note("%s: skipped %" PRIu64
 		     " of the schedule's records, which have no known type or time",

@@ -13,7 +13,9 @@
 int schedule_scan(struct schedule *schedule, const struct run *run,
 		  const struct schedule_visitor *visitor, void *context);
 
-/* After a scan: tells the user what the schedule has lost, and what was skipped. */
+/* Tells the user what the schedule has lost, or may have. */
+void schedule_note_loss(const struct run *run, bool has_unfinished_jobs);
+/* After a scan: that, and what was skipped. */
 void schedule_note_damage(const struct schedule *schedule, const struct run *run);
 
 /* These tell the user why there is nothing to show, if that is so. The first then returns true. */
