@@ -57,7 +57,7 @@ jobs_of() {
 	{
 		st to 1 7 1 1050
 		st completion 1 7 1 1130 $((100 << 1 | 1))
-		st completion 1 7 2 2100 $((1000101 << 1))
+		st completion 1 7 2 2100 $((201 << 1))
 	} >b.bin
 	assert_equal "$(jobs_of 1- a.bin b.bin)" \
 		"7,sixteen-letters!,1,900,130,1,30,30,1,100,2,1 7,sixteen-letters!,2,900,100,0,0,0,0,,0,0"

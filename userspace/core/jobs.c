@@ -18,8 +18,6 @@
 #define MAX_OPEN_JOBS_WHEN_CROWDED 16
 #define CROWDED 65536 /* open jobs of all threads */
 
-/* The kernel can charge a job for the end of the one before it, which is at most a quantum. */
-#define USUAL_EXCESS_NS 1000000
 #define WILD_EXCESS_NS 1000000000
 
 /* Passes on @count of a thread's open jobs from @first on, and forgets them. */
@@ -128,9 +126,10 @@ int64_t job_exec_time(const struct schedule *schedule, const struct job *job)
 {
 	bool all_garbage = schedule->wild_exec_times >= 3 &&
 			   schedule->wild_exec_times * 50 >= schedule->completed_jobs;
+	/* The kernel can charge a job for time before its release, as PFAIR often does. */
+	int64_t early = MIN(MAX(job->deadline - job->release, 0), WILD_EXCESS_NS);
 
-	return all_garbage || !job->exec_time ||
-			       job->exec_time > job_response(job) + USUAL_EXCESS_NS ?
+	return all_garbage || !job->exec_time || job->exec_time > job_response(job) + early ?
 		       SCHEDULE_UNKNOWN :
 		       job->exec_time;
 }
