@@ -27,8 +27,10 @@ struct merge_entry {
 	uint64_t low_and_lane;
 };
 
+/* The words of the slots lie apart, or a compiler would move them through slow vector registers. */
 struct merge {
-	struct merge_entry *slots; /* free() releases the merge */
+	uint64_t *highs; /* free() of this releases the merge */
+	uint64_t *lows_and_lanes;
 	size_t lanes;
 };
 
@@ -38,24 +40,30 @@ int merge_start(struct merge *merge, size_t lanes,
 
 static inline size_t merge_winner(const struct merge *merge)
 {
-	return (uint32_t)merge->slots->low_and_lane;
+	return (uint32_t)merge->lows_and_lanes[0];
 }
 
 static inline bool merge_is_over(const struct merge *merge)
 {
-	return merge->slots->high == UINT64_MAX && merge->slots->low_and_lane >> 32 == UINT32_MAX;
+	return merge->highs[0] == UINT64_MAX && merge->lows_and_lanes[0] >> 32 == UINT32_MAX;
 }
 
-/* Leaves the loser in @slot and returns the winner, with no branch for a processor to guess. */
-static inline struct merge_entry merge_play(struct merge_entry *slot, struct merge_entry entry)
+/* Leaves the loser in @slot and returns the winner. */
+static inline struct merge_entry merge_play(struct merge merge, size_t slot,
+					    struct merge_entry entry)
 {
-	bool slot_wins = (slot->high < entry.high) |
-			 ((slot->high == entry.high) & (slot->low_and_lane < entry.low_and_lane));
-	uint64_t high = (slot->high ^ entry.high) & -(uint64_t)slot_wins;
-	uint64_t low = (slot->low_and_lane ^ entry.low_and_lane) & -(uint64_t)slot_wins;
+	struct merge_entry other = { merge.highs[slot], merge.lows_and_lanes[slot] };
+	uint64_t swap, high, low;
 
-	slot->high ^= high;
-	slot->low_and_lane ^= low;
+	/* Ties are rare. Who wins otherwise is anyone's guess, so a mask decides and no branch. */
+	if (__builtin_expect(other.high == entry.high, 0))
+		swap = -(uint64_t)(other.low_and_lane < entry.low_and_lane);
+	else
+		swap = -(uint64_t)(other.high < entry.high);
+	high = (other.high ^ entry.high) & swap;
+	low = (other.low_and_lane ^ entry.low_and_lane) & swap;
+	merge.highs[slot] = other.high ^ high;
+	merge.lows_and_lanes[slot] = other.low_and_lane ^ low;
 	return (struct merge_entry){ entry.high ^ high, entry.low_and_lane ^ low };
 }
 
@@ -64,11 +72,12 @@ static inline void merge_advance(struct merge *merge, struct merge_key key)
 {
 	size_t lane = merge_winner(merge);
 	struct merge_entry entry = { key.high, (uint64_t)key.low << 32 | lane };
-	struct merge_entry *slots = merge->slots;
+	const struct merge local = *merge;
 
 	for (size_t slot = (merge->lanes + lane) / 2; slot; slot /= 2)
-		entry = merge_play(&slots[slot], entry);
-	slots[0] = entry;
+		entry = merge_play(local, slot, entry);
+	local.highs[0] = entry.high;
+	local.lows_and_lanes[0] = entry.low_and_lane;
 }
 
 #endif

@@ -96,6 +96,6 @@ int spill_reader_close(struct spill_reader *reader)
 {
 	free(reader->cursors);
 	free(reader->buffers);
-	free(reader->merge.slots);
+	free(reader->merge.highs);
 	return reader->err;
 }

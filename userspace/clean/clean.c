@@ -73,7 +73,8 @@ static int clean_to_file(struct cleaning *cleaning, const char *path)
 		err = take_owner_and_mode(file.fd, raw);
 	}
 	if (!err && cleaning->cores > 1 && record_file_count(raw) >= RELAY_WORTH_RECORDS)
-		err = relay_scan(clean_to_visitor, cleaning, &record_file_writer, &file);
+		err = relay_scan(clean_to_visitor, cleaning, sizeof(struct ft_record),
+				 &record_file_writer, &file);
 	else if (!err)
 		err = clean_to_visitor(cleaning, &record_file_writer, &file);
 	if (!err)

@@ -9,18 +9,19 @@
 #include "clean/relay.h"
 
 #define BLOCKS 16
-#define BLOCK_RECORDS 8192
+#define BLOCK_BYTES (128 * KIB)
 #define VISITOR_STOPPED 1
 
 struct block {
 	bool restart; /* the visitor starts again before these records */
 	size_t count;
-	struct ft_record records[BLOCK_RECORDS];
+	char records[BLOCK_BYTES] __attribute__((aligned(16)));
 };
 
 struct relay {
 	scan_function *scan;
 	void *source;
+	size_t record_size;
 	struct stream_visitor sender;
 	struct block *blocks;
 	int err; /* what the scan returned */
@@ -59,19 +60,20 @@ static int send_block(struct relay *relay, bool last)
 
 static int send_records(void *context, const void *data, size_t count)
 {
-	const struct ft_record *records = data;
 	struct relay *relay = context;
+	const size_t size = relay->record_size, room = BLOCK_BYTES / size;
+	const char *records = data;
 	int result = 0;
 
 	while (count && !result) {
 		struct block *block = open_block(relay);
-		size_t part = MIN(count, BLOCK_RECORDS - block->count);
+		size_t part = MIN(count, room - block->count);
 
-		memcpy(block->records + block->count, records, part * sizeof(*records));
+		memcpy(block->records + block->count * size, records, part * size);
 		block->count += part;
-		records += part;
+		records += part * size;
 		count -= part;
-		if (block->count == BLOCK_RECORDS)
+		if (block->count == room)
 			result = send_block(relay, false);
 	}
 	return result;
@@ -117,11 +119,12 @@ static int receive(struct relay *relay, const struct stream_visitor *visitor, vo
 	return result;
 }
 
-int relay_scan(scan_function *scan, void *source, const struct stream_visitor *visitor,
-	       void *context)
+int relay_scan(scan_function *scan, void *source, size_t record_size,
+	       const struct stream_visitor *visitor, void *context)
 {
 	struct relay relay = { .scan = scan,
 			       .source = source,
+			       .record_size = record_size,
 			       .sender = { send_records, visitor->restart ? send_restart : NULL },
 			       .blocks = calloc(BLOCKS, sizeof(struct block)),
 			       .lock = PTHREAD_MUTEX_INITIALIZER,

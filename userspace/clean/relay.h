@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Scans overhead records on one core while they are visited on another. The visitor sees the same
+ * Scans records on one core while they are visited on another. The visitor sees the same
  * records and restarts as without the relay, though in blocks of other lengths.
  */
 #ifndef PREEN_CLEAN_RELAY_H
@@ -14,7 +14,7 @@
 typedef int scan_function(void *source, const struct stream_visitor *visitor, void *context);
 
 /* Acts as @scan(@source, @visitor, @context), but only the visitor runs in the caller's thread. */
-int relay_scan(scan_function *scan, void *source, const struct stream_visitor *visitor,
-	       void *context);
+int relay_scan(scan_function *scan, void *source, size_t record_size,
+	       const struct stream_visitor *visitor, void *context);
 
 #endif

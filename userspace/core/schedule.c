@@ -45,14 +45,20 @@ static int64_t add_thread(struct schedule *schedule, uint32_t pid)
 
 static int64_t thread_for(struct schedule *schedule, uint32_t pid, int64_t time)
 {
+	struct schedule_builder *builder = schedule->builder;
 	const struct thread *threads = schedule->threads;
-	uint32_t utid = schedule->newest_by_short_pid[pid % SHORT_PIDS];
+	uint32_t *recent = &builder->recent_utids[pid * 0x9e3779b1U >> 18];
+	int64_t utid = *recent;
 
-	while (threads[utid].pid != pid && utid)
-		utid = threads[utid].namesake;
+	if (threads[utid].pid != pid) {
+		utid = schedule->newest_by_short_pid[pid % SHORT_PIDS];
+		while (threads[utid].pid != pid && utid)
+			utid = threads[utid].namesake;
+	}
 	if (threads[utid].pid != pid ||
-	    (schedule->builder->states[utid].dead && time - threads[utid].last_seen > PID_REUSE_NS))
-		return add_thread(schedule, pid);
+	    (builder->states[utid].dead && time - threads[utid].last_seen > PID_REUSE_NS))
+		utid = add_thread(schedule, pid);
+	*recent = MAX(utid, 0);
 	return utid;
 }
 

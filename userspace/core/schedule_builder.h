@@ -38,6 +38,7 @@ struct schedule_builder {
 	uint32_t switches;
 	unsigned int cpu_count; /* no later CPU has had a slice */
 	struct cpu_slices cpus[FT_MAX_CPUS];
+	uint32_t recent_utids[1 << 14]; /* by a hash of the pid, which spares most searches */
 };
 
 /* Each returns as schedule_feed() does. */

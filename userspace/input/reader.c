@@ -88,7 +88,8 @@ static int scan_clean_view(void *context, const struct stream_visitor *visitor, 
 int sample_source_scan(const struct sample_source *source, const struct stream_visitor *visitor,
 		       void *context)
 {
-	return source->read_ahead ? relay_scan(scan_clean_view, (void *)source, visitor, context) :
+	return source->read_ahead ? relay_scan(scan_clean_view, (void *)source,
+					       sizeof(struct ft_record), visitor, context) :
 				    scan_clean_view((void *)source, visitor, context);
 }
 

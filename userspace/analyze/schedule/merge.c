@@ -10,12 +10,15 @@
 #include "analyze/schedule/merge.h"
 #include "base/common.h"
 #include "base/message.h"
+#include "base/parallel.h"
 #include "base/progress.h"
 #include "base/time_queue.h"
+#include "clean/relay.h"
 #include "core/byte_order.h"
 #include "input/reader.h"
 
 #define RANKS 4
+#define BATCH 256
 #define NO_KEY INT64_MAX
 /* What the lanes read at a time: all together, and each at most. */
 #define BUFFERED_RECORDS ((size_t)1 << 16)
@@ -26,18 +29,22 @@
 /* A RELEASE that is earlier than this is a stray too, so that garbage cannot fill the heap. */
 #define MAX_EARLY_NS NS_PER_S
 
-enum timing {
-	IN_ORDER,
-	EARLY,
-	STRAY,
+/* In place of the key of a record that is not in order. */
+enum disorder {
+	EARLY = -1,
+	STRAY = -2,
+	INVALID = -3,
 };
 
-/* One stream. */
+/* One stream, a block at a time. */
 struct lane {
-	struct st_record *next, *end; /* in the buffer */
+	size_t next, count; /* of the block's records that have a key */
+	int64_t *keys;
+	struct st_record
+		*records; /* those, and then the ones that the last of them looked ahead to */
+	size_t held; /* how many that makes */
 	int64_t time; /* of the latest record that was in order */
-	uint64_t unread; /* the index of the first record that is not in the buffer */
-	struct st_record *buffer;
+	uint64_t first; /* the index of the block in the stream */
 	struct record_file file;
 	struct st_record first_switch, last_switch; /* zeroed if there is none */
 };
@@ -52,11 +59,21 @@ struct held_record {
 struct merger {
 	ARRAY_OF(struct lane) lanes;
 	size_t lane_records;
+	struct merge merge;
 	struct time_queue strays;
+	const struct held_record *stray; /* the earliest that is left */
 	ARRAY_OF(struct held_record) early; /* a heap */
 	bool stock;
 	int err;
 };
+
+struct delivery {
+	sched_sink *sink;
+	void *context;
+	bool stock;
+};
+
+static const struct held_record no_record = { .key = NO_KEY };
 
 /* On a coarse clock, a job is still released before it runs, and leaves before it arrives. */
 static int64_t key_of(const struct st_record *record, int64_t time)
@@ -69,74 +86,85 @@ static int64_t key_of(const struct st_record *record, int64_t time)
 	return time * RANKS + ranks[record->type];
 }
 
-static struct held_record hold(const struct st_record *record, int64_t time)
+static struct held_record hold_next(const struct lane *lane)
 {
+	const struct st_record *record = &lane->records[lane->next];
+	int64_t time = sched_record_time(record, lane->records + lane->held);
+
 	return (struct held_record){ key_of(record, time), sched_record_pid(record, time),
 				     *record };
 }
 
-static void refill(struct merger *merger, struct lane *lane)
+/* Both passes find the same keys, and so agree on the strays. */
+static void find_keys(struct lane *lane)
 {
-	size_t kept = lane->end - lane->next, size = sizeof(struct st_record);
-	size_t count = MIN(record_file_count(&lane->file) - lane->unread, merger->lane_records);
+	const struct st_record *record = lane->records, *end = record + lane->held;
+	int64_t latest = lane->time;
 
-	memmove(lane->buffer, lane->next, kept * size);
-	lane->next = lane->buffer;
-	lane->end = lane->buffer + kept;
-	if (count && !merger->err)
-		merger->err = record_file_read_bytes(&lane->file, lane->unread * size, lane->end,
-						     count * size);
-	if (merger->err)
-		return;
-	if (lane->file.foreign)
-		st_records_from_foreign(lane->end, lane->end, count);
-	lane->end += count;
-	lane->unread += count;
-	progress_advance(count * size / 2); /* there are two passes */
-}
+	for (int64_t *key = lane->keys, *last = key + lane->count; key < last; key++, record++) {
+		int64_t time = sched_record_time(record, end);
+		int64_t lead = record->type == ST_RELEASE && record + 1 < end ?
+				       time - sched_record_time(record + 1, end) :
+				       0;
 
-static inline bool has_next(struct merger *merger, struct lane *lane)
-{
-	if (lane->end - lane->next <= LOOKAHEAD)
-		refill(merger, lane);
-	return lane->next != lane->end;
-}
-
-/* Both passes ask this of every record in turn, and so agree on the strays. */
-static inline enum timing timing_of(struct lane *lane, int64_t time)
-{
-	if (time < lane->time || time <= 0)
-		return STRAY;
-	if (lane->next->type == ST_RELEASE && lane->next + 1 < lane->end) {
-		int64_t lead = time - sched_record_time(lane->next + 1, lane->end);
-
-		if (lead > 0)
-			return lead > MAX_EARLY_NS ? STRAY : EARLY;
+		if (time < MAX(latest, 1) || lead > MAX_EARLY_NS)
+			*key = time < 0 ? INVALID : STRAY;
+		else if (lead > 0)
+			*key = EARLY;
+		else
+			*key = key_of(record, latest = time);
 	}
-	lane->time = time;
-	return IN_ORDER;
+	lane->time = latest;
+}
+
+/* False at the stream's end, and after a failure. */
+static bool read_block(struct merger *merger, struct lane *lane)
+{
+	const size_t size = sizeof(struct st_record);
+	uint64_t left = record_file_count(&lane->file) - (lane->first += lane->count);
+
+	lane->next = 0;
+	lane->count = MIN(left, merger->lane_records);
+	lane->held = MIN(left, lane->count + LOOKAHEAD);
+	if (left && !merger->err)
+		merger->err = record_file_read_bytes(&lane->file, lane->first * size, lane->records,
+						     lane->held * size);
+	if (!left || merger->err) {
+		lane->count = 0;
+		return false;
+	}
+	if (lane->file.foreign)
+		st_records_from_foreign(lane->records, lane->records, lane->held);
+	find_keys(lane);
+	progress_advance(lane->count * size / 2); /* there are two passes */
+	return true;
 }
 
 static void collect_strays(struct merger *merger, struct lane *lane, uint64_t *invalid)
 {
-	for (; has_next(merger, lane); lane->next++) {
-		int64_t time = sched_record_time(lane->next, lane->end);
-
-		if (lane->next->type == ST_SWITCH_TO) {
-			lane->last_switch = *lane->next;
-			if (!lane->first_switch.type)
-				lane->first_switch = *lane->next;
+	while (read_block(merger, lane)) {
+		for (size_t i = 0; i < lane->count && !lane->first_switch.type; i++)
+			if (lane->records[i].type == ST_SWITCH_TO)
+				lane->first_switch = lane->records[i];
+		for (size_t i = lane->count; i--;) {
+			if (lane->records[i].type == ST_SWITCH_TO) {
+				lane->last_switch = lane->records[i];
+				break;
+			}
 		}
-		if (time < 0) {
-			++*invalid;
-		} else if (timing_of(lane, time) == STRAY && !merger->err) {
-			struct held_record stray = hold(lane->next, time);
-
-			merger->err = time_queue_add(&merger->strays, &stray);
+		for (size_t i = 0; i < lane->count; i++) {
+			if (lane->keys[i] >= EARLY)
+				continue;
+			lane->next = i;
+			if (lane->keys[i] == INVALID)
+				++*invalid;
+			else if (!merger->err)
+				merger->err = time_queue_add(
+					&merger->strays, (struct held_record[]){ hold_next(lane) });
 		}
 	}
 	merger->stock |= st_is_stock(&lane->first_switch);
-	lane->unread = lane->time = 0;
+	lane->first = lane->time = 0;
 }
 
 /* Whether both are the schedule of one CPU, and for the same time. */
@@ -160,9 +188,9 @@ static int add_lane(struct merger *merger, const struct stream *stream, uint64_t
 	if (err)
 		return err;
 	merger->lanes.count++;
-	lane->next = lane->end = lane->buffer =
-		malloc((merger->lane_records + LOOKAHEAD) * sizeof(struct st_record));
-	if (!lane->buffer)
+	lane->keys = malloc(merger->lane_records * sizeof(*lane->keys));
+	lane->records = malloc((merger->lane_records + LOOKAHEAD) * sizeof(*lane->records));
+	if (!lane->keys || !lane->records)
 		return fail_errno(ENOMEM, "%s", lane->file.path);
 	collect_strays(merger, lane, invalid);
 	for (const struct lane *other = merger->lanes.items; other < lane; other++)
@@ -210,65 +238,92 @@ static inline struct merge_key settle_lane(void *context, size_t number)
 	struct merger *merger = context;
 	struct lane *lane = &merger->lanes.items[number];
 
-	for (; has_next(merger, lane); lane->next++) {
-		int64_t time = sched_record_time(lane->next, lane->end);
-		enum timing timing = timing_of(lane, time);
-
-		if (timing == IN_ORDER)
-			return (struct merge_key){ .high = key_of(lane->next, time) };
-		if (timing == EARLY)
-			push_early(merger, hold(lane->next, time));
+	for (; lane->next < lane->count || read_block(merger, lane); lane->next++) {
+		if (lane->keys[lane->next] >= 0)
+			return (struct merge_key){ .high = lane->keys[lane->next] };
+		if (lane->keys[lane->next] == EARLY)
+			push_early(merger, hold_next(lane));
 	}
 	return MERGE_END;
 }
 
-static int pass_on_held(const struct merger *merger, const struct held_record *held,
-			sched_sink *sink, void *context)
+/* Takes the earliest record into @out; false if none is left. */
+static inline bool take_next(struct merger *merger, struct held_record *out)
 {
-	/* Without the record behind it, a stock kernel's NAME has only a part of its pid. */
-	if (merger->stock && held->key < RANKS && held->record.type <= ST_PARAM)
-		return 0;
-	return sink(context, &held->record, held->pid, held->key / RANKS);
+	const struct held_record *early = merger->early.items;
+	struct merge *merge = &merger->merge;
+
+	if ((uint64_t)MIN(merger->stray->key, early->key) > merge->highs[0]) {
+		struct lane *lane = &merger->lanes.items[merge_winner(merge)];
+		const struct st_record *record = &lane->records[lane->next++];
+
+		/* A NAME that is in order has a time, and so the rest of its pid behind it. */
+		out->key = (int64_t)merge->highs[0];
+		out->pid = sched_record_pid(record, 1);
+		out->record = *record;
+		merge_advance(merge, settle_lane(merger, merge_winner(merge)));
+	} else if (early->key < merger->stray->key) {
+		*out = *early;
+		pop_early(merger);
+	} else {
+		*out = *merger->stray;
+		merger->stray = time_queue_next(&merger->strays) ?: &no_record;
+	}
+	return out->key != NO_KEY;
 }
 
-static int merge_lanes(struct merger *merger, sched_sink *sink, void *context)
+/* A batch at a time, so that a wrong guess of the processor in the sink does not stall the merge.
+ */
+static int merge_lanes(void *source, const struct stream_visitor *visitor, void *context)
 {
-	static const struct held_record none = { .key = NO_KEY };
-	const struct held_record *stray = time_queue_next(&merger->strays) ?: &none;
-	struct merge merge;
+	struct held_record batch[BATCH];
+	struct merger *merger = source;
+	size_t count = BATCH;
 	int err;
 
-	push_early(merger, none);
-	err = merge_start(&merge, merger->lanes.count, settle_lane, merger);
-	while (!err && !merger->err) {
-		const struct held_record *early = merger->early.items;
-
-		if ((uint64_t)MIN(stray->key, early->key) > merge.slots->high) {
-			struct lane *lane = &merger->lanes.items[merge_winner(&merge)];
-
-			err = sink(context, lane->next, sched_record_pid(lane->next, lane->time),
-				   lane->time);
-			lane->next++;
-			merge_advance(&merge, settle_lane(merger, merge_winner(&merge)));
-		} else if (early->key < stray->key) {
-			err = pass_on_held(merger, early, sink, context);
-			pop_early(merger);
-		} else if (stray != &none) {
-			err = pass_on_held(merger, stray, sink, context);
-			stray = time_queue_next(&merger->strays) ?: &none;
-		} else {
-			break;
-		}
+	merger->stray = time_queue_next(&merger->strays) ?: &no_record;
+	push_early(merger, no_record);
+	err = merge_start(&merger->merge, merger->lanes.count, settle_lane, merger);
+	while (!err && !merger->err && count == BATCH) {
+		for (count = 0; count < BATCH && take_next(merger, &batch[count]); count++)
+			continue;
+		err = merger->err ?: visitor->visit(context, batch, count);
 	}
-	free(merge.slots);
 	return err ?: merger->err;
+}
+
+static int deliver(void *context, const void *batch, size_t count)
+{
+	const struct delivery *to = context;
+	const struct held_record *held = batch;
+	int err = 0;
+
+	for (; count && !err; count--, held++)
+		/* Without the record behind it, a stock kernel's NAME has only a part of its pid.
+		 */
+		if (held->key >= RANKS || !to->stock || held->record.type > ST_PARAM)
+			err = to->sink(to->context, &held->record, held->pid, held->key / RANKS);
+	return err;
+}
+
+static int run_merge(struct merger *merger, sched_sink *sink, void *context)
+{
+	static const struct stream_visitor visitor = { .visit = deliver };
+	struct delivery to = { sink, context, merger->stock };
+	uint64_t records = 0;
+
+	array_for_each(lane, &merger->lanes)
+		records += record_file_count(&lane->file);
+	if (records < RELAY_WORTH_RECORDS || parallel_cores() == 1)
+		return merge_lanes(merger, &visitor, &to);
+	return relay_scan(merge_lanes, merger, sizeof(struct held_record), &visitor, &to);
 }
 
 int schedule_merge(const struct run *run, sched_sink *sink, void *context, uint64_t *invalid)
 {
 	struct merger merger = {
-		.lane_records = MIN(BUFFERED_RECORDS / (run->streams.count + 1) + LOOKAHEAD + 1,
-				    MAX_LANE_RECORDS),
+		.lane_records =
+			MIN(BUFFERED_RECORDS / (run->streams.count + 1) + 1, MAX_LANE_RECORDS),
 		.strays = { .row_size = sizeof(struct held_record), .held_rows = HELD_STRAYS },
 	};
 	int err = array_reserve(&merger.lanes, run->streams.count);
@@ -277,12 +332,14 @@ int schedule_merge(const struct run *run, sched_sink *sink, void *context, uint6
 		if (!err && stream->info->kind == STREAM_SCHED)
 			err = add_lane(&merger, stream, invalid);
 	if (!err)
-		err = time_queue_sort(&merger.strays) ?: merge_lanes(&merger, sink, context);
+		err = time_queue_sort(&merger.strays) ?: run_merge(&merger, sink, context);
 	array_for_each(lane, &merger.lanes) {
 		close(lane->file.fd);
-		free(lane->buffer);
+		free(lane->keys);
+		free(lane->records);
 	}
 	free(merger.lanes.items);
 	free(merger.early.items);
+	free(merger.merge.highs);
 	return time_queue_close(&merger.strays) ?: err;
 }
