@@ -8,7 +8,6 @@
 #include "input/formats/trace.h"
 #include "input/reader.h"
 #include "cli/command.h"
-#include "cli/options/input_args.h"
 #include "render/json_print.h"
 #include "render/stream_table.h"
 
@@ -17,12 +16,11 @@ enum {
 	OPTION_JSON
 };
 
-struct arguments {
-	struct input_args inputs;
+static struct {
 	struct clean_plan plan;
 	enum table_format format;
 	bool json;
-};
+} args;
 
 static const struct argp_option options[] = {
 	{ "output", 'o', "DIR", 0, "Make DIR a capture, with a copy of each raw file", 0 },
@@ -33,24 +31,18 @@ static const struct argp_option options[] = {
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	struct arguments *arguments = state->input;
-
 	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &arguments->inputs;
-		state->child_inputs[1] = &arguments->format;
-		return 0;
 	case 'o':
-		arguments->plan.directory = arg;
+		args.plan.directory = arg;
 		return 0;
 	case OPTION_CHECK:
-		arguments->plan.check = true;
+		args.plan.check = true;
 		return 0;
 	case OPTION_JSON:
-		arguments->json = true;
+		args.json = true;
 		return 0;
 	case ARGP_KEY_END:
-		if (arguments->plan.check && arguments->plan.directory)
+		if (args.plan.check && args.plan.directory)
 			argp_error(state, "--check writes nothing, so it takes no -o");
 		return 0;
 	default:
@@ -138,51 +130,34 @@ static int print_json(const struct clean_plan *plan)
 	return json_print(json_pack("{so}", "streams", streams));
 }
 
-static void report_first_unknown_rate(const struct input *inputs, size_t count)
+static int clean(struct runs *runs)
 {
-	for (size_t i = 0; i < count; i++) {
-		if (!inputs[i].manifest.clock.hz) {
-			manifest_note_unknown_rate(&inputs[i].manifest);
-			return;
+	struct clean_plan *plan = &args.plan;
+	int err = add_inputs(plan, runs->inputs, runs->input_count) ?: clean_plan_make(plan);
+
+	/* One note about an unknown rate is enough. */
+	for (size_t i = 0; i < runs->input_count && !err; i++) {
+		if (!runs->inputs[i].manifest.clock.hz) {
+			manifest_note_unknown_rate(&runs->inputs[i].manifest);
+			break;
 		}
 	}
-}
-
-static int run(int argc, char **argv)
-{
-	static const struct argp_child children[] = { { .argp = &input_argp },
-						      { .argp = &table_format_argp },
-						      { 0 } };
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse_option,
-		.children = children,
-		.doc = "Apply the three cleaning rules to captures and overhead files, and count what "
-		       "they did. No input is changed.\v"
-		       "Without -o, X.bin gets X.clean beside it, and a capture gets new clean files and "
-		       "counters. This also finishes a capture whose recorder was killed.",
-	};
-	struct arguments arguments = { 0 };
-	struct clean_plan *plan = &arguments.plan;
-	struct runs runs;
-	int err;
-
-	argp_parse(&argp, argc, argv, 0, NULL, &arguments);
-	err = runs_open(&runs, &arguments.inputs) ?: add_inputs(plan, runs.inputs, runs.input_count);
-	if (!err)
-		err = clean_plan_make(plan);
 	if (!err) {
-		report_first_unknown_rate(runs.inputs, runs.input_count);
-		scan_progress_begin(runs.inputs, runs.input_count);
+		scan_progress_begin(runs->inputs, runs->input_count);
 		err = clean_plan_run(plan);
 		progress_end();
 	}
 	if (!err)
-		err = arguments.json ? print_json(plan) : print_table(plan, arguments.format);
+		err = args.json ? print_json(plan) : print_table(plan, args.format);
 	clean_plan_free(plan);
-	runs_close(&runs);
-	return status_of(err);
+	return err;
 }
 
 COMMAND(clean, .name = "clean", .summary = "Apply the cleaning rules to captures and files",
-	.run = run);
+	.argp = { .options = options,
+		  .parser = parse_option,
+		  .doc = "Apply the three cleaning rules to captures and overhead files, and count what "
+			 "they did. No input is changed.\v"
+			 "Without -o, X.bin gets X.clean beside it, and a capture gets new clean files and "
+			 "counters. This also finishes a capture whose recorder was killed." },
+	.shared = { { &table_format_argp, &args.format } }, .work = clean);

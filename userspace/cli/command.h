@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A command is one file: linking it in is what makes it known. */
+/*
+ * A command is one file that ends with COMMAND(): linking it in is what makes it known. A process
+ * runs one command once, so the file can keep the values of its options in a static variable.
+ */
 #ifndef PREEN_CLI_COMMAND_H
 #define PREEN_CLI_COMMAND_H
 
-#include <argp.h>
-#include <stdbool.h>
+#include "cli/options/options.h"
 
 enum exit_status {
 	STATUS_OK = 0,
@@ -13,12 +15,29 @@ enum exit_status {
 	STATUS_ALARM = 3, /* a --stop-on hit, or loss under --fail-on-loss */
 };
 
+/* A group of options from options.h, and the variable that it fills. */
+struct shared_options {
+	const struct argp *argp;
+	void *values;
+};
+
+#define MAX_SHARED_OPTIONS 2
+
 struct command {
 	const char *name;
 	const char *summary; /* its line in `preen --help` */
 	bool drop_in; /* run through a link of that name, not as `preen NAME` */
 	int (*run)(int argc, char **argv); /* returns the exit status */
+
+	/* A command that reads INPUT... can leave out run(), and give these to run_on_inputs(). */
+	struct argp argp; /* its own options; the parser's state->input is the struct input_args */
+	struct shared_options shared[MAX_SHARED_OPTIONS];
+	bool may_repeat; /* as in struct input_args */
+	int (*work)(struct runs *runs); /* returns 0, or a negative errno that it has reported */
 };
+
+/* Parses the arguments, opens the inputs, calls work() and closes them. Returns the exit status. */
+int run_on_inputs(const struct command *command, int argc, char **argv);
 
 #define COMMAND(id, ...)                                            \
 	static const struct command id##_command = { __VA_ARGS__ }; \

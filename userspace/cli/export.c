@@ -3,9 +3,7 @@
 #include "input/reader.h"
 #include "cli/command.h"
 #include "export/export.h"
-#include "cli/options/input_args.h"
 #include "input/result_file.h"
-#include "cli/options/sample_args.h"
 
 extern const struct exporter *const exporters_start[] __asm__("__start_preen_exporters");
 extern const struct exporter *const exporters_end[] __asm__("__stop_preen_exporters");
@@ -14,18 +12,20 @@ enum {
 	OPTION_TO = 0x400
 };
 
-struct export_args {
-	struct input_args inputs;
+static struct {
 	struct export_request request;
 	const struct exporter *exporter;
 	char names[256]; /* "csv|float32" */
-};
+} args;
 
-static int export(const struct exporter *exporter, const struct export_request *request)
+static int export(struct runs *runs)
 {
+	const struct exporter *exporter = args.exporter;
+	struct export_request *request = &args.request;
 	struct result_file file;
 	int err;
 
+	request->runs = *runs;
 	if (exporter->run)
 		return exporter->run(request);
 	err = result_open(&file, request->path, exporter->signature, &request->runs);
@@ -47,25 +47,19 @@ static const struct exporter *find_exporter(const char *name)
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	struct export_args *args = state->input;
-
 	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &args->request.samples;
-		state->child_inputs[1] = &args->inputs;
-		return 0;
 	case OPTION_TO:
-		args->exporter = find_exporter(arg);
-		if (!args->exporter)
-			argp_error(state, "--to takes %s, not '%s'", args->names, arg);
+		args.exporter = find_exporter(arg);
+		if (!args.exporter)
+			argp_error(state, "--to takes %s, not '%s'", args.names, arg);
 		return 0;
 	case 'o':
-		args->request.path = arg;
+		args.request.path = arg;
 		return 0;
 	case ARGP_KEY_END:
-		if (!args->exporter)
-			argp_error(state, "say which format: --to %s", args->names);
-		if (!args->request.path)
+		if (!args.exporter)
+			argp_error(state, "say which format: --to %s", args.names);
+		if (!args.request.path)
 			argp_error(state, "say where to write: -o PATH");
 		return 0;
 	default:
@@ -73,45 +67,33 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	}
 }
 
-static void parse_arguments(struct export_args *args, int argc, char **argv)
+/* The options depend on which exports are linked in, so they are put together here. */
+static int run_export(int argc, char **argv)
 {
-	static const struct argp_child children[] = { { .argp = &sample_argp },
-						      { .argp = &input_argp },
-						      { 0 } };
 	struct argp_option options[exporters_end - exporters_start + 4], *option = options;
-	const struct argp argp = {
-		.options = options,
-		.parser = parse_option,
-		.children = children,
-		.doc = "Write samples or the whole timeline for other tools.",
+	const struct command command = {
+		.argp = { .options = options,
+			  .parser = parse_option,
+			  .doc = "Write samples or the whole timeline for other tools." },
+		.shared = { { &sample_argp, &args.request.samples } },
+		.work = export,
 	};
 
-	*option++ = (struct argp_option){ "to", OPTION_TO, args->names, 0, "The format", 0 };
+	*option++ = (struct argp_option){ "to", OPTION_TO, args.names, 0, "The format", 0 };
 	*option++ = (struct argp_option){ "output", 'o', "PATH", 0, "Where to write", 0 };
 	*option++ = (struct argp_option){ .doc = "Formats:", .group = 1 };
 	for (const struct exporter *const *entry = exporters_start; entry != exporters_end;
 	     entry++) {
-		size_t used = strlen(args->names);
+		size_t used = strlen(args.names);
 
-		snprintf(args->names + used, sizeof(args->names) - used, "%s%s", used ? "|" : "",
+		snprintf(args.names + used, sizeof(args.names) - used, "%s%s", used ? "|" : "",
 			 (*entry)->name);
 		*option++ = (struct argp_option){ .name = (*entry)->name,
 						  .flags = OPTION_DOC | OPTION_NO_USAGE,
 						  .doc = (*entry)->summary };
 	}
 	*option = (struct argp_option){ 0 };
-	argp_parse(&argp, argc, argv, 0, NULL, args);
-}
-
-static int run_export(int argc, char **argv)
-{
-	struct export_args args = { 0 };
-	int err;
-
-	parse_arguments(&args, argc, argv);
-	err = runs_open(&args.request.runs, &args.inputs) ?: export(args.exporter, &args.request);
-	runs_close(&args.request.runs);
-	return status_of(err);
+	return run_on_inputs(&command, argc, argv);
 }
 
 COMMAND(export, .name = "export", .summary = "Write samples or a timeline for other tools",

@@ -4,18 +4,16 @@
 
 #include "base/message.h"
 #include "cli/command.h"
-#include "cli/options/input_args.h"
 #include "render/job_tables.h"
 
 enum key {
 	SUMMARY = 256,
 };
 
-struct arguments {
-	struct input_args inputs;
+static struct {
 	enum table_format format;
 	bool summary;
-};
+} args;
 
 static void note_shortfalls(const struct task_set *set)
 {
@@ -29,7 +27,7 @@ static void note_shortfalls(const struct task_set *set)
 		     schedule->unfinished_jobs + schedule->completed_jobs);
 }
 
-static int report_jobs(const struct runs *runs, const struct arguments *arguments)
+static int report_jobs(struct runs *runs)
 {
 	struct task_set *sets = calloc(runs->count, sizeof(*sets));
 	int err = 0;
@@ -37,10 +35,10 @@ static int report_jobs(const struct runs *runs, const struct arguments *argument
 	if (!sets)
 		return fail(ENOMEM, "out of memory");
 	for (size_t i = 0; i < runs->count && !err; i++)
-		err = task_set_read(&sets[i], &runs->items[i], !arguments->summary);
+		err = task_set_read(&sets[i], &runs->items[i], !args.summary);
 	if (!err)
-		err = (arguments->summary ? write_tasks : write_jobs)(stdout, arguments->format,
-								      sets, runs->count);
+		err = (args.summary ? write_tasks : write_jobs)(stdout, args.format, sets,
+								runs->count);
 	if (!err)
 		note_no_schedule(runs);
 	for (size_t i = 0; i < runs->count; i++) {
@@ -52,46 +50,22 @@ static int report_jobs(const struct runs *runs, const struct arguments *argument
 	return err;
 }
 
+static const struct argp_option options[] = {
+	{ "summary", SUMMARY, NULL, 0, "A row for each task, not for each job", 0 },
+	{ 0 },
+};
+
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	struct arguments *arguments = state->input;
-
-	if (key == ARGP_KEY_INIT) {
-		state->child_inputs[0] = &arguments->inputs;
-		state->child_inputs[1] = &arguments->format;
-	} else if (key == SUMMARY) {
-		arguments->summary = true;
-	} else {
+	if (key != SUMMARY)
 		return ARGP_ERR_UNKNOWN;
-	}
+	args.summary = true;
 	return 0;
 }
 
-static int run(int argc, char **argv)
-{
-	static const struct argp_option options[] = {
-		{ "summary", SUMMARY, NULL, 0, "A row for each task, not for each job", 0 },
-		{ 0 },
-	};
-	static const struct argp_child children[] = { { .argp = &input_argp },
-						      { .argp = &table_argp },
-						      { 0 } };
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse_option,
-		.doc = "Print the response time, lateness and preemptions of each completed job in a "
-		       "LITMUS^RT schedule. Times are in ns.",
-		.children = children,
-	};
-	struct arguments arguments = { 0 };
-	struct runs runs;
-	int err;
-
-	argp_parse(&argp, argc, argv, 0, NULL, &arguments);
-	err = runs_open(&runs, &arguments.inputs) ?: report_jobs(&runs, &arguments);
-	runs_close(&runs);
-	return status_of(err);
-}
-
 COMMAND(jobs, .name = "jobs", .summary = "Show response times and deadline misses, job by job",
-	.run = run);
+	.argp = { .options = options,
+		  .parser = parse_option,
+		  .doc = "Print the response time, lateness and preemptions of each completed job in a "
+			 "LITMUS^RT schedule. Times are in ns." },
+	.shared = { { &table_argp, &args.format } }, .work = report_jobs);

@@ -5,9 +5,7 @@
 #include "base/units.h"
 #include "capture/event_file.h"
 #include "cli/command.h"
-#include "cli/options/input_args.h"
 #include "render/list_tables.h"
-#include "cli/options/option_values.h"
 #include "record/source.h"
 #include "record/survey.h"
 

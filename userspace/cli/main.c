@@ -73,7 +73,9 @@ static void ignore_signal(int number)
 {
 }
 
-/* A file that took the place of a closed stream would get its output. These fail as closed ones do.
+/*
+ * If a standard stream is closed, the next file to be opened would get its number, and its output.
+ * An O_PATH descriptor takes the number, and reads and writes on it still fail.
  */
 static void occupy_closed_streams(void)
 {
@@ -97,7 +99,10 @@ int main(int argc, char **argv)
 		snprintf(title, sizeof(title), "preen %s", choice.command->name);
 		argv[choice.index] = title;
 	}
-	status = choice.command->run(argc - choice.index, argv + choice.index);
+	argc -= choice.index;
+	argv += choice.index;
+	status = choice.command->run ? choice.command->run(argc, argv) :
+				       run_on_inputs(choice.command, argc, argv);
 	if ((fflush(stdout) || ferror(stdout)) && status == STATUS_OK)
 		return status_of(fail_errno(errno ? errno : EIO, "standard output"));
 	return status;

@@ -1,16 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "render/plot/distribution.h"
 #include "render/plot/gantt.h"
-#include "analyze/stats/pooling.h"
 #include "base/common.h"
-#include "base/message.h"
 #include "base/units.h"
 #include "cli/command.h"
-#include "cli/options/input_args.h"
-#include "cli/options/option_values.h"
 #include "input/result_file.h"
-#include "cli/options/sample_args.h"
-#include "render/stats/summary_notes.h"
 
 #define MAX_INCHES 60
 
@@ -27,14 +21,13 @@ enum plot_kind {
 	PLOT_SCHEDULE
 };
 
-struct plot_args {
-	struct input_args inputs;
+static struct {
 	struct summary_options summary;
 	struct window_request window;
 	struct figure figure;
 	enum plot_kind kind;
 	const char *path;
-};
+} args = { .kind = PLOT_CCDF };
 
 static const char *const kind_names[] = { "hist", "ccdf", "schedule", NULL };
 
@@ -103,124 +96,68 @@ static void parse_window(int key, const char *arg, struct window_request *window
 		argp_error(state, "a time needs its unit, as in 20ms or 1.5s, not '%s'", arg);
 }
 
-static void check_arguments(struct plot_args *args, struct argp_state *state)
+static void check_arguments(struct argp_state *state)
 {
-	const struct summary_options *summary = &args->summary;
+	const struct summary_options *summary = &args.summary;
 
-	args->figure.format = format_of(args->path, state);
-	if (args->kind != PLOT_SCHEDULE &&
-	    (args->window.kind != WINDOW_AUTO || args->window.length))
+	args.figure.format = format_of(args.path, state);
+	if (args.kind != PLOT_SCHEDULE && (args.window.kind != WINDOW_AUTO || args.window.length))
 		argp_error(state, "--from, --around and --length are for --kind schedule");
-	if (args->kind == PLOT_SCHEDULE &&
+	if (args.kind == PLOT_SCHEDULE &&
 	    (summary->key_count || summary->equalize || summary->samples.events))
 		argp_error(state, "--by, --equalize and --events are for --kind hist and ccdf");
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	struct plot_args *args = state->input;
-
 	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &args->summary;
-		state->child_inputs[1] = &args->inputs;
-		return 0;
 	case OPTION_KIND:
-		args->kind = option_choose(state, "--kind", arg, kind_names);
+		args.kind = option_choose(state, "--kind", arg, kind_names);
 		return 0;
 	case 'o':
-		args->path = arg;
+		args.path = arg;
 		return 0;
 	case OPTION_SIZE:
-		parse_figure_size(arg, &args->figure, state);
+		parse_figure_size(arg, &args.figure, state);
 		return 0;
 	case OPTION_FROM:
 	case OPTION_AROUND:
 	case OPTION_LENGTH:
-		parse_window(key, arg, &args->window, state);
+		parse_window(key, arg, &args.window, state);
 		return 0;
 	case ARGP_KEY_END:
-		check_arguments(args, state);
+		check_arguments(state);
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
 }
 
-static int draw_distributions(struct plot_args *args, struct summary *summary)
+static int draw(const struct runs *runs)
 {
-	struct distributions all;
-	struct plotted_rows chosen;
-	int err = distributions_build(&all, summary);
-
-	if (err)
-		goto out;
-	if (!plotted_rows_choose(&chosen, &all, 0, summary->row_count))
-		err = fail(
-			E2BIG,
-			"one figure holds at most %d rows; group by fewer keys, or choose --events",
-			MAX_PLOTTED_ROWS);
-	else if (!chosen.count)
-		err = fail(ENODATA, "there are no samples to plot");
-	else if (args->kind == PLOT_HIST)
-		plot_histograms(&args->figure, &chosen);
-	else
-		plot_ccdfs(&args->figure, &chosen);
-out:
-	distributions_free(&all);
-	return err;
+	if (args.kind == PLOT_SCHEDULE)
+		return plot_schedules(&args.figure, runs->items, runs->count, &args.window);
+	group_by_input(&args.summary, runs);
+	return plot_distributions(&args.figure, runs, &args.summary,
+				  args.kind == PLOT_HIST ? plot_histograms : plot_ccdfs);
 }
 
-static int draw(struct plot_args *args, const struct runs *runs)
-{
-	struct summary summary;
-	int err;
-
-	if (args->kind == PLOT_SCHEDULE)
-		return plot_schedules(&args->figure, runs->items, runs->count, &args->window);
-	group_by_input(&args->summary, runs);
-	err = summary_build(&summary, runs, &args->summary);
-	if (!err) {
-		explain_summary(&summary);
-		err = draw_distributions(args, &summary);
-	}
-	summary_free(&summary);
-	return err;
-}
-
-static int write_plot(struct plot_args *args, const struct runs *runs)
+static int write_plot(struct runs *runs)
 {
 	struct result_file file;
-	int err = result_open(&file, args->path, FIGURE_SIGNATURE, runs);
+	int err = result_open(&file, args.path, FIGURE_SIGNATURE, runs);
 
 	if (err)
 		return err;
-	err = figure_begin(&args->figure);
+	err = figure_begin(&args.figure);
 	if (!err)
-		err = figure_end(&args->figure, file.stream, draw(args, runs));
+		err = figure_end(&args.figure, file.stream, draw(runs));
 	return result_close(&file, err);
 }
 
-static int run_plot(int argc, char **argv)
-{
-	static const struct argp_child children[] = { { .argp = &summary_argp },
-						      { .argp = &input_argp },
-						      { 0 } };
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse_option,
-		.children = children,
-		.doc = "Draw histograms, CCDFs or the schedule with gnuplot.\v"
-		       "Without --by, the inputs of different runs are drawn side by side.",
-	};
-	struct plot_args args = { .kind = PLOT_CCDF };
-	struct runs runs;
-	int err;
-
-	argp_parse(&argp, argc, argv, 0, NULL, &args);
-	err = runs_open(&runs, &args.inputs) ?: write_plot(&args, &runs);
-	runs_close(&runs);
-	return status_of(err);
-}
-
-COMMAND(plot, .name = "plot", .summary = "Draw histograms, CCDFs or the schedule", .run = run_plot);
+COMMAND(plot, .name = "plot", .summary = "Draw histograms, CCDFs or the schedule",
+	.argp = { .options = options,
+		  .parser = parse_option,
+		  .doc = "Draw histograms, CCDFs or the schedule with gnuplot.\v"
+			 "Without --by, the inputs of different runs are drawn side by side." },
+	.shared = { { &summary_argp, &args.summary } }, .work = write_plot);

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analyze/stats/pooling.h"
 #include "cli/command.h"
-#include "cli/options/input_args.h"
 #include "render/report/report.h"
 #include "input/result_file.h"
-#include "cli/options/sample_args.h"
-#include "render/stats/summary_notes.h"
+#include "render/stats/summary_table.h"
 
 #define DEFAULT_WORST 3
 #define SIGNATURE "<meta name=\"generator\" content=\"preen"
@@ -14,11 +11,10 @@ enum {
 	OPTION_WORST = 0x400
 };
 
-struct report_args {
-	struct input_args inputs;
+static struct {
 	struct summary_options summary;
 	const char *path;
-};
+} args = { .summary.worst = DEFAULT_WORST };
 
 static const struct argp_option options[] = {
 	{ "output", 'o', "FILE", 0, "Where to write the HTML", 0 },
@@ -28,21 +24,15 @@ static const struct argp_option options[] = {
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	struct report_args *args = state->input;
-
 	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &args->summary;
-		state->child_inputs[1] = &args->inputs;
-		return 0;
 	case 'o':
-		args->path = arg;
+		args.path = arg;
 		return 0;
 	case OPTION_WORST:
-		args->summary.worst = parse_worst(arg, state);
+		args.summary.worst = parse_worst(arg, state);
 		return 0;
 	case ARGP_KEY_END:
-		if (!args->path)
+		if (!args.path)
 			argp_error(state, "say where to write: -o FILE.html");
 		return 0;
 	default:
@@ -50,17 +40,17 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	}
 }
 
-static int write_report(struct report_args *args, const struct runs *runs)
+static int write_report(struct runs *runs)
 {
 	struct report report = { .runs = runs };
 	struct result_file file;
-	int err = result_open(&file, args->path, SIGNATURE, runs);
+	int err = result_open(&file, args.path, SIGNATURE, runs);
 
 	if (err)
 		return err;
 	report.out = file.stream;
-	group_by_input(&args->summary, runs);
-	report.err = summary_build(&report.summary, runs, &args->summary);
+	group_by_input(&args.summary, runs);
+	report.err = summary_build(&report.summary, runs, &args.summary);
 	if (!report.err) {
 		fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n" SIGNATURE
 		      " " PREEN_VERSION "\">\n",
@@ -72,27 +62,9 @@ static int write_report(struct report_args *args, const struct runs *runs)
 	return result_close(&file, report.err);
 }
 
-static int run_report(int argc, char **argv)
-{
-	static const struct argp_child children[] = { { .argp = &summary_argp },
-						      { .argp = &input_argp },
-						      { 0 } };
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse_option,
-		.children = children,
-		.doc = "Write one HTML file with the setup, how far the data can be trusted, the statistics, plots and the worst samples.\v"
-		       "Without --by, the inputs of different runs are set side by side.",
-	};
-	struct report_args args = { .summary.worst = DEFAULT_WORST };
-	struct runs runs;
-	int err;
-
-	argp_parse(&argp, argc, argv, 0, NULL, &args);
-	err = runs_open(&runs, &args.inputs) ?: write_report(&args, &runs);
-	runs_close(&runs);
-	return status_of(err);
-}
-
 COMMAND(report, .name = "report", .summary = "Write a self-contained HTML report",
-	.run = run_report);
+	.argp = { .options = options,
+		  .parser = parse_option,
+		  .doc = "Write one HTML file with the setup, how far the data can be trusted, the statistics, plots and the worst samples.\v"
+			 "Without --by, the inputs of different runs are set side by side." },
+	.shared = { { &summary_argp, &args.summary } }, .work = write_report);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
@@ -7,10 +6,17 @@
 #include "base/message.h"
 #include "render/dump_rows.h"
 
-#define ANY_ROW (DUMP_OVERHEADS | DUMP_SCHED | DUMP_ENTRIES)
-/* For people, the fields that only some sched_trace records have share one column. */
-#define DUMP_FIELDS 16
-#define DUMP_DETAIL 32
+/* A table has the columns of each kind of row in it. */
+enum dump_kind {
+	DUMP_OVERHEADS = 1,
+	DUMP_SCHED = 2,
+	DUMP_ENTRIES = 4,
+	DUMP_NAMED = 8, /* the first column names the stream */
+	/* The fields that only some sched_trace records have get a column each, or share one. */
+	DUMP_FIELDS = 16,
+	DUMP_DETAIL = 32,
+	ANY_ROW = DUMP_OVERHEADS | DUMP_SCHED | DUMP_ENTRIES,
+};
 
 /* clang-format off */
 #define SCHED_FIELDS(X) \
@@ -74,6 +80,7 @@ struct dump {
 	} memos;
 };
 
+/* Counts the columns of these kinds that come after the one called @after. */
 static size_t count_columns(unsigned int kinds, const char *after)
 {
 	size_t count = 0;
@@ -83,16 +90,12 @@ static size_t count_columns(unsigned int kinds, const char *after)
 	return count;
 }
 
-struct dump *dump_begin(FILE *out, enum table_format format, unsigned int kinds)
+/* Readies a zeroed @dump for rows of the given kinds. table_end() of its table ends it. */
+static int dump_begin(struct dump *dump, FILE *out, enum table_format format, unsigned int kinds)
 {
 	struct table_column chosen[ARRAY_SIZE(columns)] = { 0 };
-	struct dump *dump = calloc(1, sizeof(*dump));
 	size_t count = 0;
 
-	if (!dump) {
-		fail_errno(ENOMEM, "printing records");
-		return NULL;
-	}
 	dump->for_people = format == TABLE_ALIGNED;
 	if (kinds & DUMP_SCHED)
 		kinds |= dump->for_people ? DUMP_DETAIL : DUMP_FIELDS;
@@ -103,21 +106,11 @@ struct dump *dump_begin(FILE *out, enum table_format format, unsigned int kinds)
 		if (columns[i].kinds & kinds)
 			chosen[count++].name = columns[i].name;
 	dump->table = table_begin(out, format, chosen, count);
-	if (dump->table)
-		return dump;
-	free(dump);
-	return NULL;
+	return dump->table ? 0 : -ENOMEM;
 }
 
-int dump_end(struct dump *dump)
-{
-	int err = table_end(dump->table);
-
-	free(dump);
-	return err;
-}
-
-void dump_stream(struct dump *dump, const char *name, const struct event_table *events)
+/* Says whose rows follow. The name and the events must last until those are printed. */
+static void dump_stream(struct dump *dump, const char *name, const struct event_table *events)
 {
 	dump->name = name;
 	dump->events = events;
@@ -191,7 +184,7 @@ static void put_overhead(struct dump *dump, const struct ft_record *record, int3
 	}
 }
 
-int dump_overheads(void *context, const void *block, size_t count)
+static int dump_overheads(void *context, const void *block, size_t count)
 {
 	const struct ft_record *records = block;
 	struct dump *dump = context;
@@ -332,7 +325,7 @@ static void put_type(struct dump *dump, unsigned int type)
 	table_remember(dump->table, &dump->memos.types[type]);
 }
 
-int dump_sched(void *context, const void *block, size_t count)
+static int dump_sched(void *context, const void *block, size_t count)
 {
 	const struct st_record *records = block;
 	struct dump *dump = context;
@@ -356,7 +349,7 @@ int dump_sched(void *context, const void *block, size_t count)
 	return table_error(dump->table);
 }
 
-int dump_log_entry(void *context, const struct log_entry *entry)
+static int dump_log_entry(void *context, const struct log_entry *entry)
 {
 	struct dump *dump = context;
 	struct table *table = dump->table;
@@ -380,11 +373,89 @@ int dump_log_entry(void *context, const struct log_entry *entry)
 int dump_excerpt(FILE *out, const struct event_table *events, const struct ft_record *records,
 		 size_t count)
 {
-	struct dump *dump = dump_begin(out, TABLE_ALIGNED, DUMP_OVERHEADS);
+	struct dump dump = { .events = events };
 
-	if (!dump)
+	if (dump_begin(&dump, out, TABLE_ALIGNED, DUMP_OVERHEADS))
 		return -ENOMEM;
-	dump_stream(dump, NULL, events);
-	dump_overheads(dump, records, count);
-	return dump_end(dump);
+	dump_overheads(&dump, records, count);
+	return table_end(dump.table);
+}
+
+static unsigned int kind_of(const struct stream_info *stream)
+{
+	return stream->kind == STREAM_SCHED ? DUMP_SCHED : DUMP_OVERHEADS;
+}
+
+static int print_stream(struct dump *dump, const struct input *input, struct stream_info *stream,
+			enum stream_view view, bool is_only_input)
+{
+	const struct stream_visitor visitor = {
+		.visit = stream->kind == STREAM_SCHED ? dump_sched : dump_overheads,
+	};
+	const char *name = is_only_input ? stream->name : input->path;
+	char path[PATH_MAX + STREAM_NAME_SIZE];
+
+	/* Streams of different inputs can have one name. */
+	snprintf(path, sizeof(path), "%s/%s", input->path, stream->name);
+	dump_stream(dump, !is_only_input && input->is_directory ? path : name,
+		    &input->manifest.events);
+	return stream_scan(input, stream, view, &visitor, dump);
+}
+
+static int print_table(const struct runs *runs, enum table_format format, enum stream_view view,
+		       unsigned int kinds)
+{
+	struct dump dump = { 0 };
+	int err = dump_begin(&dump, stdout, format, kinds), end_err;
+
+	if (err)
+		return err;
+	for (size_t i = 0; i < runs->input_count && !err; i++) {
+		const struct input *input = &runs->inputs[i];
+		struct stream_info *streams = input->manifest.streams;
+
+		if (input->format->scan_entries && kinds & DUMP_ENTRIES) {
+			dump_stream(&dump, input->path, NULL);
+			err = input->format->scan_entries(input, dump_log_entry, &dump);
+		}
+		for (size_t s = 0; s < input->manifest.stream_count && !err; s++)
+			if (kinds & kind_of(&streams[s]))
+				err = print_stream(&dump, input, &streams[s], view,
+						   runs->input_count == 1);
+	}
+	end_err = table_end(dump.table);
+	return err ?: end_err;
+}
+
+int dump_inputs(const struct runs *runs, enum table_format format, enum stream_view view)
+{
+	bool is_one_file = runs->input_count == 1 && !runs->inputs->is_directory;
+	unsigned int kinds = 0;
+	int err = 0;
+
+	for (size_t i = 0; i < runs->input_count; i++) {
+		const struct input *input = &runs->inputs[i];
+
+		if (!input->format->open_stream && !input->format->scan_entries)
+			return fail(EINVAL,
+				    "%s: is %s, which has no records; `preen stats' reads it",
+				    input->path, input->format->description);
+		if (input->format->scan_entries)
+			kinds |= DUMP_ENTRIES;
+		for (size_t s = 0; s < input->manifest.stream_count; s++)
+			kinds |= kind_of(&input->manifest.streams[s]);
+	}
+	if (!kinds)
+		kinds = DUMP_OVERHEADS;
+	if (format != TABLE_ALIGNED)
+		return print_table(runs, format, view, kinds | DUMP_NAMED);
+	for (unsigned int kind = DUMP_OVERHEADS; kind <= DUMP_ENTRIES && !err; kind <<= 1) {
+		if (!(kinds & kind))
+			continue;
+		/* A lower bit means that a table stands above this one. */
+		if (kinds & (kind - 1))
+			putchar('\n');
+		err = print_table(runs, format, view, is_one_file ? kind : kind | DUMP_NAMED);
+	}
+	return err;
 }

@@ -3,7 +3,6 @@
 #ifndef PREEN_RENDER_TABLE_H
 #define PREEN_RENDER_TABLE_H
 
-#include <argp.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -16,13 +15,6 @@ enum table_format {
 	TABLE_SCHEDCAT, /* written as CSV; the caller chooses schedcat's columns */
 	TABLE_HTML,
 };
-
-/* An argp child for --format table|csv|json and --json. Its input is an enum table_format. */
-extern const struct argp table_argp;
-/* The same, with latex and schedcat. */
-extern const struct argp table_paper_argp;
-/* --format alone, for a command with a --json of its own. */
-extern const struct argp table_format_argp;
 
 struct table_column {
 	const char *name;

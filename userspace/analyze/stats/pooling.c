@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analyze/stats/pooling.h"
+#include "analyze/stats/summary.h"
 
 static bool names_differ(const struct input *a, const struct input *b)
 {

@@ -50,6 +50,15 @@ struct summary {
 
 bool summary_has_key(const struct summary_options *options, const char *key);
 
+/*
+ * Returns whether samples of different runs, or of files with different names, would end up in one
+ * row. If so, @pooled gets an input of each.
+ */
+bool find_pooled_inputs(const struct summary_options *options, const struct runs *runs,
+			const struct input *pooled[2]);
+/* Keeps such samples apart, unless --by was given. */
+void group_by_input(struct summary_options *options, const struct runs *runs);
+
 /* Reports its failures. summary_free() must follow either way, before the runs are closed. */
 int summary_build(struct summary *summary, const struct runs *runs,
 		  const struct summary_options *options);

@@ -12,7 +12,6 @@
 #include "base/units.h"
 #include "capture/event_file.h"
 #include "cli/command.h"
-#include "cli/options/input_args.h"
 #include "render/record_summary.h"
 #include "record/drain.h"
 

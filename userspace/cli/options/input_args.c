@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/units.h"
-#include "cli/options/input_args.h"
+#include "cli/command.h"
 
 enum {
 	OPTION_CLOCK_RATE = 0x100,
@@ -95,30 +95,55 @@ const struct argp trace_options_argp = { .options = trace_options,
 					 .parser = parse_trace_option,
 					 .help_filter = add_format_names };
 
-static error_t parse_input_option(int key, char *arg, struct argp_state *state)
+struct invocation {
+	const struct command *command;
+	struct input_args inputs;
+};
+
+/* Takes the inputs, tells each group of options where its values go, and passes on the rest. */
+static error_t parse_invocation(int key, char *arg, struct argp_state *state)
 {
-	struct input_args *args = state->input;
+	struct invocation *call = state->input;
+	const struct command *command = call->command;
+	size_t i;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &args->options;
+		for (i = 0; i < MAX_SHARED_OPTIONS && command->shared[i].argp; i++)
+			state->child_inputs[i] = command->shared[i].values;
+		state->child_inputs[i] = &call->inputs.options;
 		return 0;
 	case ARGP_KEY_ARGS:
-		args->paths = state->argv + state->next;
-		args->count = state->argc - state->next;
+		call->inputs.paths = state->argv + state->next;
+		call->inputs.count = state->argc - state->next;
 		return 0;
 	case ARGP_KEY_NO_ARGS:
 		argp_error(state, "name a capture or a trace file, or - for standard input");
 		return 0;
 	default:
-		return ARGP_ERR_UNKNOWN;
+		state->input = &call->inputs;
+		return command->argp.parser ? command->argp.parser(key, arg, state) :
+					      ARGP_ERR_UNKNOWN;
 	}
 }
 
-static const struct argp_child input_children[] = { { .argp = &trace_options_argp }, { 0 } };
+int run_on_inputs(const struct command *command, int argc, char **argv)
+{
+	struct invocation call = { command, { .may_repeat = command->may_repeat } };
+	struct argp_child children[MAX_SHARED_OPTIONS + 2] = { 0 };
+	struct argp argp = command->argp;
+	struct runs runs;
+	size_t i;
+	int err;
 
-const struct argp input_argp = {
-	.parser = parse_input_option,
-	.args_doc = "INPUT...",
-	.children = input_children,
-};
+	for (i = 0; i < MAX_SHARED_OPTIONS && command->shared[i].argp; i++)
+		children[i].argp = command->shared[i].argp;
+	children[i].argp = &trace_options_argp;
+	argp.children = children;
+	argp.parser = parse_invocation;
+	argp.args_doc = "INPUT...";
+	argp_parse(&argp, argc, argv, 0, NULL, &call);
+	err = runs_open(&runs, &call.inputs) ?: command->work(&runs);
+	runs_close(&runs);
+	return status_of(err);
+}

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/options/option_values.h"
+#include "cli/options/options.h"
 
 void option_require(struct argp_state *state, int err, const char *option, const char *form,
 		    const char *arg)

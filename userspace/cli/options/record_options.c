@@ -5,8 +5,7 @@
 
 #include "base/message.h"
 #include "base/units.h"
-#include "cli/options/input_args.h"
-#include "cli/options/option_values.h"
+#include "cli/options/options.h"
 #include "cli/options/record_options.h"
 
 #define FRACTION_VARIABLE "PREEN_FRACTION"

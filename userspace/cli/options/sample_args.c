@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/units.h"
-#include "cli/options/option_values.h"
-#include "cli/options/sample_args.h"
+#include "cli/options/options.h"
 #include "render/stats/summary_table.h"
 
 enum {

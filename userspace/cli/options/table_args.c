@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/options/option_values.h"
+#include "cli/options/options.h"
 #include "render/table.h"
 
 enum {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "render/stats/summary_table.h"
 #include "render/plot/distribution.h"
 #include "base/message.h"
 
@@ -77,4 +78,31 @@ bool plotted_rows_choose(struct plotted_rows *chosen, const struct distributions
 		chosen->rows[chosen->count++] = all->summary->rows[i];
 	}
 	return true;
+}
+
+int plot_distributions(struct figure *figure, const struct runs *runs,
+		       const struct summary_options *options,
+		       void (*plot)(struct figure *, const struct plotted_rows *))
+{
+	struct distributions all = { 0 };
+	struct plotted_rows chosen;
+	struct summary summary;
+	int err = summary_build(&summary, runs, options);
+
+	if (!err) {
+		explain_summary(&summary);
+		err = distributions_build(&all, &summary);
+	}
+	if (!err && !plotted_rows_choose(&chosen, &all, 0, summary.row_count))
+		err = fail(
+			E2BIG,
+			"one figure holds at most %d rows; group by fewer keys, or choose --events",
+			MAX_PLOTTED_ROWS);
+	if (!err && !chosen.count)
+		err = fail(ENODATA, "there are no samples to plot");
+	if (!err)
+		plot(figure, &chosen);
+	distributions_free(&all);
+	summary_free(&summary);
+	return err;
 }

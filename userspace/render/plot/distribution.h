@@ -45,4 +45,9 @@ void plot_histograms(struct figure *figure, const struct plotted_rows *chosen);
 /* A panel for each overhead with a curve for each group; without groups, one for all overheads. */
 void plot_ccdfs(struct figure *figure, const struct plotted_rows *chosen);
 
+/* Summarises the samples of the runs, and draws all rows with one of the two functions above. */
+int plot_distributions(struct figure *figure, const struct runs *runs,
+		       const struct summary_options *options,
+		       void (*plot)(struct figure *, const struct plotted_rows *));
+
 #endif

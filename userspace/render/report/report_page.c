@@ -7,7 +7,6 @@
 #include "base/common.h"
 #include "base/message.h"
 #include "render/report/report.h"
-#include "render/stats/summary_notes.h"
 #include "render/stats/summary_table.h"
 #include "render/table_style.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/message.h"
 #include "base/text.h"
-#include "render/stats/summary_notes.h"
+#include "render/stats/summary_table.h"
 
 /* Other tasks often far outnumber the real-time ones, which is no news beside this many samples. */
 #define PLENTY 100

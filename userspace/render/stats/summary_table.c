@@ -154,3 +154,44 @@ int write_statistics(FILE *out, enum table_format format, const struct summary *
 	}
 	return table_end(table);
 }
+
+static int print_outliers(const struct summary *summary)
+{
+	int err;
+
+	putchar('\n');
+	err = write_outliers(stdout, TABLE_ALIGNED, summary, false);
+	for (size_t i = 0; i < summary->row_count; i++) {
+		const struct summary_row *row = summary->rows[i];
+
+		for (size_t rank = 0; rank < row->worst.count && !err; rank++) {
+			const struct outlier *outlier = &row->worst.outliers[rank];
+
+			if (!outlier->around)
+				continue;
+			printf("\n%s, rank %zu: %.*f %s\n", row_title(summary, row).text, rank + 1,
+			       row->in_cycles ? 0 : TIME_DECIMALS, outlier->value, row_unit(row));
+			err = write_surroundings(stdout, TABLE_ALIGNED, outlier);
+		}
+	}
+	return err;
+}
+
+int print_summary(struct summary *summary, enum table_format format, unsigned int statistics,
+		  bool histograms)
+{
+	bool worst = summary->options.worst;
+	int err = 0;
+
+	if (format == TABLE_SCHEDCAT)
+		return write_schedcat(stdout, summary, __builtin_ctz(statistics));
+	if (format == TABLE_ALIGNED || (!histograms && !worst))
+		err = write_statistics(stdout, format, summary, statistics);
+	if (!err && histograms)
+		err = write_histograms(stdout, format, summary);
+	if (err || !worst)
+		return err;
+	return format == TABLE_ALIGNED ?
+		       print_outliers(summary) :
+		       write_outliers(stdout, format, summary, format != TABLE_LATEX);
+}

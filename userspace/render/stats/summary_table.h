@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A summary as tables, for `stats` and the report. These report their failures. */
+/* Writes a summary as tables and notes, for `stats` and the report. These report their failures. */
 #ifndef PREEN_RENDER_STATS_SUMMARY_TABLE_H
 #define PREEN_RENDER_STATS_SUMMARY_TABLE_H
 
@@ -44,5 +44,18 @@ int write_surroundings(FILE *out, enum table_format format, const struct outlier
 /* The summary has one key, the number of tasks. */
 #define SCHEDCAT_KEY "n"
 int write_schedcat(FILE *out, const struct summary *summary, enum statistic statistic);
+
+/*
+ * Prints what `preen stats` does. @statistics has a bit for each that is wanted. Only the aligned
+ * format holds several tables; in the others, histograms or outliers replace the statistics.
+ */
+int print_summary(struct summary *summary, enum table_format format, unsigned int statistics,
+		  bool histograms);
+
+/* Says on standard error what was lost, and why rows are empty or thin. */
+void explain_summary(const struct summary *summary);
+
+/* Returns the words that complete "left out because". */
+const char *verdict_meaning(enum verdict verdict);
 
 #endif
