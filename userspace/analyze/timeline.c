@@ -5,7 +5,6 @@
  */
 #include "analyze/timeline.h"
 #include "analyze/schedule/merge.h"
-#include "base/common.h"
 #include "base/message.h"
 #include "base/time_queue.h"
 

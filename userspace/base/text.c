@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "base/common.h"
 #include "capture/directory.h"
 #include "core/pairing.h"
 

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/common.h"
 #include "base/files.h"
 #include "base/message.h"
 #include "base/output.h"

@@ -8,7 +8,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/common.h"
 #include "base/message.h"
 #include "base/parallel.h"
 #include "clean/clean.h"

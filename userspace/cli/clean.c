@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 
-#include "base/message.h"
 #include "base/progress.h"
 #include "clean/plan.h"
 #include "input/cleanable.h"

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-#include <stdio.h>
 #include <unistd.h>
 
-#include "base/message.h"
 #include "base/progress.h"
 #include "clean/clean.h"
 #include "input/reader.h"

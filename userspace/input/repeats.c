@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "base/common.h"
 #include "base/message.h"
 #include "input/run.h"
 

@@ -4,7 +4,6 @@
 
 #include <linux/mman.h>
 
-#include "base/common.h"
 #include "base/files.h"
 #include "base/message.h"
 #include "base/units.h"

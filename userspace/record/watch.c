@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/common.h"
 #include "base/message.h"
 #include "core/byte_order.h"
 #include "record/watch.h"

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "base/common.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "render/info.h"

@@ -4,7 +4,6 @@
 
 #include "base/common.h"
 #include "base/decimal.h"
-#include "base/message.h"
 #include "base/text.h"
 #include "capture/directory.h"
 #include "capture/elf_sites.h"

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
-#include "base/common.h"
 #include "base/time_sort.h"
 #include "sql/data.h"
 

@@ -7,7 +7,6 @@
 #include "base/message.h"
 #include "capture/loss.h"
 #include "base/parallel.h"
-#include "input/reader.h"
 #include "clean/relay.h"
 
 /* Steps through "A,B"; false at the end. */

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "analyze/schedule/tasks.h"
-#include "base/common.h"
 #include "base/time_sort.h"
 
 /* While the schedule is read, the tasks go by utid. */

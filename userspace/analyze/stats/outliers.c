@@ -5,7 +5,6 @@
 #include "analyze/stats/outliers.h"
 #include "analyze/schedule/scan.h"
 #include "input/ticks.h"
-#include "base/common.h"
 #include "base/message.h"
 
 /* How far its CPU's records are sought on either side of a sample. */

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "analyze/stats/summary_parts.h"
-#include "base/common.h"
 #include "base/message.h"
 
 bool summary_has_key(const struct summary_options *options, const char *key)

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "base/common.h"
 #include "base/message.h"
 #include "base/scratch.h"
 #include "input/formats/trace.h"

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/common.h"
 #include "base/files.h"
 #include "base/message.h"
 #include "base/progress.h"

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/common.h"
 #include "base/message.h"
 #include "input/formats/trace.h"
 

@@ -2,7 +2,6 @@
 /* How well some bytes read as overhead or sched_trace records, and in which byte order. */
 #include <string.h>
 
-#include "base/common.h"
 #include "input/formats/trace.h"
 #include "core/byte_order.h"
 #include "core/events.h"

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "render/plot/distribution.h"
-#include "base/common.h"
 
 #define PANEL_HEIGHT 2.2
 #define MAX_PANEL_COLUMNS 3

@@ -4,7 +4,6 @@
 
 #include "render/plot/distribution.h"
 #include "render/plot/gantt.h"
-#include "base/common.h"
 #include "base/message.h"
 #include "render/report/report.h"
 #include "render/stats/summary_table.h"

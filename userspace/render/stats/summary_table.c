@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 
-#include "base/common.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "render/stats/summary_table.h"
