@@ -12,12 +12,12 @@ struct tally {
 	int64_t loose_ends;
 };
 
-static int visit_record(void *context, const struct alog_record *record)
+static int visit_record(void *context, const struct log_entry *record)
 {
 	struct tally *tally = context;
 
 	assert(record->time_ns >= tally->log.first_ns && record->time_ns <= tally->log.last_ns);
-	assert(record->process < tally->log.process_count);
+	assert(record->cpu < tally->log.process_count);
 	tally->records++;
 	tally->loose_ends += record->type < 0;
 	return 0;
@@ -27,16 +27,17 @@ static int visit_span(void *context, const struct alog_span *span)
 {
 	struct tally *tally = context;
 
-	assert(span->state < tally->log.state_count && tally->log.states[span->state].name[0]);
+	assert(span->state < tally->log.states.count &&
+	       tally->log.states.items[span->state].name[0]);
 	assert(span->end.line ? span->start.line < span->end.line : span->start.line);
 	return 0;
 }
 
-static int visit_message(void *context, const struct alog_message *message)
+static int visit_message(void *context, const struct message *message)
 {
 	struct tally *tally = context;
 
-	tally->loose_ends -= !!message->sent.line + !!message->received.line;
+	tally->loose_ends -= (message->sent != NO_TIME) + (message->received != NO_TIME);
 	return 0;
 }
 

@@ -18,15 +18,21 @@ static struct alog log_file;
 
 static int put_span(void *out, const struct alog_span *span)
 {
-	fprintf(out, "%s@%u:%" PRIu64 "-%" PRIu64 " ", log_file.states[span->state].name,
+	fprintf(out, "%s@%u:%" PRIu64 "-%" PRIu64 " ", log_file.states.items[span->state].name,
 		span->process, span->start.line, span->end.line);
 	return 0;
 }
 
-static int put_message(void *out, const struct alog_message *message)
+/* The tests' times are the numbers of their lines, in microseconds. */
+static int line_of(int64_t time)
 {
-	fprintf(out, "%u>%u:%" PRIu64 "-%" PRIu64 " ", message->sender, message->receiver,
-		message->sent.line, message->received.line);
+	return time == NO_TIME ? 0 : (int)(time / 1000);
+}
+
+static int put_message(void *out, const struct message *message)
+{
+	fprintf(out, "%d>%d:%d-%d ", message->sender, message->receiver, line_of(message->sent),
+		line_of(message->received));
 	return 0;
 }
 

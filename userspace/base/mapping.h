@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Parts of input files, mapped for reading. If a page cannot be had, because the disk fails or
- * the file has become shorter, the program ends with a message that names the file.
+ * A part of an input file, mapped for reading by the thread that opened it. If a page cannot be
+ * had, because the disk fails or the file has become shorter, the program ends with a message.
  */
 #ifndef PREEN_BASE_MAPPING_H
 #define PREEN_BASE_MAPPING_H
@@ -9,11 +9,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/*
- * @offset must be a multiple of the page size, and @size must not be 0. @path serves messages.
- * Reports a failure and returns NULL.
- */
-const void *mapping_open(int fd, uint64_t offset, size_t size, const char *path);
-void mapping_close(const void *bytes);
+struct mapping {
+	const char *bytes;
+	size_t size;
+	const char *path; /* for that message */
+	const struct mapping *outer; /* the one that this thread opened before it */
+};
+
+/* Reports its failure. @offset is a multiple of the page size, and @size is not 0. */
+int mapping_open(struct mapping *mapping, int fd, uint64_t offset, size_t size, const char *path);
+/* A thread closes its mappings in the reverse order of their opening. */
+void mapping_close(const struct mapping *mapping);
 
 #endif

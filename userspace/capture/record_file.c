@@ -78,18 +78,18 @@ static int scan_window(const struct record_file *file, uint64_t base, size_t fir
 		       const struct stream_visitor *visitor, void *context)
 {
 	size_t size = stream_record_size(file->kind);
-	const char *window = mapping_open(file->fd, base * size, end * size, file->path);
-	int err = 0;
+	struct mapping window = { 0 };
+	int err = mapping_open(&window, file->fd, base * size, end * size, file->path);
 
-	if (!window)
-		return -EIO;
+	if (err)
+		return err;
 	for (size_t i = first; i < end && !err; i += READ_RECORDS) {
 		size_t count = MIN(end - i, READ_RECORDS);
 
 		progress_advance(count * size);
-		err = visitor->visit(context, window + i * size, count);
+		err = visitor->visit(context, window.bytes + i * size, count);
 	}
-	mapping_close(window);
+	mapping_close(&window);
 	return err;
 }
 

@@ -45,7 +45,7 @@ static int renumber(struct log_export *log, int64_t *type)
 static int copy_definition(void *context, struct alog_line *line)
 {
 	struct log_export *log = context;
-	struct alog_record record = line->record;
+	struct log_entry record = line->record;
 	int err = 0;
 
 	if (record.type == ALOG_STATE)
@@ -59,10 +59,10 @@ static int copy_definition(void *context, struct alog_line *line)
 	return err ? err : alog_writer_add(&log->writer, &record);
 }
 
-static int copy_record(void *context, const struct alog_record *original)
+static int copy_record(void *context, const struct log_entry *original)
 {
 	struct log_export *log = context;
-	struct alog_record record = *original;
+	struct log_entry record = *original;
 	int64_t type = record.type;
 	int err = renumber(log, &type);
 
@@ -76,13 +76,13 @@ static int copy_log(struct log_export *log, const struct alog *original)
 	int err;
 
 	log->type_offset = log->writer.type_count;
-	log->state_count += original->state_count;
+	log->state_count += original->states.count;
 	err = alog_read_lines(original, copy_definition, log);
 	return err ? err :
 		     alog_scan(original, &(struct alog_visitor){ .record = copy_record }, log);
 }
 
-static int add_commented(struct log_export *log, struct alog_record record, const char *comment)
+static int add_commented(struct log_export *log, struct log_entry record, const char *comment)
 {
 	record.comment = comment;
 	record.comment_length = strlen(comment);
@@ -119,17 +119,17 @@ static int64_t state_for(struct log_export *log, const char *prefix, const char 
 	state->id = start;
 	snprintf(comment, sizeof(comment), "%s %s%s", colors[log->state_count % ARRAY_SIZE(colors)],
 		 prefix, text_excerpt(name).text);
-	if (add_commented(log, (struct alog_record){ ALOG_STATE, .task = start, .data = start + 1 },
+	if (add_commented(log, (struct log_entry){ ALOG_STATE, .task = start, .data = start + 1 },
 			  comment))
 		return -ENOMEM;
 	return start;
 }
 
 /* The data of the start is the pid, and that of the end the duration in ns. */
-static int add_state(struct log_export *log, struct alog_record start, int64_t duration)
+static int add_state(struct log_export *log, struct log_entry start, int64_t duration)
 {
-	struct alog_record end = { start.type + 1, start.process, .data = duration,
-				   .time_ns = start.time_ns + duration };
+	struct log_entry end = { start.type + 1, start.cpu, .data = duration,
+				 .time_ns = start.time_ns + duration };
 
 	log->rounded |= duration % NS_PER_US != 0;
 	return alog_writer_add(&log->writer, &start) || alog_writer_add(&log->writer, &end) ?
@@ -157,10 +157,10 @@ static int add_span(void *context, const struct span *span, const struct span_ki
 	if (type < 0)
 		return (int)type;
 	lane->id = type;
-	return add_state(log,
-			 (struct alog_record){ (int32_t)type, span->cpu, .data = span->pid,
-					       .time_ns = start },
-			 duration);
+	return add_state(
+		log,
+		(struct log_entry){ (int32_t)type, span->cpu, .data = span->pid, .time_ns = start },
+		duration);
 }
 
 /* Runs can overlap in time, so each has states of its own for its tasks. */
@@ -170,8 +170,8 @@ static int add_slice(void *context, const struct slice *slice, const struct slic
 	const struct thread *thread = &log->timeline.schedule.threads[slice->utid];
 	int64_t type =
 		state_for(log, "task ", thread->name[0] ? thread->name : "?", log->run_number);
-	struct alog_record start = { (int32_t)type, slice->cpu, .data = thread->pid,
-				     .time_ns = slice->start };
+	struct log_entry start = { (int32_t)type, slice->cpu, .data = thread->pid,
+				   .time_ns = slice->start };
 
 	if (type < 0)
 		return (int)type;
@@ -189,7 +189,7 @@ static int name_job_events(struct log_export *log)
 		return (int)log->job_events;
 	for (int i = 0; i < (int)ARRAY_SIZE(names) && !err; i++)
 		err = add_commented(
-			log, (struct alog_record){ ALOG_EVENT_NAME, .data = log->job_events + i },
+			log, (struct log_entry){ ALOG_EVENT_NAME, .data = log->job_events + i },
 			names[i]);
 	return err;
 }
@@ -203,12 +203,12 @@ static int add_job(void *context, const struct job *job)
 	int err = log->job_events ? 0 : name_job_events(log);
 
 	for (int i = 0; i < count && !err; i++)
-		err = alog_writer_add(&log->writer,
-				      &(struct alog_record){
-					      .type = (int32_t)(log->job_events + i),
-					      .task = job->number,
-					      .data = log->timeline.schedule.threads[job->utid].pid,
-					      .time_ns = times[i] });
+		err = alog_writer_add(
+			&log->writer,
+			&(struct log_entry){ .type = (int32_t)(log->job_events + i),
+					     .task = job->number,
+					     .data = log->timeline.schedule.threads[job->utid].pid,
+					     .time_ns = times[i] });
 	return err;
 }
 
@@ -232,19 +232,18 @@ static int add_ipis(struct log_export *log)
 		needs_unknown |= ipi->sender == NO_SENDER;
 		snprintf(comment, sizeof(comment), "%" PRId64 " 0", ipi->tag);
 		if (add_commented(log,
-				  (struct alog_record){ ALOG_SEND, sender, .data = ipi->receiver,
-							.time_ns = MAX(ipi->sent, 0) },
+				  (struct log_entry){ ALOG_SEND, sender, .data = ipi->receiver,
+						      .time_ns = MAX(ipi->sent, 0) },
 				  comment) ||
 		    add_commented(log,
-				  (struct alog_record){ ALOG_RECEIVE, ipi->receiver, .data = sender,
-							.time_ns = MAX(ipi->received, 0) },
+				  (struct log_entry){ ALOG_RECEIVE, ipi->receiver, .data = sender,
+						      .time_ns = MAX(ipi->received, 0) },
 				  comment))
 			return -ENOMEM;
 	}
 	if (!needs_unknown)
 		return 0;
-	return add_commented(log,
-			     (struct alog_record){ .type = ALOG_PROCESS_NAME, .process = unknown },
+	return add_commented(log, (struct log_entry){ .type = ALOG_PROCESS_NAME, .cpu = unknown },
 			     "unknown CPU");
 }
 

@@ -35,7 +35,7 @@ void alog_writer_init(struct alog_writer *writer, bool keeps_order)
 						    .keeps_order = keeps_order } };
 }
 
-static int add_extra(struct alog_writer *writer, const struct alog_record *record, size_t *place)
+static int add_extra(struct alog_writer *writer, const struct log_entry *record, size_t *place)
 {
 	const struct extra extra = { record->task, MIN(record->comment_length, ALOG_MAX_LINE) };
 
@@ -50,10 +50,9 @@ static int add_extra(struct alog_writer *writer, const struct alog_record *recor
 	return 0;
 }
 
-int alog_writer_add(struct alog_writer *writer, const struct alog_record *record)
+int alog_writer_add(struct alog_writer *writer, const struct log_entry *record)
 {
-	struct alog_entry entry = { record->time_ns, record->data, record->type, record->process,
-				    0 };
+	struct alog_entry entry = { record->time_ns, record->data, record->type, record->cpu, 0 };
 
 	if ((record->task || record->comment_length) && add_extra(writer, record, &entry.extra))
 		return -ENOMEM;

@@ -34,7 +34,7 @@ struct alog_writer {
 void alog_writer_init(struct alog_writer *writer, bool keeps_order);
 
 /* Takes an event, a send, a receive or a definition. These report their failures. */
-int alog_writer_add(struct alog_writer *writer, const struct alog_record *record);
+int alog_writer_add(struct alog_writer *writer, const struct log_entry *record);
 /* Failed writes are left in the error flag of @out. */
 int alog_writer_print(struct alog_writer *writer, FILE *out);
 void alog_writer_free(struct alog_writer *writer);

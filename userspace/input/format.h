@@ -92,11 +92,11 @@ typedef int message_sink(void *context, const struct message *message);
 
 /* What a format without binary records has in their place. */
 struct log_entry {
-	int64_t time;
-	int64_t task, data;
-	uint64_t line;
 	int32_t type;
 	uint32_t cpu;
+	int64_t task, data;
+	int64_t time_ns;
+	uint64_t line;
 	const char *name; /* may be NULL; lasts as long as the input */
 	const char *comment; /* lasts only for the visit, and may hold NULs */
 	size_t comment_length;

@@ -356,7 +356,7 @@ static int dump_log_entry(void *context, const struct log_entry *entry)
 
 	put_name(dump);
 	skip(dump, !!(dump->kinds & DUMP_OVERHEADS));
-	table_int(table, entry->time);
+	table_int(table, entry->time_ns);
 	table_uint(table, entry->cpu);
 	table_text(table, entry->name);
 	skip(dump, count_columns(dump->kinds & ~DUMP_ENTRIES, "event"));

@@ -122,7 +122,8 @@ static int add_logged(void *context, const struct log_entry *entry)
 	size_t index =
 		table->sources.items[table->sources.count - 1].records.count / sizeof(record);
 
-	return add_place(table, entry->time, index) ?: copy_records(table, &record, sizeof(record));
+	return add_place(table, entry->time_ns, index) ?:
+							 copy_records(table, &record, sizeof(record));
 }
 
 static int add_input(struct record_rows *table, struct input *input)

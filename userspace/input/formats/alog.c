@@ -74,7 +74,7 @@ static int no_memory(const struct alog *log)
 }
 
 /* The first name stays. */
-static int set_name(const struct alog *log, char **name, const struct alog_record *record)
+static int set_name(const struct alog *log, char **name, const struct log_entry *record)
 {
 	if (*name || !record->comment_length || !record->comment[0])
 		return 0;
@@ -82,7 +82,7 @@ static int set_name(const struct alog *log, char **name, const struct alog_recor
 	return *name ? 0 : no_memory(log);
 }
 
-static int name_event(struct alog *log, const struct alog_record *record)
+static int name_event(struct alog *log, const struct log_entry *record)
 {
 	struct alog_label *label = make_label(log, record->data);
 
@@ -95,7 +95,7 @@ static bool is_event(int64_t number)
 }
 
 /* A single word with no colon can only be the name. */
-static int describe_state(struct alog_state *state, const struct alog_record *record)
+static int describe_state(struct alog_state *state, const struct log_entry *record)
 {
 	char *text = strndup(record->comment, record->comment_length), *name;
 	size_t color_length;
@@ -123,21 +123,7 @@ static int give_role(struct alog_label *label, const struct alog_state *state, c
 	return -ENOMEM;
 }
 
-static struct alog_state *append_state(struct alog *log)
-{
-	size_t count = log->state_count;
-
-	if (powerof2(count)) {
-		struct alog_state *grown = realloc(log->states, (2 * count + 1) * sizeof(*grown));
-
-		if (!grown)
-			return NULL;
-		log->states = grown;
-	}
-	return &log->states[log->state_count++];
-}
-
-static int define_state(struct alog *log, const struct alog_record *record)
+static int define_state(struct alog *log, const struct log_entry *record)
 {
 	struct alog_label *start, *end;
 	struct alog_state *state;
@@ -151,21 +137,21 @@ static int define_state(struct alog *log, const struct alog_record *record)
 	if (!start || !end)
 		return no_memory(log);
 	for (unsigned int i = 0; i < start->state_count; i++) {
-		state = &log->states[start->states[i]];
+		state = &log->states.items[start->states[i]];
 		if (state->start_event == record->task && state->end_event == record->data)
 			return 0;
 	}
-	if (log->state_count == ALOG_MAX_STATES ||
+	if (log->states.count == ALOG_MAX_STATES ||
 	    MAX(start->state_count, end->state_count) == ALOG_MAX_SHARING)
 		return alog_reject(log, record->line,
 				   "more than 65536 states, or more than 16 that share an event");
-	start->states[start->state_count++] = log->state_count;
+	start->states[start->state_count++] = log->states.count;
 	if (end != start)
-		end->states[end->state_count++] = log->state_count;
-	state = append_state(log);
-	if (!state)
-		return no_memory(log);
-	*state = (struct alog_state){ (int32_t)record->task, (int32_t)record->data, NULL, NULL };
+		end->states[end->state_count++] = log->states.count;
+	if (array_add(&log->states, (struct alog_state){ (int32_t)record->task,
+							 (int32_t)record->data, NULL, NULL }))
+		return -ENOMEM;
+	state = &log->states.items[log->states.count - 1];
 	if (describe_state(state, record) || give_role(start, state, "_START") ||
 	    give_role(end, state, "_END"))
 		return no_memory(log);
@@ -174,7 +160,7 @@ static int define_state(struct alog *log, const struct alog_record *record)
 
 static int count_record(void *context, struct alog_line *line)
 {
-	const struct alog_record *record = &line->record;
+	const struct log_entry *record = &line->record;
 	struct alog *log = context;
 
 	if (!alog_is_record(record->type))
@@ -183,14 +169,14 @@ static int count_record(void *context, struct alog_line *line)
 		return -EINVAL;
 	log->first_ns = log->record_count ? MIN(log->first_ns, record->time_ns) : record->time_ns;
 	log->last_ns = log->record_count ? MAX(log->last_ns, record->time_ns) : record->time_ns;
-	log->process_count = MAX(log->process_count, record->process + 1);
+	log->process_count = MAX(log->process_count, record->cpu + 1);
 	log->record_count++;
 	return 0;
 }
 
 static int read_line(void *context, struct alog_line *line)
 {
-	const struct alog_record *record = &line->record;
+	const struct log_entry *record = &line->record;
 	struct opening *opening = context;
 	struct alog *log = opening->log;
 
@@ -228,11 +214,11 @@ int alog_open(struct alog *log, int fd, const char *path)
 
 void alog_close(struct alog *log)
 {
-	for (size_t i = 0; i < log->state_count; i++) {
-		free(log->states[i].name);
-		free(log->states[i].color);
+	for (size_t i = 0; i < log->states.count; i++) {
+		free(log->states.items[i].name);
+		free(log->states.items[i].color);
 	}
-	free(log->states);
+	free(log->states.items);
 	free(log->creator);
 	tdestroy(log->labels, free_label);
 	*log = (struct alog){ .fd = -1 };

@@ -3,9 +3,8 @@
 #ifndef PREEN_INPUT_FORMATS_ALOG_H
 #define PREEN_INPUT_FORMATS_ALOG_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/array.h"
+#include "input/format.h"
 
 /* Types from 0 up are events. */
 enum alog_type {
@@ -27,7 +26,7 @@ enum alog_type {
 };
 
 #define ALOG_MAX_PROCESSES (1 << 20)
-#define ALOG_MAX_STATES (1 << 16)
+#define ALOG_MAX_STATES MAX_SAMPLE_KINDS
 #define ALOG_MAX_LINE ((size_t)64 << 10)
 
 /* Every name in a log is arbitrary bytes. */
@@ -42,8 +41,7 @@ struct alog {
 	int fd;
 	char *creator; /* may be NULL */
 	int64_t rollover_ns;
-	struct alog_state *states; /* in the order of their definitions */
-	size_t state_count;
+	ARRAY_OF(struct alog_state) states; /* in the order of their definitions */
 	/* From the records, whatever the header claims. */
 	uint64_t record_count;
 	uint32_t process_count; /* the highest process, plus 1 */
@@ -51,20 +49,7 @@ struct alog {
 	void *labels; /* by event */
 };
 
-/* An event, a send or a receive. */
-struct alog_record {
-	int32_t type;
-	uint32_t process;
-	int64_t task;
-	int64_t data; /* in a send or a receive, the other process */
-	int64_t time_ns;
-	uint64_t line;
-	const char *comment; /* lasts only for the visit; may hold NULs */
-	size_t comment_length;
-	int64_t tag, size; /* of a send or a receive */
-};
-
-/* Where one end of a state or a message stands. Line 0 means that the log lacks that end. */
+/* Where one end of a state stands. Line 0 means that the log lacks that end. */
 struct alog_point {
 	int64_t time_ns;
 	uint64_t line;
@@ -76,12 +61,6 @@ struct alog_span {
 	struct alog_point start, end;
 };
 
-struct alog_message {
-	uint32_t sender, receiver;
-	int64_t tag, size;
-	struct alog_point sent, received;
-};
-
 /*
  * Each is optional, and non-zero ends the scan with that value. Records come in the order of
  * the file, and a span or a message right after its second record. Those that never get one
@@ -89,9 +68,9 @@ struct alog_message {
  * same sender, receiver and tag arrive in the order in which they were sent.
  */
 struct alog_visitor {
-	int (*record)(void *context, const struct alog_record *record);
+	entry_sink *record; /* in a send or a receive, the data is the other process */
 	int (*span)(void *context, const struct alog_span *span);
-	int (*message)(void *context, const struct alog_message *message);
+	message_sink *message;
 };
 
 /* These report their failures. Opening checks every line; @fd and @path stay the caller's. */
@@ -101,8 +80,6 @@ void alog_close(struct alog *log);
 
 /* Its event's name, else STATE_START or STATE_END, or "send" or "receive"; may be NULL. */
 const char *alog_record_name(const struct alog *log, int32_t type);
-
-struct input;
 
 /* The log that @input is, for the export that copies logs; NULL if it is something else. */
 const struct alog *alog_of(const struct input *input);

@@ -10,12 +10,8 @@
 
 extern const struct input_format alog_format;
 
-/* A scan of the log, on behalf of one of these. */
 struct pass {
-	const struct alog *log;
 	sample_sink *sample;
-	message_sink *message;
-	entry_sink *entry;
 	void *context;
 };
 
@@ -53,8 +49,7 @@ static json_t *facts(const struct input *input, bool for_people)
 				 (json_int_t)log->record_count, "processes",
 				 (json_int_t)log->process_count);
 
-	for (const struct alog_state *state = log->states; state != log->states + log->state_count;
-	     state++)
+	array_for_each(state, &log->states)
 		json_array_append_new(
 			states, for_people ? json_text(state->name) :
 					     json_pack("{so si si}", "name", json_text(state->name),
@@ -72,12 +67,12 @@ static json_t *facts(const struct input *input, bool for_people)
 
 static size_t count_states(const struct input *input)
 {
-	return alog_of(input)->state_count;
+	return alog_of(input)->states.count;
 }
 
 static struct sample_kind kind_of_state(const struct input *input, unsigned int state)
 {
-	const char *name = alog_of(input)->states[state].name;
+	const char *name = alog_of(input)->states.items[state].name;
 	const struct event *event = event_by_name(&input->manifest.events, name);
 
 	return (struct sample_kind){ .name = name,
@@ -115,47 +110,14 @@ static int scan_samples(const struct sample_source *source, const struct sample_
 			 &(struct pass){ .sample = visitor->visit, .context = context });
 }
 
-static int take_message(void *context, const struct alog_message *logged)
-{
-	const struct pass *pass = context;
-	const struct message message = {
-		.sent = logged->sent.line ? logged->sent.time_ns : NO_TIME,
-		.received = logged->received.line ? logged->received.time_ns : NO_TIME,
-		.tag = logged->tag,
-		.size = logged->size,
-		.sender = (int32_t)logged->sender,
-		.receiver = (int32_t)logged->receiver,
-	};
-
-	return pass->message(pass->context, &message);
-}
-
 static int scan_messages(const struct input *input, message_sink *sink, void *context)
 {
-	return alog_scan(input->state, &(struct alog_visitor){ .message = take_message },
-			 &(struct pass){ .message = sink, .context = context });
-}
-
-static int take_record(void *context, const struct alog_record *record)
-{
-	const struct pass *pass = context;
-	const struct log_entry entry = { record->time_ns,
-					 record->task,
-					 record->data,
-					 record->line,
-					 record->type,
-					 record->process,
-					 alog_record_name(pass->log, record->type),
-					 record->comment,
-					 record->comment_length };
-
-	return pass->entry(pass->context, &entry);
+	return alog_scan(input->state, &(struct alog_visitor){ .message = sink }, context);
 }
 
 static int scan_entries(const struct input *input, entry_sink *sink, void *context)
 {
-	return alog_scan(input->state, &(struct alog_visitor){ .record = take_record },
-			 &(struct pass){ .log = input->state, .entry = sink, .context = context });
+	return alog_scan(input->state, &(struct alog_visitor){ .record = sink }, context);
 }
 
 const struct input_format alog_format = {

@@ -95,7 +95,7 @@ static bool is_process(int64_t number)
 /* Returns NULL, or what is wrong. */
 static const char *parse_line(struct cursor text, struct alog_line *line)
 {
-	struct alog_record *record = &line->record;
+	struct log_entry *record = &line->record;
 	int64_t type, process;
 
 	if (!take_integer(&text, &type) || !take_integer(&text, &process) ||
@@ -107,14 +107,14 @@ static const char *parse_line(struct cursor text, struct alog_line *line)
 	record->type = (int32_t)type;
 	if (!is_process(process) && (alog_is_record(record->type) || type == ALOG_PROCESS_NAME))
 		return LINE_FORM ", with a process from 0 to 1048575";
-	record->process = (uint32_t)process;
+	record->cpu = (uint32_t)process;
 	while (text.end > text.at && is_blank(text.end[-1]))
 		text.end--;
 	record->comment = text.at;
 	record->comment_length = text.end - text.at;
 	if ((type == ALOG_SEND || type == ALOG_RECEIVE) &&
-	    (!is_process(record->data) || !take_integer(&text, &record->tag) ||
-	     !take_integer(&text, &record->size)))
+	    (!is_process(record->data) || !take_integer(&text, &line->tag) ||
+	     !take_integer(&text, &line->size)))
 		return "expected a message as \"type process task other-process cycle timestamp tag size\"";
 	return NULL;
 }

@@ -9,8 +9,9 @@
 
 /* A line as it is written: the record's time is only that within the cycle. */
 struct alog_line {
-	struct alog_record record;
+	struct log_entry record;
 	int64_t cycle;
+	int64_t tag, size; /* of a send or a receive */
 };
 
 /* What the header says about one event. */

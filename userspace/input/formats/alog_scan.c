@@ -64,12 +64,11 @@ static struct channel *channel_for(struct scan *scan, const struct channel_key *
 	return NULL;
 }
 
-static struct half half_of(const struct alog_record *record, struct channel_key key)
+static struct half half_of(const struct log_entry *record, struct channel_key key)
 {
 	return (struct half){ .key = key,
 			      .point = { record->time_ns, record->line },
-			      .type = record->type,
-			      .size = record->size };
+			      .type = record->type };
 }
 
 static int add_waiting(struct scan *scan, struct channel *channel, const struct half *model)
@@ -107,26 +106,26 @@ static int visit_span(const struct scan *scan, struct channel_key key, struct al
 	return scan->visitor->span(scan->context, &span);
 }
 
-static int visit_message(const struct scan *scan, const struct half *half, struct alog_point other)
+/* @other is the time of the message's other end. */
+static int visit_message(const struct scan *scan, const struct half *half, int64_t other)
 {
 	bool is_send = half->type == ALOG_SEND;
-	struct alog_message message = {
-		.sender = half->key.process,
-		.receiver = half->key.receiver,
+	const struct message message = {
+		.sent = is_send ? half->point.time_ns : other,
+		.received = is_send ? other : half->point.time_ns,
 		.tag = half->key.number,
 		.size = half->size,
-		.sent = is_send ? half->point : other,
-		.received = is_send ? other : half->point,
+		.sender = (int32_t)half->key.process,
+		.receiver = (int32_t)half->key.receiver,
 	};
 
 	return scan->visitor->message(scan->context, &message);
 }
 
-static int match_state(struct scan *scan, const struct alog_record *record, size_t index)
+static int match_state(struct scan *scan, const struct log_entry *record, size_t index)
 {
-	struct half half =
-		half_of(record, (struct channel_key){ index, record->process, NO_RECEIVER });
-	const struct alog_state *state = &scan->log->states[index];
+	struct half half = half_of(record, (struct channel_key){ index, record->cpu, NO_RECEIVER });
+	const struct alog_state *state = &scan->log->states.items[index];
 	struct channel *channel = channel_for(scan, &half.key);
 	struct half *open = channel ? TAILQ_LAST(&channel->waiting, halves) : NULL;
 
@@ -139,25 +138,27 @@ static int match_state(struct scan *scan, const struct alog_record *record, size
 }
 
 /* Clocks differ and logs are not always merged, so a receive can come first. */
-static int match_message(struct scan *scan, const struct alog_record *record)
+static int match_message(struct scan *scan, const struct alog_line *line)
 {
+	const struct log_entry *record = &line->record;
 	bool is_send = record->type == ALOG_SEND;
-	struct channel_key key = { record->tag, is_send ? record->process : record->data,
-				   is_send ? record->data : record->process };
+	struct channel_key key = { line->tag, is_send ? record->cpu : record->data,
+				   is_send ? record->data : record->cpu };
 	struct channel *channel = channel_for(scan, &key);
 	struct half *oldest = channel ? TAILQ_FIRST(&channel->waiting) : NULL;
 	struct half half = half_of(record, key), other;
 
+	half.size = line->size;
 	if (!oldest || oldest->type == record->type)
 		return add_waiting(scan, channel, &half);
 	other = take_waiting(scan, channel, oldest);
-	return is_send ? visit_message(scan, &half, other.point) :
-			 visit_message(scan, &other, half.point);
+	return is_send ? visit_message(scan, &half, other.point.time_ns) :
+			 visit_message(scan, &other, half.point.time_ns);
 }
 
 static int visit_line(void *context, struct alog_line *line)
 {
-	const struct alog_record *record = &line->record;
+	const struct log_entry *record = &line->record;
 	const struct alog_label *label;
 	struct scan *scan = context;
 	int err;
@@ -165,10 +166,12 @@ static int visit_line(void *context, struct alog_line *line)
 	if (!alog_is_record(record->type))
 		return 0;
 	err = alog_add_cycles(scan->log, line);
-	if (!err && scan->visitor->record)
+	if (!err && scan->visitor->record) {
+		line->record.name = alog_record_name(scan->log, record->type);
 		err = scan->visitor->record(scan->context, record);
+	}
 	if (!err && record->type < 0 && scan->visitor->message)
-		return match_message(scan, record);
+		return match_message(scan, line);
 	label = scan->visitor->span ? alog_event_label(scan->log, record->type) : NULL;
 	for (unsigned int i = 0; !err && label && i < label->state_count; i++)
 		err = match_state(scan, record, label->states[i]);
@@ -180,7 +183,7 @@ static int visit_unmatched(const struct scan *scan, const struct half *half)
 	struct alog_point none = { 0 };
 
 	return half->key.receiver == NO_RECEIVER ? visit_span(scan, half->key, half->point, none) :
-						   visit_message(scan, half, none);
+						   visit_message(scan, half, NO_TIME);
 }
 
 int alog_scan(const struct alog *log, const struct alog_visitor *visitor, void *context)
