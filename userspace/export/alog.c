@@ -104,6 +104,7 @@ static int64_t state_for(struct log_export *log, const char *prefix, const char 
 {
 	static const char *const colors[] = { "blue:gray",    "red:gray3",   "green:light_gray",
 					      "cyan:vlines3", "magenta:2x2", "yellow:dimple3" };
+	/* Never busy, these lanes serve as a table from a name and a number to a state. */
 	struct lane *state =
 		lanes_take(&log->states, name, lane_number << 1 | !!*prefix, INT64_MAX, 0);
 	char comment[64 + sizeof(struct excerpt)];

@@ -15,7 +15,7 @@
 #define PROGRESS_EVENTS 65536
 #define NUMBERS_SIZE ((size_t)8 * (DECIMAL_MAX_DIGITS + 2))
 
-/* The comment follows it. */
+/* Few entries have a task or a comment, so those are kept apart. The comment follows this. */
 struct extra {
 	int64_t task;
 	size_t length;

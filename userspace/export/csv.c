@@ -8,7 +8,7 @@
 #include "base/progress.h"
 #include "input/reader.h"
 #include "input/result_file.h"
-#include "export/sample_files.h"
+#include "export/export.h"
 #include "render/table.h"
 
 #define HEADER "overhead,unit,value,ts,cpu,pid,file\n"
@@ -18,18 +18,12 @@
 /* A small input would spend its time on page faults in a table of that size. */
 #define INPUT_BYTES_PER_SPELLING 256
 
-struct spelling {
-	uint64_t duration;
-	unsigned int event;
-	struct table_memo memo;
-};
-
 struct listing {
 	struct table *table;
 	const struct sample_source *source;
 	struct name_text file;
 	struct sample_kind *kinds;
-	struct spelling *spellings;
+	struct table_memo *spellings;
 	size_t spelling_count; /* a power of two */
 	struct table_memo file_memo;
 };
@@ -49,20 +43,17 @@ static char *encode(char *at, const struct sample *sample)
 
 static void put_value(const struct listing *listing, const struct sample *sample)
 {
-	struct spelling *spelling =
-		&listing->spellings[(sample->duration + sample->event * 3571ULL) &
-				    (listing->spelling_count - 1)];
+	size_t slot = (sample->duration + sample->event * 3571ULL) & (listing->spelling_count - 1);
+	struct table_memo *memo =
+		table_memo_for(&listing->spellings[slot], sample->duration, sample->event);
 	const struct sample_kind *kind = &listing->kinds[sample->event];
 
-	if (spelling->duration != sample->duration || spelling->event != sample->event)
-		*spelling =
-			(struct spelling){ .duration = sample->duration, .event = sample->event };
-	if (table_recall(listing->table, &spelling->memo))
+	if (table_recall(listing->table, memo))
 		return;
 	table_text(listing->table, kind->name);
 	table_text(listing->table, unit_name(kind->hz));
 	table_real(listing->table, ticks_in_unit(duration_ticks(sample->duration), kind->hz));
-	table_remember(listing->table, &spelling->memo);
+	table_remember(listing->table, memo);
 }
 
 static int list_samples(void *context, const struct sample *samples, size_t count)
@@ -100,7 +91,7 @@ static int list_source(struct table *table, const struct sample_source *source)
 
 	while (listing.spelling_count > 1 + source->input->size / INPUT_BYTES_PER_SPELLING)
 		listing.spelling_count /= 2;
-	listing.spellings = calloc(listing.spelling_count, sizeof(struct spelling));
+	listing.spellings = calloc(listing.spelling_count, sizeof(struct table_memo));
 	for (size_t i = 0; listing.kinds && i < sample_kind_count(source); i++)
 		listing.kinds[i] = sample_kind(source, i);
 	err = listing.kinds && listing.spellings ? samples_scan(source, &visitor, &listing) :

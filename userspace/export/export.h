@@ -27,6 +27,21 @@ struct exporter {
 	int (*run)(const struct export_request *request);
 };
 
+#define ENCODED_SAMPLE_SIZE 128
+
+struct sample_encoding {
+	const char *extension; /* with its dot */
+	/* Writes at most ENCODED_SAMPLE_SIZE bytes, and returns their end. */
+	char *(*encode)(char *at, const struct sample *sample);
+};
+
+/*
+ * Serves exports with a file for each stream and overhead, called BASE_overhead=NAME.EXTENSION, in
+ * the directory request->path. Reports its failures.
+ */
+int sample_files_write(const struct export_request *request,
+		       const struct sample_encoding *encoding);
+
 #define EXPORTER(id, ...)                                       \
 	const struct exporter id##_exporter = { __VA_ARGS__ };  \
 	static const struct exporter *const id##_exporter_entry \

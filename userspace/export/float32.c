@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "export/sample_files.h"
+#include "export/export.h"
 
 static char *encode(char *at, const struct sample *sample)
 {

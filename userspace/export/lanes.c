@@ -8,60 +8,47 @@
 #include "base/common.h"
 #include "base/message.h"
 
-struct lane_group {
-	const char *name;
-	uint32_t cpu;
-	struct lane *first;
-};
-
-static int compare_groups(const void *left, const void *right)
+static int compare_lanes(const void *left, const void *right)
 {
-	const struct lane_group *a = left, *b = right;
+	const struct lane *a = left, *b = right;
 
 	return a->cpu != b->cpu ? (a->cpu > b->cpu) - (a->cpu < b->cpu) : strcmp(a->name, b->name);
 }
 
-static struct lane_group *find_group(struct lanes *lanes, const struct lane_group *key)
+/* The lane gets a copy of the name, since the caller's may move or change. */
+static struct lane *new_lane(const struct lane *key, unsigned int number)
 {
-	struct lane_group **found = tfind(key, &lanes->tree, compare_groups), *group;
+	size_t size = strlen(key->name) + 1;
+	struct lane *lane = malloc(sizeof(*lane) + size);
 
-	if (found)
-		return *found;
-	group = malloc(sizeof(*group));
-	if (!group)
-		return NULL;
-	*group = *key;
-	if (tsearch(group, &lanes->tree, compare_groups))
-		return group;
-	free(group);
-	return NULL;
+	if (lane)
+		*lane = (struct lane){ memcpy(lane + 1, key->name, size), key->cpu,
+				       .busy_until = INT64_MIN, .number = number };
+	return lane;
 }
 
-static struct lane *find_lane(struct lane_group *group, int64_t start)
+static struct lane *first_lane(struct lanes *lanes, const struct lane *key)
 {
-	struct lane **link = &group->first;
-	unsigned int number = 0;
+	struct lane **found = tfind(key, &lanes->tree, compare_lanes);
+	struct lane *lane = found ? *found : new_lane(key, 0);
 
-	for (; *link && (*link)->busy_until > start; link = &(*link)->next)
-		number++;
-	if (!*link)
-		*link = calloc(1, sizeof(**link));
-	if (*link)
-		(*link)->number = number;
-	return *link;
+	if (found || (lane && tsearch(lane, &lanes->tree, compare_lanes)))
+		return lane;
+	free(lane);
+	return NULL;
 }
 
 struct lane *lanes_take(struct lanes *lanes, const char *name, uint32_t cpu, int64_t start,
 			int64_t end)
 {
-	const struct lane_group key = { .name = name, .cpu = cpu };
 	uint32_t hash = ((uint32_t)(uintptr_t)name + cpu) * 0x9e3779b1U;
-	struct lane_group **recent = &lanes->recent[(hash >> 16) % ARRAY_SIZE(lanes->recent)];
-	struct lane *lane;
+	struct lane **recent = &lanes->recent[(hash >> 16) % ARRAY_SIZE(lanes->recent)], *lane;
 
-	if (!*recent || compare_groups(*recent, &key))
-		*recent = find_group(lanes, &key);
-	lane = *recent ? find_lane(*recent, start) : NULL;
+	if (!*recent || (*recent)->cpu != cpu || strcmp((*recent)->name, name) != 0)
+		*recent = first_lane(lanes, &(struct lane){ .name = name, .cpu = cpu });
+	for (lane = *recent; lane && lane->busy_until > start; lane = lane->next)
+		if (!lane->next)
+			lane->next = new_lane(lane, lane->number + 1);
 	if (lane)
 		lane->busy_until = end;
 	else
@@ -69,20 +56,15 @@ struct lane *lanes_take(struct lanes *lanes, const char *name, uint32_t cpu, int
 	return lane;
 }
 
-static void free_group(void *node)
+static void free_chain(void *first)
 {
-	struct lane_group *group = node;
-
-	while (group->first) {
-		struct lane *lane = group->first;
-
-		group->first = lane->next;
+	for (struct lane *lane = first, *next; lane; lane = next) {
+		next = lane->next;
 		free(lane);
 	}
-	free(group);
 }
 
 void lanes_free(struct lanes *lanes)
 {
-	tdestroy(lanes->tree, free_group);
+	tdestroy(lanes->tree, free_chain);
 }

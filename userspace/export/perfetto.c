@@ -85,7 +85,7 @@ static struct perfetto_task task_of(const struct trace_export *trace, const stru
 		       (struct perfetto_task){ &threads[0], 0 };
 }
 
-/* A slice closes only if the next switch on its CPU comes from it, so the idle task fills gaps. */
+/* Perfetto wants a CPU's switches in an unbroken chain, so the idle task fills the gaps. */
 static int add_slice(void *context, const struct slice *slice, const struct slice *next)
 {
 	struct trace_export *trace = context;
@@ -299,28 +299,23 @@ static int add_run(struct trace_export *trace, const struct run *run, bool is_al
 static int write_trace(FILE *out, const struct export_request *request)
 {
 	const struct runs *runs = &request->runs;
-	struct trace_export *trace;
+	struct trace_export trace = { .writer.stream = out };
 	int err;
 
 	for (size_t i = 0; i < runs->input_count; i++)
 		if (runs->inputs[i].format->is_timeless)
 			return fail(EINVAL, "%s: a sample file has no times to put on a timeline",
 				    runs->inputs[i].path);
-	trace = calloc(1, sizeof(*trace));
-	if (!trace)
-		return fail(ENOMEM, "out of memory");
-	trace->writer.stream = out;
-	trace->loss_track = perfetto_add_track(&trace->writer, SIGNATURE, false);
-	err = timeline_open(&trace->timeline, runs, &request->samples);
+	trace.loss_track = perfetto_add_track(&trace.writer, SIGNATURE, false);
+	err = timeline_open(&trace.timeline, runs, &request->samples);
 	array_for_each(run, runs)
-		err = err ?: add_run(trace, run, runs->count == 1);
+		err = err ?: add_run(&trace, run, runs->count == 1);
 	if (!err) {
-		perfetto_flush(&trace->writer);
-		spans_note_left_out(&trace->timeline.spans);
-		sample_sources_warn(&trace->timeline.spans.sources);
+		perfetto_flush(&trace.writer);
+		spans_note_left_out(&trace.timeline.spans);
+		sample_sources_warn(&trace.timeline.spans.sources);
 	}
-	timeline_close(&trace->timeline);
-	free(trace);
+	timeline_close(&trace.timeline);
 	return err;
 }
 

@@ -47,7 +47,7 @@ static uint8_t *begin_packet(struct perfetto_writer *writer)
 
 static void end_packet(struct perfetto_writer *writer, uint8_t *at, uint8_t *packet)
 {
-	/* Track events outside a sequence vanish without a word. */
+	/* Perfetto silently drops a track event that belongs to no sequence. */
 	at = proto_integer(at, PACKET_SEQUENCE, 1);
 	writer->used = proto_end(at, packet) - writer->buffer;
 	if (writer->used >= PERFETTO_FLUSH_BYTES)

@@ -3,18 +3,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/array.h"
 #include "base/common.h"
 #include "base/message.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "input/reader.h"
 #include "input/result_file.h"
-#include "export/sample_files.h"
+#include "export/export.h"
 
 #define BUFFER_SIZE (64 * KIB)
-
-typedef ARRAY_OF(char *) path_list;
 
 struct export_job {
 	const struct export_request *request;
@@ -79,54 +76,36 @@ static char *file_path(const struct export_job *job, const struct sample_source 
 			  overhead, extension);
 	if (length < 0)
 		return NULL;
-	/* The underscore parts keys, and a log can call a state anything. */
+	/* A log can call a state anything, but in a file's name an underscore separates keys. */
 	for (name = path + length - strlen(extension) - strlen(overhead); *overhead++; name++)
 		if (*name == '_' || *name == '/' || (unsigned char)*name <= ' ' || *name == 0x7f)
 			*name = '-';
 	return path;
 }
 
-static int compare_paths(const void *left, const void *right)
+/* Adds the paths of a source's files to the keys of @paths, and refuses one that is there already.
+ */
+static int claim_paths(json_t *paths, const struct export_job *job,
+		       const struct sample_source *source)
 {
-	return strcmp(*(char *const *)left, *(char *const *)right);
-}
+	int err = 0;
 
-static int add_paths(path_list *paths, const struct export_job *job,
-		     const struct sample_source *source)
-{
-	for (size_t i = 0; i < sample_kind_count(source); i++) {
+	for (size_t i = 0; i < sample_kind_count(source) && !err; i++) {
 		struct sample_kind kind = sample_kind(source, i);
 		char *path;
 
 		if (!kind.wanted)
 			continue;
 		path = file_path(job, source, kind.name);
-		if (!path || array_add(paths, path)) {
-			free(path);
-			return fail_errno(ENOMEM, "%s", job->request->path);
-		}
-	}
-	return 0;
-}
-
-static int check_paths_differ(const struct export_job *job)
-{
-	path_list paths = { 0 };
-	int err = 0;
-
-	for (size_t i = 0; i < job->sources.count && !err; i++)
-		err = add_paths(&paths, job, &job->sources.items[i]);
-	if (paths.count)
-		qsort(paths.items, paths.count, sizeof(char *), compare_paths);
-	for (size_t i = 1; i < paths.count && !err; i++)
-		if (!strcmp(paths.items[i - 1], paths.items[i]))
+		if (path && json_object_get(paths, path))
 			err = fail(
 				EEXIST,
 				"two inputs would both give %s; export them to different directories",
-				paths.items[i]);
-	array_for_each(path, &paths)
-		free(*path);
-	free(paths.items);
+				path);
+		else if (!path || json_object_set_new_nocheck(paths, path, json_true()))
+			err = fail_errno(ENOMEM, "%s", job->request->path);
+		free(path);
+	}
 	return err;
 }
 
@@ -136,18 +115,16 @@ static int open_file(struct source_job *task, unsigned int event)
 	struct sample_kind kind = sample_kind(task->source, event);
 	struct sample_file *file = malloc(sizeof(*file));
 	char *path = file_path(task->job, task->source, kind.name);
-	int err = 0;
+	int err;
 
 	if (!file || !path) {
-		free(file);
-		free(path);
-		return fail_errno(ENOMEM, "%s", request->path);
+		err = fail_errno(ENOMEM, "%s", request->path);
+	} else {
+		file->cursor = file->buffer;
+		file->result.stream = NULL;
+		/* The name is proof enough that a file is an earlier export. */
+		err = kind.wanted ? result_open(&file->result, path, "", &request->runs) : 0;
 	}
-	file->cursor = file->buffer;
-	file->result.stream = NULL;
-	/* The name is proof enough that a file is an earlier export. */
-	if (kind.wanted)
-		err = result_open(&file->result, path, "", &request->runs);
 	if (err)
 		free(file);
 	else
@@ -215,8 +192,13 @@ static int export_source(void *context, size_t index)
 
 static int export_sources(struct export_job *job)
 {
-	int err = check_paths_differ(job), dir_fd = err ? err : output_dir_open(job->request->path);
+	json_t *paths = json_object();
+	int err = 0, dir_fd;
 
+	array_for_each(source, &job->sources)
+		err = err ?: claim_paths(paths, job, source);
+	json_decref(paths);
+	dir_fd = err ?: output_dir_open(job->request->path);
 	if (dir_fd < 0)
 		return dir_fd;
 	close(dir_fd);
@@ -239,9 +221,8 @@ int sample_files_write(const struct export_request *request, const struct sample
 		return fail(EINVAL,
 			    "%s: each overhead gets a file of its own, so -o names a directory",
 			    request->path);
-	err = sample_sources_open(&job.sources, &request->runs, &request->samples);
-	if (!err)
-		err = export_sources(&job);
+	err = sample_sources_open(&job.sources, &request->runs, &request->samples) ?:
+		      export_sources(&job);
 	sample_sources_close(&job.sources);
 	return err;
 }

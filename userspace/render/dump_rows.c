@@ -56,11 +56,7 @@ static const struct {
 
 #define OVERHEAD_COLUMNS 4 /* after the pid */
 
-/* For a column whose numbers recur. */
-struct number_memos {
-	uint32_t numbers[256];
-	struct table_memo cells[256];
-};
+#define NUMBER_MEMOS 256
 
 struct dump {
 	struct table *table;
@@ -73,7 +69,7 @@ struct dump {
 	uint32_t previous_seq;
 	struct {
 		struct table_memo name;
-		struct number_memos cpus, pids;
+		struct table_memo cpus[NUMBER_MEMOS], pids[NUMBER_MEMOS];
 		struct table_memo events[FT_EVENT_IDS];
 		struct table_memo flags[256];
 		struct table_memo types[256];
@@ -132,17 +128,13 @@ static inline void put_name(struct dump *dump)
 	}
 }
 
-static inline void put_recurring(struct table *table, struct number_memos *memos, uint32_t number)
+static inline void put_recurring(struct table *table, struct table_memo *memos, uint32_t number)
 {
-	size_t slot = number % ARRAY_SIZE(memos->cells);
+	struct table_memo *memo = table_memo_for(&memos[number % NUMBER_MEMOS], number, 0);
 
-	if (memos->numbers[slot] != number) {
-		memos->numbers[slot] = number;
-		table_forget(&memos->cells[slot]);
-	}
-	if (!table_recall(table, &memos->cells[slot])) {
+	if (!table_recall(table, memo)) {
 		table_uint(table, number);
-		table_remember(table, &memos->cells[slot]);
+		table_remember(table, memo);
 	}
 }
 
@@ -170,12 +162,12 @@ static void put_overhead(struct dump *dump, const struct ft_record *record, int3
 	put_name(dump);
 	table_uint(table, record->seq);
 	table_uint(table, ft_time(record));
-	put_recurring(table, &dump->memos.cpus, record->cpu);
+	put_recurring(table, dump->memos.cpus, record->cpu);
 	if (!table_recall(table, event)) {
 		table_text(table, event_record_name(dump->events, record->event, name));
 		table_remember(table, event);
 	}
-	put_recurring(table, &dump->memos.pids, ft_pid(record));
+	put_recurring(table, dump->memos.pids, ft_pid(record));
 	if (gap) {
 		put_flags(dump, record, gap);
 	} else if (!table_recall(table, flags)) {

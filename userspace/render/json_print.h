@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Prints a command's JSON result on standard output, laid out as a manifest is. */
 #ifndef PREEN_RENDER_JSON_PRINT_H
 #define PREEN_RENDER_JSON_PRINT_H
 

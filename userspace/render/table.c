@@ -16,7 +16,7 @@
 #define MAX_WIDTH 96 /* a longer cell sticks out */
 /* Copying a fixed size is one instruction, and the next cell overwrites the excess. */
 #define STRIDE 32
-/* Beyond the buffer, for a short lead, padding, a number and a row's end. */
+/* A cell may run this far past the buffer: a short lead, padding, a number and a row's end. */
 #define SLACK (4 * STRIDE + 2 * MAX_WIDTH)
 
 enum alignment {
@@ -25,7 +25,7 @@ enum alignment {
 	ALIGN_RIGHT
 };
 
-/* What precedes a cell. At least STRIDE bytes of it are readable. */
+/* A lead is the markup that precedes a cell. At least STRIDE bytes of it are readable. */
 struct lead {
 	char *text;
 	size_t length;
@@ -426,9 +426,12 @@ static void free_table(struct table *table)
 	free(table);
 }
 
-static int set_up(struct table *table, const struct table_column *columns, size_t count)
+static int set_up(struct table *table, FILE *out, enum table_format format,
+		  const struct table_column *columns, size_t count)
 {
-	table->style = *table_style(table->format);
+	table->out = out;
+	table->format = format == TABLE_SCHEDCAT ? TABLE_CSV : format;
+	table->style = table_styles[table->format];
 	table->row_end = table->style.first_row.end;
 	table->layout = 1;
 	table->cursor = table->buffer;
@@ -450,11 +453,7 @@ struct table *table_begin(FILE *out, enum table_format format, const struct tabl
 {
 	struct table *table = calloc(1, sizeof(*table) + count * sizeof(table->columns[0]));
 
-	if (table) {
-		table->out = out;
-		table->format = format == TABLE_SCHEDCAT ? TABLE_CSV : format;
-	}
-	if (!table || set_up(table, columns, count)) {
+	if (!table || set_up(table, out, format, columns, count)) {
 		if (table)
 			free_table(table);
 		fail_errno(ENOMEM, "writing the table");

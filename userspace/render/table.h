@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The one writer of tables. It streams, in bounded memory. */
+/*
+ * The one writer of tables. It streams, in bounded memory, and any bytes in a cell stay text in
+ * every format.
+ */
 #ifndef PREEN_RENDER_TABLE_H
 #define PREEN_RENDER_TABLE_H
 
@@ -55,15 +58,22 @@ struct table_memo {
 	char bytes[84];
 	uint32_t length;
 	uint32_t next_column;
-	uint32_t layout;
+	uint32_t layout; /* of the table when it was remembered; 0 if it is empty */
+	uint64_t value, kind; /* what the cells stand for, as given to table_memo_for() */
 };
 
 bool table_recall(struct table *table, const struct table_memo *memo);
 void table_remember(struct table *table, struct table_memo *memo);
 
-static inline void table_forget(struct table_memo *memo)
+/* Lets values share a memo, as in a hash table: returns @memo, emptied if it held another. */
+static inline struct table_memo *table_memo_for(struct table_memo *memo, uint64_t value,
+						uint64_t kind)
 {
-	memo->layout = 0;
+	if (memo->value != value || memo->kind != kind)
+		memo->layout = 0;
+	memo->value = value;
+	memo->kind = kind;
+	return memo;
 }
 
 /* Non-zero once a write has failed, so that a long loop can stop. */

@@ -7,42 +7,37 @@
 #include "base/text.h"
 #include "render/table_style.h"
 
-const struct table_style *table_style(enum table_format format)
-{
-	/* clang-format off */
-	static const struct table_style styles[] = {
-		[TABLE_ALIGNED] = {
-			.padded = true,
-			.first_row = { "", "  ", "\n" }, .other_rows = { "", "  ", "\n" },
-			.closing = "", .null = "-", .no = "no", .yes = "yes",
-		},
-		[TABLE_CSV] = {
-			.first_row = { "", ",", "\n" }, .other_rows = { "", ",", "\n" },
-			.closing = "", .null = "", .no = "0", .yes = "1",
-		},
-		[TABLE_JSON] = {
-			.keyed = true, .no_rows = "[]\n",
-			.first_row = { "[\n{", ", ", "}" }, .other_rows = { ",\n{", ", ", "}" },
-			.closing = "\n]\n", .null = "null", .no = "false", .yes = "true",
-		},
-		[TABLE_LATEX] = {
-			.padded = true, .tabular = "\\begin{tabular}{",
-			.first_row = { "}\n\\hline\n", " & ", " \\\\\n\\hline\n" },
-			.other_rows = { "", " & ", " \\\\\n" },
-			.closing = "\\hline\n\\end{tabular}\n",
-			.null = "--", .no = "no", .yes = "yes",
-		},
-		[TABLE_HTML] = {
-			.padded = true,
-			.first_row = { "<table>\n<tr><th>", "<th>", "\n" },
-			.other_rows = { "<tr><td>", "<td>", "\n" },
-			.closing = "</table>\n", .null = "&ndash;", .no = "no", .yes = "yes",
-		},
-	};
-	/* clang-format on */
-
-	return &styles[format];
-}
+/* clang-format off */
+const struct table_style table_styles[] = {
+	[TABLE_ALIGNED] = {
+		.padded = true,
+		.first_row = { "", "  ", "\n" }, .other_rows = { "", "  ", "\n" },
+		.closing = "", .null = "-", .no = "no", .yes = "yes",
+	},
+	[TABLE_CSV] = {
+		.first_row = { "", ",", "\n" }, .other_rows = { "", ",", "\n" },
+		.closing = "", .null = "", .no = "0", .yes = "1",
+	},
+	[TABLE_JSON] = {
+		.keyed = true, .no_rows = "[]\n",
+		.first_row = { "[\n{", ", ", "}" }, .other_rows = { ",\n{", ", ", "}" },
+		.closing = "\n]\n", .null = "null", .no = "false", .yes = "true",
+	},
+	[TABLE_LATEX] = {
+		.padded = true, .tabular = "\\begin{tabular}{",
+		.first_row = { "}\n\\hline\n", " & ", " \\\\\n\\hline\n" },
+		.other_rows = { "", " & ", " \\\\\n" },
+		.closing = "\\hline\n\\end{tabular}\n",
+		.null = "--", .no = "no", .yes = "yes",
+	},
+	[TABLE_HTML] = {
+		.padded = true,
+		.first_row = { "<table>\n<tr><th>", "<th>", "\n" },
+		.other_rows = { "<tr><td>", "<td>", "\n" },
+		.closing = "</table>\n", .null = "&ndash;", .no = "no", .yes = "yes",
+	},
+};
+/* clang-format on */
 
 /* A spreadsheet would run these. A lone sign and a negative number are harmless. */
 static bool looks_like_formula(const char *text, size_t length)
@@ -123,44 +118,31 @@ static void put_html(FILE *out, const char *text)
 	}
 }
 
-static char *spell(void (*put)(FILE *, const char *), const char *text)
-{
-	char *spelled = NULL;
-	size_t size;
-	FILE *out = open_memstream(&spelled, &size);
-
-	if (!out)
-		return NULL;
-	put(out, text);
-	fclose(out);
-	return spelled;
-}
-
-static char *spell_json(const char *text, size_t length)
-{
-	json_t *string = json_stringn(text, length);
-	char *spelled = json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
-
-	json_decref(string);
-	return spelled;
-}
-
 char *table_quote(enum table_format format, const char *bytes, size_t length)
 {
-	char *text = malloc(TEXT_ESCAPED_SIZE(length)), *quoted;
+	char *text = malloc(TEXT_ESCAPED_SIZE(length)), *quoted = NULL;
+	size_t size;
+	FILE *out;
 
 	if (!text)
 		return NULL;
 	if (format == TABLE_JSON) {
-		quoted = spell_json(text, text_valid(text, bytes, length));
-	} else {
-		text_printable(text, bytes, length);
-		if (format == TABLE_ALIGNED)
-			return text;
-		quoted = spell(format == TABLE_LATEX ? put_latex :
-			       format == TABLE_HTML  ? put_html :
-						       put_csv,
-			       text);
+		json_t *string = json_stringn(text, text_valid(text, bytes, length));
+
+		quoted = json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+		json_decref(string);
+		free(text);
+		return quoted;
+	}
+	text_printable(text, bytes, length);
+	if (format == TABLE_ALIGNED)
+		return text;
+	out = open_memstream(&quoted, &size);
+	if (out) {
+		(format == TABLE_LATEX ? put_latex :
+		 format == TABLE_HTML  ? put_html :
+					 put_csv)(out, text);
+		fclose(out);
 	}
 	free(text);
 	return quoted;

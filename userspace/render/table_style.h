@@ -19,7 +19,7 @@ struct table_style {
 	const char *null, *no, *yes;
 };
 
-const struct table_style *table_style(enum table_format format);
+extern const struct table_style table_styles[]; /* by format */
 
 /* Whether @bytes need no more than JSON's quotation marks. Most names are like that. */
 bool table_is_plain(enum table_format format, const char *bytes, size_t length);

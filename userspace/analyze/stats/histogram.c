@@ -10,16 +10,11 @@
 /* The maximum, in medians, from which the bins are logarithmic. */
 #define LONG_TAIL 8
 
-/* Round edges, counted from 1 if logarithmic and from 0 if not. */
+/* The edges of bins are round numbers. Step 0 is at 1 on a logarithmic scale, and else at 0. */
 struct scale {
 	bool logarithmic;
 	double per_decade;
 	int width, exponent; /* a linear bin is width * 10^exponent wide */
-};
-
-struct filling {
-	struct histogram *histograms, *current;
-	size_t bin;
 };
 
 bool value_range_of(struct value_range *range, struct summary_row *const *rows, size_t count)
@@ -105,83 +100,56 @@ static struct scale scale_for(const struct value_range *range, unsigned int bins
 	return linear_scale(width);
 }
 
-static int make_edges(struct histogram *histogram, const struct value_range *range,
-		      unsigned int bins)
+/* Gives @count peers the same bins, so that their histograms can be compared. */
+static int make_bins(struct summary_row *const *rows, size_t count, unsigned int most_bins)
 {
-	struct scale scale = scale_for(range, bins);
-	bool bin_for_zero = scale.logarithmic && range->min == 0;
-	double first = step_below(&scale, bin_for_zero ? range->least_positive : range->min) -
-		       bin_for_zero;
-
-	histogram->logarithmic = scale.logarithmic;
-	histogram->bins = (size_t)(step_below(&scale, range->max) + 1 - first);
-	histogram->edges = calloc(histogram->bins + 1, sizeof(double));
-	histogram->owns_edges = true;
-	if (!histogram->edges)
-		return -ENOMEM;
-	for (size_t i = bin_for_zero; i <= histogram->bins; i++)
-		histogram->edges[i] = edge_at(&scale, first + (double)i);
-	return 0;
-}
-
-static int make_bins(struct histogram *histograms, struct summary_row *const *rows, size_t count,
-		     unsigned int bins)
-{
-	struct histogram *first = &histograms[rows[0]->id];
 	struct value_range range;
+	struct scale scale;
+	bool bin_for_zero;
+	double first;
+	size_t bins;
 
 	if (!value_range_of(&range, rows, count))
 		return 0;
-	if (make_edges(first, &range, bins))
-		return -ENOMEM;
-	for (size_t i = 0; i < count; i++) {
-		struct histogram *histogram = &histograms[rows[i]->id];
+	scale = scale_for(&range, most_bins);
+	/* No logarithmic step reaches down to 0, so an extra first bin does. */
+	bin_for_zero = scale.logarithmic && range.min == 0;
+	first = step_below(&scale, bin_for_zero ? range.least_positive : range.min) - bin_for_zero;
+	bins = (size_t)(step_below(&scale, range.max) + 1 - first);
 
-		*histogram = *first;
-		histogram->owns_edges = histogram == first;
-		histogram->counts = calloc(first->bins, sizeof(uint64_t));
-		if (!histogram->counts)
-			return -ENOMEM;
+	for (size_t i = 0; i < count; i++) {
+		struct histogram *histogram = &rows[i]->histogram;
+
+		*histogram = (struct histogram){ .bins = bins,
+						 .logarithmic = scale.logarithmic,
+						 .edges = calloc(bins + 1, sizeof(double)),
+						 .counts = calloc(bins, sizeof(uint64_t)) };
+		if (!histogram->edges || !histogram->counts)
+			return fail_errno(ENOMEM, "histograms");
+		for (size_t edge = bin_for_zero; edge <= bins; edge++)
+			histogram->edges[edge] = i ? rows[0]->histogram.edges[edge] :
+						     edge_at(&scale, first + (double)edge);
 	}
 	return 0;
 }
 
+/* A row's values come in ascending order, so each belongs in the top bin or above it. */
 static void fill(void *context, struct summary_row *row, double value, uint64_t count)
 {
-	struct filling *filling = context;
-	struct histogram *histogram = &filling->histograms[row->id];
+	struct histogram *histogram = &row->histogram;
 
-	if (histogram != filling->current)
-		filling->bin = 0;
-	filling->current = histogram;
-	while (value >= histogram->edges[filling->bin + 1])
-		filling->bin++;
-	histogram->counts[filling->bin] += count;
+	while (value >= histogram->edges[histogram->top + 1])
+		histogram->top++;
+	histogram->counts[histogram->top] += count;
+	histogram->most = MAX(histogram->most, histogram->counts[histogram->top]);
 }
 
-struct histogram *histograms_build(struct summary *summary, unsigned int bins)
+int histograms_build(struct summary *summary, unsigned int bins)
 {
-	struct filling filling = { .histograms = calloc(summary->id_count + 1,
-							sizeof(struct histogram)) };
-	int err = filling.histograms ? 0 : -ENOMEM;
-
-	for (size_t i = 0, peers; i < summary->row_count && !err; i += peers) {
+	for (size_t i = 0, peers; i < summary->row_count; i += peers) {
 		peers = summary_peers(summary, i);
-		err = make_bins(filling.histograms, summary->rows + i, peers, bins);
+		if (make_bins(summary->rows + i, peers, bins))
+			return -ENOMEM;
 	}
-	err = err ? fail_errno(-err, "histograms") : summary_walk(summary, fill, &filling);
-	if (!err)
-		return filling.histograms;
-	histograms_free(filling.histograms, summary);
-	return NULL;
-}
-
-void histograms_free(struct histogram *histograms, const struct summary *summary)
-{
-	for (size_t id = 0; histograms && id < summary->id_count; id++) {
-		if (histograms[id].owns_edges)
-			free(histograms[id].edges);
-		free(histograms[id].counts);
-	}
-	free(histograms);
+	return summary_walk(summary, fill, NULL);
 }

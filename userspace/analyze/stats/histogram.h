@@ -5,20 +5,10 @@
 
 #include "analyze/stats/summary.h"
 
-/* Bin i holds the values from edges[i] up to, but not including, edges[i + 1]. */
-struct histogram {
-	size_t bins; /* 0 without samples */
-	bool logarithmic;
-	double *edges;
-	uint64_t *counts;
-	bool owns_edges;
-};
+/* Gives each row its histogram, of about @bins bins at most. Call it once. Reports its failures. */
+int histograms_build(struct summary *summary, unsigned int bins);
 
-/* One for each row, by its id, of about @bins bins at most. NULL, reported, on failure. */
-struct histogram *histograms_build(struct summary *summary, unsigned int bins);
-void histograms_free(struct histogram *histograms, const struct summary *summary);
-
-/* The next number from @least up that is 1, 2 or 5 times a power of ten. */
+/* Returns the next number from @least up that is 1, 2 or 5 times a power of ten. */
 double round_width(double least);
 
 struct value_range {
@@ -26,7 +16,7 @@ struct value_range {
 	bool long_tailed; /* on a linear axis, most samples would crowd at one end */
 };
 
-/* Of @count rows together; false if they have no samples. */
+/* Finds the range of @count rows together. Returns false if they have no samples. */
 bool value_range_of(struct value_range *range, struct summary_row *const *rows, size_t count);
 
 #endif

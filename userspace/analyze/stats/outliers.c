@@ -16,16 +16,11 @@ struct search {
 	size_t count;
 };
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-	return (a > b) - (a < b);
-}
-
 static int compare_places(const struct outlier *a, const struct outlier *b)
 {
 	if (a->source != b->source)
 		return a->source < b->source ? -1 : 1;
-	return compare_numbers(a->sample.last, b->sample.last);
+	return (a->sample.last > b->sample.last) - (a->sample.last < b->sample.last);
 }
 
 static int compare_worst_first(const void *left, const void *right)
@@ -47,6 +42,7 @@ void outlier_list_trim(struct outlier_list *list, size_t limit)
 	list->floor = list->outliers[list->count - 1].value;
 }
 
+/* The list grows to twice the limit, so that it is sorted only once for each @limit additions. */
 int outlier_list_add(struct outlier_list *list, size_t limit, const struct outlier *outlier)
 {
 	if (!list->outliers)
@@ -66,14 +62,10 @@ void outlier_list_free(struct outlier_list *list)
 	free(list->outliers);
 }
 
-static const struct event *event_of(const struct outlier *outlier)
-{
-	return &outlier->source->input->manifest.events.events[outlier->sample.event];
-}
-
 static bool concerns(const struct outlier *outlier, const struct ft_record *record)
 {
-	enum event_kind kind = event_of(outlier)->kind;
+	const struct event_table *events = &outlier->source->input->manifest.events;
+	enum event_kind kind = events->events[outlier->sample.event].kind;
 
 	return record->cpu == outlier->sample.cpu ||
 	       ((kind == EVENT_PID_PAIR || kind == EVENT_LOCK_PAIR) &&
@@ -97,7 +89,7 @@ static void take_nearby(struct outlier *outlier, const struct ft_record *record,
 		around->after++;
 }
 
-/* The START, or the record that a single value takes its time from. */
+/* Finds the START, or the record that a single value takes its time from. */
 static const struct nearby_record *origin_of(const struct outlier *outlier)
 {
 	const struct event_table *events = &outlier->source->input->manifest.events;
@@ -214,15 +206,14 @@ static int compare_by_place(const void *left, const void *right)
 int outliers_explain(struct outlier **outliers, size_t count)
 {
 	qsort(outliers, count, sizeof(struct outlier *), compare_by_place);
-	for (size_t first = 0, end; first < count; first = end) {
+	/* The outliers of one source now stand together, and one scan serves them all. */
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		const struct sample_source *source = outliers[first]->source;
 		int err;
 
-		for (end = first; end < count && outliers[end]->source == outliers[first]->source;
-		     end++)
-			continue;
-		err = outliers[first]->source->stream ?
-			      search_stream(outliers + first, end - first) :
-			      0;
+		while (end < count && outliers[end]->source == source)
+			end++;
+		err = source->stream ? search_stream(outliers + first, end - first) : 0;
 		if (err)
 			return err;
 	}

@@ -10,7 +10,7 @@ static bool names_differ(const struct input *a, const struct input *b)
 	return strcmp(first.text, second.text) != 0;
 }
 
-/* The index of the first input with the same keys, by @firsts, which learns of this one. */
+/* Returns the index of the first input with the same keys. @firsts remembers each such input. */
 static size_t first_in_group(json_t *firsts, const struct summary_options *options,
 			     const struct runs *runs, size_t index)
 {

@@ -24,11 +24,6 @@ const char *statistic_name(enum statistic statistic)
 	return definitions[statistic].name;
 }
 
-void description_start(struct description *description, uint64_t total)
-{
-	*description = (struct description){ .total = total };
-}
-
 struct percentile_place percentile_place(uint64_t count, double percent)
 {
 	double rank = (double)(count - 1) * (percent / 100);

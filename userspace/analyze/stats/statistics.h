@@ -17,7 +17,7 @@ enum statistic {
 	STATISTICS,
 };
 
-/* A set of them has a bit for each. */
+/* A set of statistics has a bit for each. */
 #define ALL_STATISTICS ((1U << STATISTICS) - 1)
 
 const char *statistic_name(enum statistic statistic);
@@ -32,17 +32,17 @@ struct percentile_place {
 struct percentile_place percentile_place(uint64_t count, double percent);
 double interpolate(double below, double above, double fraction);
 
+/* It starts zeroed but for the total, which is the number of values to come. */
 struct description {
 	uint64_t total, seen;
 	uint64_t next_rank; /* the lowest that a percentile still needs */
-	double sum, excess; /* Kahan's, since long double differs between machines */
+	double sum, excess; /* a Kahan sum, since long double differs between machines */
 	double mean, squares;
-	double around[STATISTICS][2];
+	double around[STATISTICS][2]; /* the values just below and above each percentile */
 };
 
-void description_start(struct description *description, uint64_t total);
 void description_add(struct description *description, double value, uint64_t count);
-/* What takes more samples is NAN. */
+/* A statistic that needs more samples than there are becomes NAN. */
 void description_finish(const struct description *description, double statistics[STATISTICS]);
 
 #endif

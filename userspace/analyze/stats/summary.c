@@ -10,7 +10,7 @@
 #include "base/progress.h"
 #include "input/reader.h"
 
-/* Each takes up to 12 MiB. */
+/* Each worker takes up to 12 MiB, so their number is what bounds the memory. */
 #define MAX_WORKERS 4
 #define TALLY_ENTRIES (256 * KIB)
 
@@ -18,11 +18,6 @@ struct scan_queue {
 	struct summary *summary;
 	size_t next;
 	bool failed;
-};
-
-struct describing {
-	struct summary_row *row;
-	struct description description;
 };
 
 static int scan_sources(void *context, size_t worker)
@@ -45,41 +40,27 @@ static int scan_sources(void *context, size_t worker)
 
 static void describe_value(void *context, struct summary_row *row, double value, uint64_t count)
 {
-	struct describing *state = context;
+	struct description *description = context;
 
-	if (row != state->row)
-		description_start(&state->description, row->samples);
-	state->row = row;
-	description_add(&state->description, value, count);
+	description->total = row->samples;
+	description_add(description, value, count);
 	if (row->least_positive == 0)
 		row->least_positive = value;
-	if (state->description.seen == row->samples)
-		description_finish(&state->description, row->statistics);
-}
-
-static int describe_rows(struct summary *summary)
-{
-	struct describing state = { 0 };
-
-	for (size_t i = 0; i < summary->row_count; i++)
-		description_finish(&state.description, summary->rows[i]->statistics);
-	return summary_walk(summary, describe_value, &state);
+	if (description->seen == row->samples) {
+		description_finish(description, row->statistics);
+		*description = (struct description){ 0 };
+	}
 }
 
 static int explain_outliers(struct summary *summary)
 {
-	struct outlier **outliers = calloc(MAX_OUTLIERS, sizeof(struct outlier *));
+	struct outlier *outliers[MAX_OUTLIERS];
 	size_t count = 0;
-	int err;
 
-	if (!outliers)
-		return fail_errno(ENOMEM, "outliers");
 	for (size_t i = 0; i < summary->row_count; i++)
 		for (size_t rank = 0; rank < summary->rows[i]->worst.count; rank++)
 			outliers[count++] = &summary->rows[i]->worst.outliers[rank];
-	err = outliers_explain(outliers, count);
-	free(outliers);
-	return err;
+	return outliers_explain(outliers, count);
 }
 
 static int collect(struct summary *summary, const struct runs *runs)
@@ -100,6 +81,7 @@ static int collect(struct summary *summary, const struct runs *runs)
 int summary_build(struct summary *summary, const struct runs *runs,
 		  const struct summary_options *options)
 {
+	struct description description = { 0 };
 	int err;
 
 	*summary = (struct summary){ .options = *options,
@@ -108,16 +90,16 @@ int summary_build(struct summary *summary, const struct runs *runs,
 				     .by_id = calloc(MAX_ROWS, sizeof(struct summary_row *)) };
 	if (!summary->rows || !summary->by_id)
 		return fail_errno(ENOMEM, "counting samples");
-	err = tally_init(&summary->tally, &summary->file, TALLY_ENTRIES);
-	if (!err)
-		err = collect(summary, runs);
+	err = tally_init(&summary->tally, &summary->file, TALLY_ENTRIES) ?: collect(summary, runs);
 	if (err)
 		return err;
 	summary_list_rows(summary);
 	if (options->equalize)
 		summary_equalize(summary);
-	err = describe_rows(summary);
-	return err || !options->worst ? err : explain_outliers(summary);
+	/* The walk never comes to a row without samples, which keeps these NANs. */
+	for (size_t i = 0; i < summary->row_count; i++)
+		description_finish(&description, summary->rows[i]->statistics);
+	return summary_walk(summary, describe_value, &description) ?: explain_outliers(summary);
 }
 
 void summary_free(struct summary *summary)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The samples of all runs, as one row for each overhead, unit and group. */
+/*
+ * Summarises the samples of all runs in one row for each overhead, unit and group. Statistics are
+ * exact, memory is bounded, and the result does not depend on how threads shared the work.
+ */
 #ifndef PREEN_ANALYZE_STATS_SUMMARY_H
 #define PREEN_ANALYZE_STATS_SUMMARY_H
 
@@ -21,17 +24,36 @@ struct summary_options {
 	size_t worst; /* outliers to keep for each row */
 };
 
+/* Bin i holds the values from edges[i] up to, but not including, edges[i + 1]. */
+struct histogram {
+	size_t bins; /* 0 without samples */
+	bool logarithmic;
+	double *edges;
+	uint64_t *counts;
+	uint64_t most; /* the count of the fullest bin */
+	size_t top; /* the highest bin that has a sample */
+};
+
+/* A point of a CCDF gives the share of the samples that are at least this large. */
+struct ccdf_point {
+	double value, share;
+};
+
+typedef ARRAY_OF(struct ccdf_point) ccdf_curve;
+
 struct summary_row {
 	const char *overhead;
-	unsigned int order;
+	unsigned int order; /* where its overhead comes in a table */
 	bool in_cycles;
 	char *group[MAX_KEYS]; /* NULL where the input has no such key */
-	uint32_t id; /* in the tally; it can differ from run to run */
+	uint32_t id; /* its number in the tally, which depends on the timing of threads */
 	uint64_t verdicts[VERDICTS];
 	uint64_t samples; /* those kept, or drawn from them by --equalize */
 	double statistics[STATISTICS]; /* NAN where there are too few samples */
 	double least_positive; /* where a logarithmic axis can start; 0 if there is none */
-	struct outlier_list worst; /* explained */
+	struct outlier_list worst; /* the largest samples, with the records around them */
+	struct histogram histogram; /* empty until histograms_build() */
+	ccdf_curve curve; /* empty until distributions_build() */
 };
 
 struct summary {
@@ -70,18 +92,24 @@ int summary_walk(struct summary *summary, value_visitor *visit, void *context);
 
 int compare_groups(const struct summary_row *a, const struct summary_row *b);
 
-/* Peers have the same overhead and unit. */
-bool rows_are_peers(const struct summary_row *a, const struct summary_row *b);
-/* How many rows from @first on are its peers, itself included. */
-size_t summary_peers(const struct summary *summary, size_t first);
+/* Peers have the same overhead and unit. Counts the first of @count rows and the peers after it. */
+size_t count_peers(struct summary_row *const *rows, size_t count);
+
+static inline size_t summary_peers(const struct summary *summary, size_t first)
+{
+	return count_peers(summary->rows + first, summary->row_count - first);
+}
 
 static inline const char *row_unit(const struct summary_row *row)
 {
 	return unit_name(!row->in_cycles);
 }
 
-/* "n=4 cpu=0"; empty without --by. */
-void row_group_label(const struct summary *summary, const struct summary_row *row, char *label,
-		     size_t size);
+struct row_title {
+	char text[1024];
+};
+
+/* Returns a label such as "n=4 cpu=0", which is empty without --by. */
+struct row_title row_group_label(const struct summary *summary, const struct summary_row *row);
 
 #endif

@@ -14,11 +14,6 @@ bool summary_has_key(const struct summary_options *options, const char *key)
 	return false;
 }
 
-static int compare_overheads(const struct summary_row *a, const struct summary_row *b)
-{
-	return strcmp(a->overhead, b->overhead);
-}
-
 int compare_groups(const struct summary_row *a, const struct summary_row *b)
 {
 	int order = 0;
@@ -28,18 +23,13 @@ int compare_groups(const struct summary_row *a, const struct summary_row *b)
 	return order;
 }
 
-bool rows_are_peers(const struct summary_row *a, const struct summary_row *b)
-{
-	return !compare_overheads(a, b) && a->in_cycles == b->in_cycles;
-}
-
 static int compare_rows(const void *left, const void *right)
 {
 	const struct summary_row *a = left, *b = right;
 
-	if (rows_are_peers(a, b))
-		return compare_groups(a, b);
-	return compare_overheads(a, b) ? compare_overheads(a, b) : a->in_cycles - b->in_cycles;
+	return strcmp(a->overhead, b->overhead)	   ?:
+		       a->in_cycles - b->in_cycles ?:
+						     compare_groups(a, b);
 }
 
 static int compare_by_name(const void *left, const void *right)
@@ -63,6 +53,9 @@ void summary_row_free(void *item)
 	for (size_t i = 0; i < MAX_KEYS; i++)
 		free(row->group[i]);
 	outlier_list_free(&row->worst);
+	free(row->histogram.edges);
+	free(row->histogram.counts);
+	free(row->curve.items);
 	free(row);
 }
 
@@ -160,21 +153,13 @@ int summary_check_key(const struct sample_sources *all, const char *key)
 	return 0;
 }
 
-/* A scan that started again can leave a row behind that has nothing. */
-static bool is_empty(const struct summary_row *row)
-{
-	static const uint64_t none[VERDICTS];
-
-	return !memcmp(row->verdicts, none, sizeof(none));
-}
-
 /* Where the rows with the overhead of row @first end. */
 static size_t overhead_end(const struct summary *summary, size_t first)
 {
 	size_t end = first + 1;
 
 	while (end < summary->row_count &&
-	       !compare_overheads(summary->rows[first], summary->rows[end]))
+	       !strcmp(summary->rows[first]->overhead, summary->rows[end]->overhead))
 		end++;
 	return end;
 }
@@ -195,18 +180,21 @@ static void sort_rows(struct summary *summary)
 
 void summary_list_rows(struct summary *summary)
 {
+	static const uint64_t none[VERDICTS];
+
 	for (size_t id = 0; id < summary->id_count; id++) {
 		struct summary_row *row = summary->by_id[id];
 
 		row->samples = row->verdicts[VERDICT_KEPT];
 		outlier_list_trim(&row->worst, summary->options.worst);
-		if (!is_empty(row))
+		/* A scan that started again can leave a row behind that has nothing. */
+		if (memcmp(row->verdicts, none, sizeof(none)) != 0)
 			summary->rows[summary->row_count++] = row;
 	}
 	sort_rows(summary);
 }
 
-/* A group with no sample at all sets no count, or nothing would be left to compare. */
+/* A group with no sample at all is ignored, or the others would be cut to nothing too. */
 void summary_equalize(struct summary *summary)
 {
 	struct summary_row **rows = summary->rows;
@@ -223,26 +211,27 @@ void summary_equalize(struct summary *summary)
 	}
 }
 
-size_t summary_peers(const struct summary *summary, size_t first)
+size_t count_peers(struct summary_row *const *rows, size_t count)
 {
-	struct summary_row *const *rows = summary->rows + first;
-	size_t count = 1;
+	size_t peers = 1;
 
-	while (first + count < summary->row_count && rows_are_peers(rows[0], rows[count]))
-		count++;
-	return count;
+	while (peers < count && !strcmp(rows[0]->overhead, rows[peers]->overhead) &&
+	       rows[0]->in_cycles == rows[peers]->in_cycles)
+		peers++;
+	return peers;
 }
 
-void row_group_label(const struct summary *summary, const struct summary_row *row, char *label,
-		     size_t size)
+struct row_title row_group_label(const struct summary *summary, const struct summary_row *row)
 {
-	*label = '\0';
+	struct row_title label = { "" };
+
 	for (size_t i = 0; i < summary->options.key_count; i++) {
 		const char *key = summary->options.keys[i];
 		bool bare = !strcmp(key, INPUT_KEY);
-		size_t used = strlen(label);
+		size_t used = strlen(label.text);
 
-		snprintf(label + used, size - used, "%s%s%s%s", i ? " " : "", bare ? "" : key,
-			 bare ? "" : "=", row->group[i] ? row->group[i] : "?");
+		snprintf(label.text + used, sizeof(label.text) - used, "%s%s%s%s", i ? " " : "",
+			 bare ? "" : key, bare ? "" : "=", row->group[i] ? row->group[i] : "?");
 	}
+	return label;
 }

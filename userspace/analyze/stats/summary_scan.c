@@ -20,7 +20,7 @@
 /* The samples of one kind, and with --by cpu of one CPU. */
 struct series {
 	uint64_t verdicts[VERDICTS];
-	uint16_t pages[SERIES_PAGES]; /* in the pool; 0, whose counters are full, if it has none */
+	uint16_t pages[SERIES_PAGES]; /* numbers in the pool; 0 where it has no page yet */
 	struct summary_row *row; /* NULL if the kind is not wanted */
 	struct outlier_list worst;
 	uint64_t quick_end; /* shorter durations have a counter, and are not among the worst */
@@ -79,12 +79,12 @@ static inline struct series *series_of(struct scan *scan, const struct sample *s
 	return add_series(scan, sample);
 }
 
-static int add_to_tally(struct scan *scan, const struct series *series, uint64_t duration,
+static int add_to_tally(struct tally *tally, const struct series *series, uint64_t duration,
 			uint32_t count)
 {
 	double value = ticks_in_unit(duration_ticks(duration), series->hz);
 
-	return tally_add(&scan->tally, (struct tally_entry){ value, series->row->id, count });
+	return tally_add(tally, (struct tally_entry){ value, series->row->id, count });
 }
 
 /* For a duration that has no counter yet, or whose counter is full. */
@@ -93,10 +93,10 @@ static int count_slowly(struct scan *scan, struct series *series, uint64_t durat
 	uint16_t *page, *counter;
 
 	if (duration >= COUNTED_VALUES)
-		return add_to_tally(scan, series, duration, 1);
+		return add_to_tally(&scan->tally, series, duration, 1);
 	page = &series->pages[duration / PAGE_VALUES];
 	if (!*page && scan->used_pages + 1 == POOL_PAGES)
-		return add_to_tally(scan, series, duration, 1);
+		return add_to_tally(&scan->tally, series, duration, 1);
 	if (!*page) {
 		*page = ++scan->used_pages;
 		memset(scan->pool[*page], 0, sizeof(*scan->pool));
@@ -107,9 +107,10 @@ static int count_slowly(struct scan *scan, struct series *series, uint64_t durat
 		return 0;
 	}
 	*counter = 1;
-	return add_to_tally(scan, series, duration, UINT16_MAX);
+	return add_to_tally(&scan->tally, series, duration, UINT16_MAX);
 }
 
+/* Offers a sample to the worst ones. If it is too small, shorter ones need not be offered. */
 static int rank(const struct scan *scan, struct series *series, const struct sample *sample)
 {
 	double value = ticks_in_unit(duration_ticks(sample->duration), series->hz);
@@ -185,20 +186,6 @@ static void forget(void *context)
 	tally_clear(&scan->tally);
 }
 
-static int publish_page(struct scan *scan, const struct series *series, unsigned int page)
-{
-	const uint16_t *counters = scan->pool[series->pages[page]];
-	int err = 0;
-
-	for (unsigned int i = 0; i < PAGE_VALUES && !err; i++)
-		if (counters[i])
-			err = tally_add(&scan->summary->tally,
-					(struct tally_entry){
-						ticks_in_unit(page * PAGE_VALUES + i, series->hz),
-						series->row->id, counters[i] });
-	return err;
-}
-
 static int publish_series(struct scan *scan, const struct series *series)
 {
 	struct summary_row *row = series->row;
@@ -206,15 +193,23 @@ static int publish_series(struct scan *scan, const struct series *series)
 
 	for (int verdict = 0; verdict < VERDICTS; verdict++)
 		row->verdicts[verdict] += series->verdicts[verdict];
-	for (unsigned int page = 0; page < SERIES_PAGES && !err; page++)
-		if (series->pages[page])
-			err = publish_page(scan, series, page);
+	for (uint64_t page = 0; page < SERIES_PAGES; page++) {
+		const uint16_t *counters = scan->pool[series->pages[page]];
+
+		if (!series->pages[page])
+			continue;
+		for (unsigned int i = 0; i < PAGE_VALUES && !err; i++)
+			if (counters[i])
+				err = add_to_tally(&scan->summary->tally, series,
+						   page * PAGE_VALUES + i, counters[i]);
+	}
 	for (size_t i = 0; i < series->worst.count && !err; i++)
 		err = outlier_list_add(&row->worst, scan->summary->options.worst,
 				       &series->worst.outliers[i]);
 	return err;
 }
 
+/* Adds what the scan counted to the summary, which all threads share. */
 static int publish(struct scan *scan)
 {
 	int err;
@@ -241,11 +236,10 @@ int summary_scan(struct summary *summary, const struct sample_source *source)
 	int err = tally_init(&scan.tally, &summary->file, TALLY_ENTRIES);
 
 	if (scan.buckets && scan.pool) {
+		/* Page 0 stands for every missing page. It is full, so count_quickly() stops at it.
+		 */
 		memset(scan.pool[0], 0xff, sizeof(*scan.pool));
-		if (!err)
-			err = samples_scan(source, &visitor, &scan);
-		if (!err)
-			err = publish(&scan);
+		err = err ?: samples_scan(source, &visitor, &scan) ?: publish(&scan);
 		forget(&scan);
 	} else {
 		err = fail_errno(ENOMEM, "counting samples");

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analyze/stats/summary.h"
 
-/* Selection sampling over a row's sorted values. */
+/*
+ * --equalize draws by selection sampling: each of a row's sorted values is taken with the chance
+ * to_draw / to_come. Every walk starts from the same seed, and so draws the same samples.
+ */
 struct walk {
 	struct summary *summary;
 	value_visitor *visit;
@@ -29,7 +32,8 @@ static uint64_t stir(uint64_t state, const char *text)
 	return state;
 }
 
-/* From the row's names, so that neither threads nor the order of the inputs change a draw. */
+/* The seed comes from the row's names, so that neither threads nor the order of the inputs change a
+ * draw. */
 static uint64_t seed_for(const struct summary *summary, const struct summary_row *row)
 {
 	uint64_t state = summary->options.seed;

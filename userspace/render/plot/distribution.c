@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
 
 #include "render/stats/summary_table.h"
 #include "render/plot/distribution.h"
@@ -10,8 +9,6 @@
 #define VISIBLE_DROP 0.95
 
 struct tracing {
-	ccdf_curve *curves;
-	const struct summary_row *row;
 	uint64_t seen;
 	struct ccdf_point latest;
 	int err;
@@ -23,15 +20,15 @@ static void add_point(struct tracing *tracing, ccdf_curve *curve, struct ccdf_po
 		tracing->err = array_add(curve, point);
 }
 
+/* A visible drop keeps the point before it too, so that the step is drawn where it really is. */
 static void trace_value(void *context, struct summary_row *row, double value, uint64_t count)
 {
 	struct tracing *tracing = context;
-	ccdf_curve *curve = &tracing->curves[row->id];
+	ccdf_curve *curve = &row->curve;
 	struct ccdf_point point = { .value = value };
 
-	if (row != tracing->row)
+	if (!curve->count)
 		tracing->seen = 0;
-	tracing->row = row;
 	point.share = (double)(row->samples - tracing->seen) / (double)row->samples;
 	if (!tracing->seen || value > tracing->latest.value) {
 		if (!curve->count || value == row->statistics[STATISTIC_MAX] ||
@@ -45,37 +42,25 @@ static void trace_value(void *context, struct summary_row *row, double value, ui
 	tracing->seen += count;
 }
 
-int distributions_build(struct distributions *all, struct summary *summary)
+int distributions_build(struct summary *summary)
 {
-	struct tracing tracing = { .curves = calloc(summary->id_count + 1, sizeof(ccdf_curve)) };
-	int err;
+	struct tracing tracing = { 0 };
 
-	*all = (struct distributions){ .summary = summary, .curves = tracing.curves };
-	if (!all->curves)
-		return fail_errno(ENOMEM, "plots");
-	all->histograms = histograms_build(summary, BINS);
-	err = all->histograms ? summary_walk(summary, trace_value, &tracing) : -ENOMEM;
-	return err ? err : tracing.err;
+	return histograms_build(summary, BINS)			    ?:
+		       summary_walk(summary, trace_value, &tracing) ?:
+								      tracing.err;
 }
 
-void distributions_free(struct distributions *all)
-{
-	for (size_t id = 0; all->curves && id < all->summary->id_count; id++)
-		free(all->curves[id].items);
-	free(all->curves);
-	histograms_free(all->histograms, all->summary);
-}
-
-bool plotted_rows_choose(struct plotted_rows *chosen, const struct distributions *all, size_t first,
+bool plotted_rows_choose(struct plotted_rows *chosen, const struct summary *summary, size_t first,
 			 size_t count)
 {
-	*chosen = (struct plotted_rows){ .all = all };
+	*chosen = (struct plotted_rows){ .summary = summary };
 	for (size_t i = first; i < first + count; i++) {
-		if (!all->summary->rows[i]->samples)
+		if (!summary->rows[i]->samples)
 			continue;
 		if (chosen->count == MAX_PLOTTED_ROWS)
 			return false;
-		chosen->rows[chosen->count++] = all->summary->rows[i];
+		chosen->rows[chosen->count++] = summary->rows[i];
 	}
 	return true;
 }
@@ -84,16 +69,15 @@ int plot_distributions(struct figure *figure, const struct runs *runs,
 		       const struct summary_options *options,
 		       void (*plot)(struct figure *, const struct plotted_rows *))
 {
-	struct distributions all = { 0 };
 	struct plotted_rows chosen;
 	struct summary summary;
 	int err = summary_build(&summary, runs, options);
 
 	if (!err) {
 		explain_summary(&summary);
-		err = distributions_build(&all, &summary);
+		err = distributions_build(&summary);
 	}
-	if (!err && !plotted_rows_choose(&chosen, &all, 0, summary.row_count))
+	if (!err && !plotted_rows_choose(&chosen, &summary, 0, summary.row_count))
 		err = fail(
 			E2BIG,
 			"one figure holds at most %d rows; group by fewer keys, or choose --events",
@@ -102,7 +86,6 @@ int plot_distributions(struct figure *figure, const struct runs *runs,
 		err = fail(ENODATA, "there are no samples to plot");
 	if (!err)
 		plot(figure, &chosen);
-	distributions_free(&all);
 	summary_free(&summary);
 	return err;
 }

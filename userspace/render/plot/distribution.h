@@ -5,38 +5,22 @@
 
 #include "analyze/stats/histogram.h"
 #include "render/plot/figure.h"
-#include "base/array.h"
 
 /* Rows with samples in one figure. */
 #define MAX_PLOTTED_ROWS 128
 
-/* The share of the samples that are at least this large. */
-struct ccdf_point {
-	double value, share;
-};
+/* Gives each row its histogram and its curve. */
+int distributions_build(struct summary *summary);
 
-typedef ARRAY_OF(struct ccdf_point) ccdf_curve;
-
-struct distributions {
-	struct summary *summary;
-	/* By the id of a row: */
-	struct histogram *histograms;
-	ccdf_curve *curves;
-};
-
-/* Free them either way. */
-int distributions_build(struct distributions *all, struct summary *summary);
-void distributions_free(struct distributions *all);
-
-/* The rows with samples among some of a summary's. */
+/* These are the rows of one figure. Each has samples. */
 struct plotted_rows {
-	const struct distributions *all;
+	const struct summary *summary;
 	struct summary_row *rows[MAX_PLOTTED_ROWS];
 	size_t count;
 };
 
-/* Of the @count rows from @first on; false, unreported, if there are too many. */
-bool plotted_rows_choose(struct plotted_rows *chosen, const struct distributions *all, size_t first,
+/* Chooses among the @count rows from @first on. Returns false, unreported, if too many qualify. */
+bool plotted_rows_choose(struct plotted_rows *chosen, const struct summary *summary, size_t first,
 			 size_t count);
 
 /* There is at least one row. A panel for each, with the groups of an overhead side by side. */

@@ -11,37 +11,16 @@
 #define KEY_INDENT 0.35 /* a key is centred on the axes, not on the panel */
 #define DASH_TYPES 5 /* which keep curves apart in grey print */
 
-struct label {
-	char text[1024];
-};
-
 /* Rows that share their axes. */
 struct panel {
 	struct summary_row *const *rows;
 	size_t count;
 };
 
-static const struct summary *summary_of(const struct plotted_rows *chosen)
-{
-	return chosen->all->summary;
-}
-
-static struct label group_label(const struct plotted_rows *chosen, const struct summary_row *row)
-{
-	struct label label;
-
-	row_group_label(summary_of(chosen), row, label.text, sizeof(label.text));
-	return label;
-}
-
 static struct panel peers_from(const struct plotted_rows *chosen, size_t first)
 {
-	struct panel panel = { chosen->rows + first, 1 };
-
-	while (first + panel.count < chosen->count &&
-	       rows_are_peers(panel.rows[0], panel.rows[panel.count]))
-		panel.count++;
-	return panel;
+	return (struct panel){ chosen->rows + first,
+			       count_peers(chosen->rows + first, chosen->count - first) };
 }
 
 static size_t columns_for(size_t panels)
@@ -57,7 +36,7 @@ static double panel_width(size_t columns)
 static void set_x_axis(struct figure *figure, const char *overhead, bool in_cycles,
 		       bool logarithmic, double low, double high)
 {
-	struct label label;
+	struct row_title label;
 
 	snprintf(label.text, sizeof(label.text), "%s (%s)", overhead, in_cycles ? "cycles" : "µs");
 	fputs("set xlabel ", figure->script);
@@ -74,7 +53,7 @@ static void set_x_axis(struct figure *figure, const char *overhead, bool in_cycl
 		fprintf(figure->script, "set xtics add (2e%d, 5e%d)\n", power, power);
 }
 
-/* Powers of ten, with raised digits that need no markup. */
+/* The tics are powers of ten, written with raised digits because markup is turned off. */
 static void set_y_axis(struct figure *figure, const char *name, double low, double high)
 {
 	static const char *const digits[] = { "⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹" };
@@ -96,17 +75,16 @@ static void set_y_axis(struct figure *figure, const char *name, double low, doub
 static void draw_histogram(struct figure *figure, const struct plotted_rows *chosen,
 			   const struct summary_row *row, size_t color, uint64_t most)
 {
-	const struct histogram *histogram = &chosen->all->histograms[row->id];
+	const struct histogram *histogram = &row->histogram;
 	const double *edges = histogram->edges;
-	/* A logarithmic axis has no room for the bin of zeros, so that one starts at half its end.
-	 */
+	/* A logarithmic axis cannot reach 0, so the bin of zeros starts at half its end. */
 	double low = histogram->logarithmic && edges[0] == 0 ? edges[1] / 2 : edges[0];
 
 	set_x_axis(figure, row->overhead, row->in_cycles, histogram->logarithmic, low,
 		   edges[histogram->bins]);
 	set_y_axis(figure, "samples", 0.5, 2 * (double)most);
 	fputs("set title ", figure->script);
-	figure_text(figure, group_label(chosen, row).text);
+	figure_text(figure, row_group_label(chosen->summary, row).text);
 	fprintf(figure->script,
 		"\nplot '-' using 1:3:1:2:(0.5):3 with boxxyerror notitle fillstyle solid border linewidth 0.3 linecolor '#%06x'\n",
 		figure_color(color));
@@ -115,19 +93,6 @@ static void draw_histogram(struct figure *figure, const struct plotted_rows *cho
 			fprintf(figure->script, "%.9g %.9g %" PRIu64 "\n", fmax(edges[bin], low),
 				edges[bin + 1], histogram->counts[bin]);
 	fputs("e\n", figure->script);
-}
-
-static uint64_t fullest_bin(const struct plotted_rows *chosen, struct panel peers)
-{
-	uint64_t most = 0;
-
-	for (size_t i = 0; i < peers.count; i++) {
-		const struct histogram *histogram = &chosen->all->histograms[peers.rows[i]->id];
-
-		for (size_t bin = 0; bin < histogram->bins; bin++)
-			most = MAX(most, histogram->counts[bin]);
-	}
-	return most;
 }
 
 /* A group looks the same in every panel, even where another is missing. */
@@ -159,11 +124,14 @@ void plot_histograms(struct figure *figure, const struct plotted_rows *chosen)
 	}
 	figure_layout(figure, howmany(cells, columns), columns, panel_width(columns), PANEL_HEIGHT);
 	for (size_t i = 0; i < chosen->count; i += peers.count) {
+		uint64_t most = 0;
+
 		peers = peers_from(chosen, i);
 		for (size_t j = 0; j < peers.count; j++)
+			most = MAX(most, peers.rows[j]->histogram.most);
+		for (size_t j = 0; j < peers.count; j++)
 			draw_histogram(figure, chosen, peers.rows[j],
-				       group_number(chosen, peers.rows[j]),
-				       fullest_bin(chosen, peers));
+				       group_number(chosen, peers.rows[j]), most);
 		for (size_t j = peers.count; widest > 1 && j % columns; j++)
 			fputs("set multiplot next\n", figure->script);
 	}
@@ -171,12 +139,13 @@ void plot_histograms(struct figure *figure, const struct plotted_rows *chosen)
 
 static bool has_groups(const struct plotted_rows *chosen)
 {
-	return summary_of(chosen)->options.key_count;
+	return chosen->summary->options.key_count;
 }
 
-static struct label curve_label(const struct plotted_rows *chosen, const struct summary_row *row)
+static struct row_title curve_label(const struct plotted_rows *chosen,
+				    const struct summary_row *row)
 {
-	struct label label = group_label(chosen, row);
+	struct row_title label = row_group_label(chosen->summary, row);
 
 	if (!has_groups(chosen))
 		snprintf(label.text, sizeof(label.text), "%s", row->overhead);
@@ -216,10 +185,10 @@ static void draw_ccdf(struct figure *figure, const struct plotted_rows *chosen, 
 	}
 	fputc('\n', figure->script);
 	for (size_t i = 0; i < panel.count; i++)
-		put_curve(figure, &chosen->all->curves[panel.rows[i]->id], low, bottom);
+		put_curve(figure, &panel.rows[i]->curve, low, bottom);
 }
 
-/* @by_unit lends the panels its room. */
+/* Returns the number of panels. Without groups, they point into @by_unit, which this fills. */
 static size_t ccdf_panels(const struct plotted_rows *chosen, struct panel *panels,
 			  struct summary_row **by_unit)
 {

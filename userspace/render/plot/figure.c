@@ -116,7 +116,7 @@ void figure_tic_text(struct figure *figure, const char *bytes)
 	put_text(figure, bytes, true);
 }
 
-/* Okabe and Ito's, without the yellow. */
+/* This is Okabe and Ito's palette, without its yellow. */
 unsigned int figure_color(size_t index)
 {
 	static const unsigned int colors[FIGURE_COLORS] = { 0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7,

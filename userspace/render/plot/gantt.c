@@ -252,7 +252,7 @@ static void chart_free(struct chart *chart)
 	*chart = (struct chart){ 0 };
 }
 
-/* A ts lies in one run, so of @several the others are ELSEWHERE. */
+/* The ts of --around belongs to one run. Among @several, this returns ELSEWHERE for the others. */
 static int prepare_chart(struct chart *chart, const struct run *run,
 			 const struct window_request *request, bool several)
 {

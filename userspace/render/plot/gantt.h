@@ -6,10 +6,12 @@
 #include "render/plot/figure.h"
 #include "analyze/schedule/window.h"
 
-/* Whether it has a sched_trace record. */
+/* Returns whether the run has at least one sched_trace record. */
 bool has_schedule_to_draw(const struct run *run);
 
-/* A panel for each of @count runs that has. Only the windows are kept in memory. Reports failures.
+/*
+ * Draws a panel for each of the @count runs that has a schedule. Only the windows are kept in
+ * memory. Reports its failures.
  */
 int plot_schedules(struct figure *figure, const struct run *runs, size_t count,
 		   const struct window_request *window);

@@ -48,6 +48,14 @@ void report_text(struct report *report, const char *bytes)
 	free(text);
 }
 
+/* Opens a section whose heading is @lead, which is markup, and then @name, which is any bytes. */
+static void begin_section(struct report *report, const char *lead, const char *name)
+{
+	fprintf(report->out, "<section><h3>%s", lead);
+	report_text(report, name);
+	fputs("</h3>\n", report->out);
+}
+
 static void put_title(struct report *report, const char *element)
 {
 	fprintf(report->out, "<%s>preen report: ", element);
@@ -86,8 +94,7 @@ static void put_figure(struct report *report, const struct plotted_rows *chosen,
 {
 	struct figure figure = { .format = FIGURE_INLINE_SVG };
 
-	if (!report->err)
-		report->err = figure_begin(&figure);
+	report->err = report->err ?: figure_begin(&figure);
 	if (report->err)
 		return;
 	plot(&figure, chosen);
@@ -98,21 +105,19 @@ static void put_distributions(struct report *report)
 {
 	struct summary *summary = &report->summary;
 	struct plotted_rows chosen;
-	struct distributions all;
 	size_t drawn = 0;
 
-	report_check(report, distributions_build(&all, summary));
+	report_check(report, distributions_build(summary));
 	for (size_t i = 0, peers; i < summary->row_count && !report->err; i += peers) {
 		bool fits;
 
 		peers = summary_peers(summary, i);
-		fits = plotted_rows_choose(&chosen, &all, i, peers);
+		fits = plotted_rows_choose(&chosen, summary, i, peers);
 		if (!chosen.count)
 			continue;
-		fputs(drawn++ ? "<section><h3>" : "<h2>Distributions</h2>\n<section><h3>",
-		      report->out);
-		report_text(report, summary->rows[i]->overhead);
-		fputs("</h3>\n", report->out);
+		if (!drawn++)
+			fputs("<h2>Distributions</h2>\n", report->out);
+		begin_section(report, "", summary->rows[i]->overhead);
 		if (fits && drawn <= MAX_DRAWN_OVERHEADS) {
 			put_figure(report, &chosen, plot_ccdfs);
 			put_figure(report, &chosen, plot_histograms);
@@ -121,7 +126,6 @@ static void put_distributions(struct report *report)
 		}
 		fputs("</section>\n", report->out);
 	}
-	distributions_free(&all);
 }
 
 static void put_outliers(struct report *report)
@@ -137,9 +141,7 @@ static void put_outliers(struct report *report)
 
 		if (!row->worst.count || !row->worst.outliers->around)
 			continue;
-		fputs("<section><h3>Around the worst ", report->out);
-		report_text(report, row_title(summary, row).text);
-		fputs("</h3>\n", report->out);
+		begin_section(report, "Around the worst ", row_title(summary, row).text);
 		report_check(report,
 			     write_surroundings(report->out, TABLE_HTML, row->worst.outliers));
 		fputs("</section>\n", report->out);
@@ -150,13 +152,10 @@ static void put_schedule(struct report *report, const struct run *run)
 {
 	struct figure figure = { .format = FIGURE_INLINE_SVG };
 
-	if (!report->err)
-		report->err = figure_begin(&figure);
+	report->err = report->err ?: figure_begin(&figure);
 	if (report->err)
 		return;
-	fputs("<section><h3>", report->out);
-	report_text(report, run->name);
-	fputs("</h3>\n", report->out);
+	begin_section(report, "", run->name);
 	report->err = figure_end(&figure, report->out,
 				 plot_schedules(&figure, run, 1, &(struct window_request){ 0 }));
 	fputs("</section>\n", report->out);

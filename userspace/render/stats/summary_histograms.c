@@ -18,17 +18,14 @@ static int bar_length(uint64_t count, uint64_t most)
 	return 1 + (int)lround((BAR_WIDTH - 1) * log((double)count) / log((double)most));
 }
 
-static void draw(FILE *out, const struct summary *summary, const struct summary_row *row,
-		 const struct histogram *histogram)
+static void draw(FILE *out, const struct summary *summary, const struct summary_row *row)
 {
-	uint64_t most = 0;
+	const struct histogram *histogram = &row->histogram;
 
-	for (size_t bin = 0; bin < histogram->bins; bin++)
-		most = MAX(most, histogram->counts[bin]);
 	fprintf(out, "\n%s\n%9s    %-9s %10s  (log scale)\n", row_title(summary, row).text, "",
 		row_unit(row), "samples");
 	for (size_t bin = 0; bin < histogram->bins; bin++) {
-		int length = bar_length(histogram->counts[bin], most);
+		int length = bar_length(histogram->counts[bin], histogram->most);
 
 		fprintf(out, "%9.9g .. %-9.9g %10" PRIu64 "%s", histogram->edges[bin],
 			histogram->edges[bin + 1], histogram->counts[bin], length ? "  " : "");
@@ -38,8 +35,7 @@ static void draw(FILE *out, const struct summary *summary, const struct summary_
 	}
 }
 
-static int list(FILE *out, enum table_format format, const struct summary *summary,
-		const struct histogram *histograms)
+static int list(FILE *out, enum table_format format, const struct summary *summary)
 {
 	static const struct table_column columns[] = { { "low", 0 },
 						       { "high", 0 },
@@ -50,7 +46,7 @@ static int list(FILE *out, enum table_format format, const struct summary *summa
 	if (!table)
 		return -ENOMEM;
 	for (size_t i = 0; i < summary->row_count; i++) {
-		const struct histogram *histogram = &histograms[summary->rows[i]->id];
+		const struct histogram *histogram = &summary->rows[i]->histogram;
 
 		for (size_t bin = 0; bin < histogram->bins; bin++) {
 			summary_table_row(table, summary, summary->rows[i]);
@@ -64,16 +60,12 @@ static int list(FILE *out, enum table_format format, const struct summary *summa
 
 int write_histograms(FILE *out, enum table_format format, struct summary *summary)
 {
-	struct histogram *histograms = histograms_build(summary, BINS);
-	int err = 0;
+	int err = histograms_build(summary, BINS);
 
-	if (!histograms)
-		return -ENOMEM;
-	if (format != TABLE_ALIGNED)
-		err = list(out, format, summary, histograms);
-	for (size_t i = 0; i < summary->row_count && format == TABLE_ALIGNED; i++)
+	if (err || format != TABLE_ALIGNED)
+		return err ?: list(out, format, summary);
+	for (size_t i = 0; i < summary->row_count; i++)
 		if (summary->rows[i]->samples)
-			draw(out, summary, summary->rows[i], &histograms[summary->rows[i]->id]);
-	histograms_free(histograms, summary);
-	return err;
+			draw(out, summary, summary->rows[i]);
+	return 0;
 }

@@ -16,12 +16,7 @@ static const char *name_of(const struct outlier *outlier, const struct ft_record
 	return event_record_name(&manifest_of(outlier)->events, record->event, name);
 }
 
-static bool is_value(const struct outlier *outlier, const struct ft_record *record)
-{
-	return manifest_of(outlier)->events.events[record->event].kind == EVENT_VALUE;
-}
-
-/* From the sample's start; NAN for a record without a time. */
+/* Returns the time since the sample's start, or NAN for a record without a time. */
 static double offset_of(const struct outlier *outlier, const struct ft_record *record)
 {
 	const struct manifest *manifest = manifest_of(outlier);
@@ -45,6 +40,7 @@ static void put_record(struct table *table, const struct outlier *outlier,
 		       const struct nearby_record *nearby)
 {
 	const struct ft_record *record = &nearby->record;
+	bool is_value = manifest_of(outlier)->events.events[record->event].kind == EVENT_VALUE;
 	char name[EVENT_RECORD_NAME_SIZE];
 	bool is_end =
 		nearby->index == outlier->sample.first || nearby->index == outlier->sample.last;
@@ -57,8 +53,7 @@ static void put_record(struct table *table, const struct outlier *outlier,
 	put_task(table, nearby);
 	table_bool(table, ft_task_type(record) == FT_TASK_REAL_TIME);
 	table_bool(table, ft_irq_flag(record));
-	table_real(table,
-		   is_value(outlier, record) ? ticks_in_unit((double)ft_time(record), 1e9) : NAN);
+	table_real(table, is_value ? ticks_in_unit((double)ft_time(record), 1e9) : NAN);
 }
 
 int write_surroundings(FILE *out, enum table_format format, const struct outlier *outlier)

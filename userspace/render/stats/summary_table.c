@@ -17,7 +17,7 @@ static bool has_column(const struct table_column *columns, size_t count, const c
 	return false;
 }
 
-/* The key gives way, so that pid or value means the same to a script whatever the grouping. */
+/* The key is renamed, so that a column such as pid means the same whatever the grouping. */
 static void rename_key(struct table_column *key, char name[RENAMED_KEY_SIZE],
 		       const struct table_column *all, size_t count)
 {
@@ -49,7 +49,7 @@ struct table *summary_table_begin(FILE *out, enum table_format format,
 	return table_begin(out, format, all, used + count);
 }
 
-/* A number, where that reads the same as the name did. */
+/* A key's value becomes a number, unless that would change how it reads, as for 007. */
 static void put_key_value(struct table *table, const char *value)
 {
 	uint64_t number;
@@ -71,11 +71,11 @@ void summary_table_row(struct table *table, const struct summary *summary,
 
 struct row_title row_title(const struct summary *summary, const struct summary_row *row)
 {
-	struct row_title title;
-	char group[sizeof(title.text) / 8], whole[sizeof(title.text) / 4];
+	struct row_title group = row_group_label(summary, row), title;
+	char whole[sizeof(title.text) / 4]; /* an escaped byte takes four */
 
-	row_group_label(summary, row, group, sizeof(group));
-	snprintf(whole, sizeof(whole), "%.100s%s%s", row->overhead, *group ? " " : "", group);
+	snprintf(whole, sizeof(whole), "%.100s%s%.127s", row->overhead, *group.text ? " " : "",
+		 group.text);
 	text_printable(title.text, whole, strlen(whole));
 	return title;
 }

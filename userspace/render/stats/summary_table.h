@@ -6,7 +6,7 @@
 #include "analyze/stats/summary.h"
 #include "render/table.h"
 
-/* Nanoseconds, in a column of microseconds. */
+/* A column of microseconds needs this many decimals to show nanoseconds. */
 #define TIME_DECIMALS 3
 
 /*
@@ -19,11 +19,7 @@ struct table *summary_table_begin(FILE *out, enum table_format format,
 void summary_table_row(struct table *table, const struct summary *summary,
 		       const struct summary_row *row);
 
-/* "CXS n=4 cpu=0", safe for a terminal. */
-struct row_title {
-	char text[1024];
-};
-
+/* Returns a title such as "CXS n=4 cpu=0", which is safe for a terminal. */
 struct row_title row_title(const struct summary *summary, const struct summary_row *row);
 
 /* Whether a column of the statistics has this name. */
