@@ -28,25 +28,11 @@ static const struct argp_option options[] = {
 	{ 0 },
 };
 
-static error_t parse_option(int key, char *arg, struct argp_state *state)
+static error_t check_options(int key, char *arg, struct argp_state *state)
 {
-	switch (key) {
-	case 'o':
-		args.plan.directory = arg;
-		return 0;
-	case OPTION_CHECK:
-		args.plan.check = true;
-		return 0;
-	case OPTION_JSON:
-		args.json = true;
-		return 0;
-	case ARGP_KEY_END:
-		if (args.plan.check && args.plan.directory)
-			argp_error(state, "--check writes nothing, so it takes no -o");
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
+	if (key == ARGP_KEY_END && args.plan.check && args.plan.directory)
+		argp_error(state, "--check writes nothing, so it takes no -o");
+	return ARGP_ERR_UNKNOWN;
 }
 
 static int check_file(const struct input *input, const struct clean_plan *plan)
@@ -154,9 +140,12 @@ static int clean(struct runs *runs)
 
 COMMAND(clean, .name = "clean", .summary = "Apply the cleaning rules to captures and files",
 	.argp = { .options = options,
-		  .parser = parse_option,
+		  .parser = check_options,
 		  .doc = "Apply the three cleaning rules to captures and overhead files, and count what "
 			 "they did. No input is changed.\v"
 			 "Without -o, X.bin gets X.clean beside it, and a capture gets new clean files and "
 			 "counters. This also finishes a capture whose recorder was killed." },
+	.plain = { { 'o', .text = &args.plan.directory },
+		   { OPTION_CHECK, .flag = &args.plan.check },
+		   { OPTION_JSON, .flag = &args.json } },
 	.shared = { { &table_format_argp, &args.format } }, .work = clean);

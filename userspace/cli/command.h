@@ -21,7 +21,15 @@ struct shared_options {
 	void *values;
 };
 
+/* An option that needs no parser, since it only sets a flag or keeps its argument. */
+struct plain_option {
+	int key;
+	bool *flag;
+	const char **text;
+};
+
 #define MAX_SHARED_OPTIONS 2
+#define MAX_PLAIN_OPTIONS 6
 
 struct command {
 	const char *name;
@@ -31,6 +39,7 @@ struct command {
 
 	/* A command that reads INPUT... can leave out run(), and give these to run_on_inputs(). */
 	struct argp argp; /* its own options; the parser's state->input is the struct input_args */
+	struct plain_option plain[MAX_PLAIN_OPTIONS]; /* among those of argp */
 	struct shared_options shared[MAX_SHARED_OPTIONS];
 	bool may_repeat; /* as in struct input_args */
 	int (*work)(struct runs *runs); /* returns 0, or a negative errno that it has reported */

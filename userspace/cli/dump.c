@@ -8,16 +8,8 @@ enum {
 
 static struct {
 	enum table_format format;
-	enum stream_view view;
-} args = { .view = VIEW_RAW };
-
-static error_t parse_option(int key, char *arg, struct argp_state *state)
-{
-	if (key != OPTION_CLEAN)
-		return ARGP_ERR_UNKNOWN;
-	args.view = VIEW_CLEAN;
-	return 0;
-}
+	bool clean;
+} args;
 
 static const struct argp_option options[] = {
 	{ "clean", OPTION_CLEAN, NULL, 0,
@@ -27,11 +19,11 @@ static const struct argp_option options[] = {
 
 static int dump(struct runs *runs)
 {
-	return dump_inputs(runs, args.format, args.view);
+	return dump_inputs(runs, args.format, args.clean ? VIEW_CLEAN : VIEW_RAW);
 }
 
 COMMAND(dump, .name = "dump", .summary = "Print every record",
 	.argp = { .options = options,
-		  .parser = parse_option,
 		  .doc = "Print every record of captures, trace files and alog logs." },
+	.plain = { { OPTION_CLEAN, .flag = &args.clean } },
 	.shared = { { &table_argp, &args.format } }, .work = dump, .may_repeat = true);

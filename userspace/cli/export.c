@@ -53,9 +53,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		if (!args.exporter)
 			argp_error(state, "--to takes %s, not '%s'", args.names, arg);
 		return 0;
-	case 'o':
-		args.request.path = arg;
-		return 0;
 	case ARGP_KEY_END:
 		if (!args.exporter)
 			argp_error(state, "say which format: --to %s", args.names);
@@ -75,6 +72,7 @@ static int run_export(int argc, char **argv)
 		.argp = { .options = options,
 			  .parser = parse_option,
 			  .doc = "Write samples or the whole timeline for other tools." },
+		.plain = { { 'o', .text = &args.request.path } },
 		.shared = { { &sample_argp, &args.request.samples } },
 		.work = export,
 	};

@@ -55,17 +55,9 @@ static const struct argp_option options[] = {
 	{ 0 },
 };
 
-static error_t parse_option(int key, char *arg, struct argp_state *state)
-{
-	if (key != SUMMARY)
-		return ARGP_ERR_UNKNOWN;
-	args.summary = true;
-	return 0;
-}
-
 COMMAND(jobs, .name = "jobs", .summary = "Show response times and deadline misses, job by job",
 	.argp = { .options = options,
-		  .parser = parse_option,
 		  .doc = "Print the response time, lateness and preemptions of each completed job in a "
 			 "LITMUS^RT schedule. Times are in ns." },
+	.plain = { { SUMMARY, .flag = &args.summary } },
 	.shared = { { &table_argp, &args.format } }, .work = report_jobs);

@@ -114,9 +114,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_KIND:
 		args.kind = option_choose(state, "--kind", arg, kind_names);
 		return 0;
-	case 'o':
-		args.path = arg;
-		return 0;
 	case OPTION_SIZE:
 		parse_figure_size(arg, &args.figure, state);
 		return 0;
@@ -160,4 +157,5 @@ COMMAND(plot, .name = "plot", .summary = "Draw histograms, CCDFs or the schedule
 		  .parser = parse_option,
 		  .doc = "Draw histograms, CCDFs or the schedule with gnuplot.\v"
 			 "Without --by, the inputs of different runs are drawn side by side." },
-	.shared = { { &summary_argp, &args.summary } }, .work = write_plot);
+	.plain = { { 'o', .text = &args.path } }, .shared = { { &summary_argp, &args.summary } },
+	.work = write_plot);

@@ -2,10 +2,8 @@
 #include "cli/command.h"
 #include "render/report/report.h"
 #include "input/result_file.h"
-#include "render/stats/summary_table.h"
 
 #define DEFAULT_WORST 3
-#define SIGNATURE "<meta name=\"generator\" content=\"preen"
 
 enum {
 	OPTION_WORST = 0x400
@@ -25,9 +23,6 @@ static const struct argp_option options[] = {
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	switch (key) {
-	case 'o':
-		args.path = arg;
-		return 0;
 	case OPTION_WORST:
 		args.summary.worst = parse_worst(arg, state);
 		return 0;
@@ -42,24 +37,11 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 
 static int write_report(struct runs *runs)
 {
-	struct report report = { .runs = runs };
 	struct result_file file;
-	int err = result_open(&file, args.path, SIGNATURE, runs);
 
-	if (err)
-		return err;
-	report.out = file.stream;
 	group_by_input(&args.summary, runs);
-	report.err = summary_build(&report.summary, runs, &args.summary);
-	if (!report.err) {
-		fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n" SIGNATURE
-		      " " PREEN_VERSION "\">\n",
-		      report.out);
-		report_page(&report);
-		explain_summary(&report.summary);
-	}
-	summary_free(&report.summary);
-	return result_close(&file, report.err);
+	return result_open(&file, args.path, REPORT_SIGNATURE, runs) ?:
+		       result_close(&file, report_write(file.stream, runs, &args.summary));
 }
 
 COMMAND(report, .name = "report", .summary = "Write a self-contained HTML report",
@@ -67,4 +49,5 @@ COMMAND(report, .name = "report", .summary = "Write a self-contained HTML report
 		  .parser = parse_option,
 		  .doc = "Write one HTML file with the setup, how far the data can be trusted, the statistics, plots and the worst samples.\v"
 			 "Without --by, the inputs of different runs are set side by side." },
-	.shared = { { &summary_argp, &args.summary } }, .work = write_report);
+	.plain = { { 'o', .text = &args.path } }, .shared = { { &summary_argp, &args.summary } },
+	.work = write_report);

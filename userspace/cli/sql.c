@@ -40,9 +40,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		if (array_add(&args.queries, arg))
 			argp_failure(state, STATUS_FAILURE, ENOMEM, "-q");
 		return 0;
-	case TIMER:
-		args.timer = true;
-		return 0;
 	case ARGP_KEY_END:
 		if (!args.queries.count && reads_standard_input(state->input))
 			argp_error(state, "standard input is the trace, so give the query with -q");
@@ -77,5 +74,6 @@ COMMAND(sql, .name = "sql", .summary = "Query records, samples and the schedule 
 		  .help_filter = list_tables,
 		  .doc = "Query captures, traces and logs with SQLite. Times are ns on one timeline.\v"
 			 "percentile(X, P) and median(X) are added to SQLite's functions. The tables:" },
+	.plain = { { TIMER, .flag = &args.timer } },
 	.shared = { { &sample_argp, &args.samples }, { &table_argp, &args.format } },
 	.work = query);

@@ -31,19 +31,14 @@ static const struct argp_option options[] = {
 
 static unsigned int parse_statistics(char *list, struct argp_state *state)
 {
+	const char *names[STATISTICS + 1] = { 0 };
 	unsigned int chosen = 0;
 
+	for (int statistic = 0; statistic < STATISTICS; statistic++)
+		names[statistic] = statistic_name(statistic);
 	while (list) {
-		const char *name;
-		int statistic = 0;
-
 		list += strspn(list, " ");
-		name = strsep(&list, ",");
-		while (statistic < STATISTICS && strcasecmp(name, statistic_name(statistic)) != 0)
-			statistic++;
-		if (statistic == STATISTICS)
-			argp_error(state, "--statistic takes " STATISTIC_NAMES ", not '%s'", name);
-		chosen |= 1U << statistic;
+		chosen |= 1U << option_choose(state, "--statistic", strsep(&list, ","), names);
 	}
 	return chosen;
 }
@@ -73,9 +68,6 @@ static void check_arguments(struct argp_state *state)
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	switch (key) {
-	case OPTION_HIST:
-		args.histograms = true;
-		return 0;
 	case OPTION_WORST:
 		args.summary.worst = parse_worst(arg, state);
 		return 0;
@@ -129,5 +121,6 @@ COMMAND(stats, .name = "stats", .summary = "Give exact statistics of each overhe
 		  .doc = "Give exact statistics of each overhead, and say what was left out.\v"
 			 "An INPUT is a capture, an overhead file, a .float32 or .sf32 sample file, or an alog log. "
 			 "Inputs are pooled unless --by keeps them apart: name them load=idle and load=busy, and give --by load." },
+	.plain = { { OPTION_HIST, .flag = &args.histograms } },
 	.shared = { { &summary_argp, &args.summary }, { &table_paper_argp, &args.format } },
 	.work = show_statistics);

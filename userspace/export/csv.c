@@ -122,10 +122,9 @@ static int export_table(const struct export_request *request)
 {
 	struct sample_sources all;
 	struct result_file file;
-	int err = sample_sources_open(&all, &request->runs, &request->samples);
+	int err = sample_sources_open(&all, &request->runs, &request->samples) ?:
+			  result_open(&file, request->path, HEADER, &request->runs);
 
-	if (!err)
-		err = result_open(&file, request->path, HEADER, &request->runs);
 	if (!err) {
 		if (file.stream != stdout)
 			scan_progress_begin(request->runs.inputs, request->runs.input_count);

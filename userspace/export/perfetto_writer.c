@@ -45,20 +45,17 @@ static uint8_t *begin_packet(struct perfetto_writer *writer)
 	return proto_begin(writer->buffer + writer->used, TRACE_PACKET);
 }
 
-static void end_packet(struct perfetto_writer *writer, uint8_t *at, uint8_t *packet)
+/* Machine 0 is the default and needs no field. All tracks belong to it. */
+static void end_packet(struct perfetto_writer *writer, uint8_t *at, uint8_t *packet,
+		       uint32_t machine)
 {
+	if (machine)
+		at = proto_integer(at, PACKET_MACHINE, machine);
 	/* Perfetto silently drops a track event that belongs to no sequence. */
 	at = proto_integer(at, PACKET_SEQUENCE, 1);
 	writer->used = proto_end(at, packet) - writer->buffer;
 	if (writer->used >= PERFETTO_FLUSH_BYTES)
 		perfetto_flush(writer);
-}
-
-static void end_machine_packet(struct perfetto_writer *writer, uint8_t *at, uint8_t *packet)
-{
-	end_packet(writer,
-		   writer->machine ? proto_integer(at, PACKET_MACHINE, writer->machine) : at,
-		   packet);
 }
 
 uint64_t perfetto_add_track(struct perfetto_writer *writer, const char *name, bool is_counter)
@@ -72,7 +69,7 @@ uint64_t perfetto_add_track(struct perfetto_writer *writer, const char *name, bo
 
 		at = proto_end(proto_integer(counter, COUNTER_UNIT, UNIT_NS), counter);
 	}
-	end_packet(writer, proto_end(at, track), packet);
+	end_packet(writer, proto_end(at, track), packet, 0);
 	return writer->track_count;
 }
 
@@ -98,7 +95,7 @@ void perfetto_add_event(struct perfetto_writer *writer, const struct perfetto_ev
 		at = proto_fixed64(at, EVENT_FLOW, event->starts_flow);
 	if (event->ends_flow)
 		at = proto_fixed64(at, EVENT_FLOW_END, event->ends_flow);
-	end_packet(writer, proto_end(at, body), packet);
+	end_packet(writer, proto_end(at, body), packet, 0);
 }
 
 void perfetto_add_kernel(struct perfetto_writer *writer, const char *release, const char *machine)
@@ -112,7 +109,7 @@ void perfetto_add_kernel(struct perfetto_writer *writer, const char *release, co
 	at = proto_text(at, UTSNAME_RELEASE, release);
 	if (machine)
 		at = proto_text(at, UTSNAME_MACHINE, machine);
-	end_machine_packet(writer, proto_end(proto_end(at, utsname), system), packet);
+	end_packet(writer, proto_end(proto_end(at, utsname), system), packet, writer->machine);
 }
 
 void perfetto_add_thread(struct perfetto_writer *writer, const struct thread *thread)
@@ -132,7 +129,7 @@ void perfetto_add_thread(struct perfetto_writer *writer, const struct thread *th
 		at = proto_integer(entry, PROCESS_PID, tgid);
 		at = proto_end(proto_text(at, PROCESS_COMMAND, thread->name), entry);
 	}
-	end_machine_packet(writer, proto_end(at, tree), packet);
+	end_packet(writer, proto_end(at, tree), packet, writer->machine);
 }
 
 static struct ftrace_packet begin_ftrace(struct perfetto_writer *writer, unsigned int cpu,
@@ -152,7 +149,7 @@ static void end_ftrace(struct perfetto_writer *writer, uint8_t *at,
 		       const struct ftrace_packet *open)
 {
 	at = proto_end(proto_end(at, open->payload), open->event);
-	end_machine_packet(writer, proto_end(at, open->bundle), open->packet);
+	end_packet(writer, proto_end(at, open->bundle), open->packet, writer->machine);
 }
 
 /* Every scheduler event gives a task as three fields in a row. */

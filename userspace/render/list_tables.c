@@ -44,23 +44,18 @@ static void put_list(struct table *table, const json_t *list)
 	table_bytes(table, text, end - text);
 }
 
-static void put_row(struct table *table, const json_t *row, const struct table_column *columns,
-		    size_t count)
+static void put_value(struct table *table, const json_t *value)
 {
-	for (size_t i = 0; i < count; i++) {
-		const json_t *value = json_object_get(row, columns[i].name);
-
-		if (json_is_integer(value))
-			table_int(table, json_integer_value(value));
-		else if (json_is_real(value))
-			table_real(table, json_real_value(value));
-		else if (json_is_boolean(value))
-			table_bool(table, json_is_true(value));
-		else if (json_is_array(value))
-			put_list(table, value);
-		else
-			table_text(table, json_string_value(value));
-	}
+	if (json_is_integer(value))
+		table_int(table, json_integer_value(value));
+	else if (json_is_real(value))
+		table_real(table, json_real_value(value));
+	else if (json_is_boolean(value))
+		table_bool(table, json_is_true(value));
+	else if (json_is_array(value))
+		put_list(table, value);
+	else
+		table_text(table, json_string_value(value));
 }
 
 static int print_rows(const json_t *rows, enum table_format format,
@@ -73,7 +68,8 @@ static int print_rows(const json_t *rows, enum table_format format,
 	if (!table)
 		return -ENOMEM;
 	json_array_foreach(rows, index, row)
-		put_row(table, row, columns, count);
+		for (size_t i = 0; i < count; i++)
+			put_value(table, json_object_get(row, columns[i].name));
 	return table_end(table);
 }
 

@@ -201,13 +201,6 @@ static void write_cell(struct table *table, const char *text, size_t length, siz
 	end_cell(table, at + padding);
 }
 
-static void begin_tabular(struct table *table)
-{
-	put_string(table, table->style.tabular);
-	for (const struct column *column = table->columns; column <= table->last; column++)
-		put_string(table, column->alignment == ALIGN_LEFT ? "l" : "r");
-}
-
 static void release_held(struct table *table)
 {
 	if (fclose(table->held)) {
@@ -216,11 +209,14 @@ static void release_held(struct table *table)
 	}
 	table->held = NULL;
 	table->column = table->columns;
-	for (struct column *column = table->columns; column <= table->last; column++)
+	if (table->style.tabular)
+		put_string(table, table->style.tabular);
+	for (struct column *column = table->columns; column <= table->last; column++) {
 		if (column->alignment == ALIGN_AS_COLUMN)
 			column->alignment = ALIGN_RIGHT;
-	if (table->style.tabular)
-		begin_tabular(table);
+		if (table->style.tabular)
+			put_string(table, column->alignment == ALIGN_LEFT ? "l" : "r");
+	}
 	for (size_t at = 0; at < table->held_size;) {
 		const char *cell = table->held_cells + at;
 		size_t length = strlen(cell + 1);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analyze/stats/histogram.h"
+#include "analyze/stats/summary.h"
 #include "base/common.h"
 #include "base/message.h"
 

@@ -112,4 +112,21 @@ struct row_title {
 /* Returns a label such as "n=4 cpu=0", which is empty without --by. */
 struct row_title row_group_label(const struct summary *summary, const struct summary_row *row);
 
+/*
+ * Gives each row a histogram of about @bins bins at most, which are the same for peers. Call it
+ * once. Reports its failures.
+ */
+int histograms_build(struct summary *summary, unsigned int bins);
+
+/* Returns the next number from @least up that is 1, 2 or 5 times a power of ten. */
+double round_width(double least);
+
+struct value_range {
+	double min, least_positive, max;
+	bool long_tailed; /* on a linear axis, most samples would crowd at one end */
+};
+
+/* Finds the range of @count rows together. Returns false if they have no samples. */
+bool value_range_of(struct value_range *range, struct summary_row *const *rows, size_t count);
+
 #endif

@@ -107,6 +107,15 @@ static error_t parse_invocation(int key, char *arg, struct argp_state *state)
 	const struct command *command = call->command;
 	size_t i;
 
+	for (i = 0; i < MAX_PLAIN_OPTIONS && command->plain[i].key; i++) {
+		if (key != command->plain[i].key)
+			continue;
+		if (command->plain[i].flag)
+			*command->plain[i].flag = true;
+		else
+			*command->plain[i].text = arg;
+		return 0;
+	}
 	switch (key) {
 	case ARGP_KEY_INIT:
 		for (i = 0; i < MAX_SHARED_OPTIONS && command->shared[i].argp; i++)

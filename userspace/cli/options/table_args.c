@@ -7,42 +7,31 @@ enum {
 	OPTION_JSON
 };
 
-#define JSON_OPTION                                                          \
-	{                                                                    \
-		"json", OPTION_JSON, NULL, 0, "The same as --format json", 0 \
-	}
-
-/* The @names are in the order of enum table_format. */
-static error_t parse_among(const char *const *names, int key, const char *arg,
-			   struct argp_state *state)
+/* @count says how many formats a command takes, from the start of enum table_format. */
+static error_t parse_among(size_t count, int key, const char *arg, struct argp_state *state)
 {
+	const char *names[] = { "table", "csv", "json", "latex", "schedcat", NULL };
 	enum table_format *format = state->input;
 
-	if (key == OPTION_FORMAT)
-		*format = option_choose(state, "--format", arg, names);
-	else if (key == OPTION_JSON)
-		*format = TABLE_JSON;
-	else
+	if (key != OPTION_FORMAT && key != OPTION_JSON)
 		return ARGP_ERR_UNKNOWN;
+	names[count] = NULL;
+	*format = key == OPTION_JSON ? TABLE_JSON : option_choose(state, "--format", arg, names);
 	return 0;
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	static const char *const names[] = { "table", "csv", "json", NULL };
-
-	return parse_among(names, key, arg, state);
+	return parse_among(TABLE_JSON + 1, key, arg, state);
 }
 
 static error_t parse_paper_option(int key, char *arg, struct argp_state *state)
 {
-	static const char *const names[] = { "table", "csv", "json", "latex", "schedcat", NULL };
-
-	return parse_among(names, key, arg, state);
+	return parse_among(TABLE_SCHEDCAT + 1, key, arg, state);
 }
 
 static const struct argp_option options[] = {
-	JSON_OPTION,
+	{ "json", OPTION_JSON, NULL, 0, "The same as --format json", 0 },
 	{ "format", OPTION_FORMAT, "table|csv|json", 0, "How to print; the default is table", 0 },
 	{ 0 },
 };
@@ -50,7 +39,7 @@ static const struct argp_option options[] = {
 static const struct argp_option paper_options[] = {
 	{ "format", OPTION_FORMAT, "table|csv|json|latex|schedcat", 0,
 	  "How to print; the default is table", 0 },
-	JSON_OPTION,
+	{ "json", OPTION_JSON, NULL, 0, "The same as --format json", 0 },
 	{ 0 },
 };
 

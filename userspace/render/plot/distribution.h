@@ -3,7 +3,7 @@
 #ifndef PREEN_RENDER_PLOT_DISTRIBUTION_H
 #define PREEN_RENDER_PLOT_DISTRIBUTION_H
 
-#include "analyze/stats/histogram.h"
+#include "analyze/stats/summary.h"
 #include "render/plot/figure.h"
 
 /* Rows with samples in one figure. */

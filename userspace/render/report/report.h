@@ -1,11 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The parts of the HTML report. These report their failures. */
+/* The report is one HTML page that needs no other file. These report their failures. */
 #ifndef PREEN_RENDER_REPORT_REPORT_H
 #define PREEN_RENDER_REPORT_REPORT_H
 
 #include <stdio.h>
 
 #include "analyze/stats/summary.h"
+
+/* Every report has this near its start. */
+#define REPORT_SIGNATURE "<meta name=\"generator\" content=\"preen"
+
+/* Summarises the runs, and writes the whole page. */
+int report_write(FILE *out, const struct runs *runs, const struct summary_options *options);
+
+/* The rest serves the files of this folder. */
 
 struct report {
 	FILE *out;
@@ -20,13 +28,10 @@ static inline void report_check(struct report *report, int err)
 		report->err = err;
 }
 
-/* Any bytes, as text. */
+/* Writes any bytes so that they show as text. */
 void report_text(struct report *report, const char *bytes);
 
-/* The whole page, from a summary that has been built. */
-void report_page(struct report *report);
-
-void report_setup(struct report *report);
-void report_trust(struct report *report);
+/* Writes how the runs were made, and how far they can be trusted. */
+void report_inputs(struct report *report);
 
 #endif

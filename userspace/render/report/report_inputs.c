@@ -194,15 +194,11 @@ static void put_trust(struct report *report, const struct run *run)
 	free(streams.items);
 }
 
-void report_setup(struct report *report)
+void report_inputs(struct report *report)
 {
 	fputs("<h2>Setup</h2>\n", report->out);
 	array_for_each(run, report->runs)
 		put_setup(report, run);
-}
-
-void report_trust(struct report *report)
-{
 	fputs("<h2>Can the data be trusted?</h2>\n", report->out);
 	array_for_each(run, report->runs)
 		put_trust(report, run);

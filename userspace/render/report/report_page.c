@@ -13,6 +13,8 @@
 #define MAX_DRAWN_OVERHEADS 64
 
 static const char head[] =
+	"<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n" REPORT_SIGNATURE
+	" " PREEN_VERSION "\">\n"
 	"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
 	"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
 	"<style>\n"
@@ -178,13 +180,12 @@ static void put_schedules(struct report *report)
 			found - MAX_DRAWN_SCHEDULES);
 }
 
-void report_page(struct report *report)
+static void put_page(struct report *report)
 {
 	fputs(head, report->out);
 	put_title(report, "title");
 	put_title(report, "h1");
-	report_setup(report);
-	report_trust(report);
+	report_inputs(report);
 	if (report->summary.sources.count) {
 		put_statistics(report);
 		put_distributions(report);
@@ -192,4 +193,17 @@ void report_page(struct report *report)
 	}
 	put_schedules(report);
 	fputs("</html>\n", report->out);
+}
+
+int report_write(FILE *out, const struct runs *runs, const struct summary_options *options)
+{
+	struct report report = { .out = out, .runs = runs };
+
+	report.err = summary_build(&report.summary, runs, options);
+	if (!report.err) {
+		put_page(&report);
+		explain_summary(&report.summary);
+	}
+	summary_free(&report.summary);
+	return report.err;
 }

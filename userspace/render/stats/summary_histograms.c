@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analyze/stats/histogram.h"
 #include "base/common.h"
 #include "render/stats/summary_table.h"
 

@@ -108,22 +108,21 @@ static void put_records(struct table *table, const struct outlier *outlier)
 int write_outliers(FILE *out, enum table_format format, const struct summary *summary,
 		   bool with_records)
 {
-	struct table_column columns[10] = { { "rank", 0 },
-					    { "value", TIME_DECIMALS },
-					    { "ts", 0 } };
 	bool has_cpu = summary_has_key(&summary->options, CPU_KEY);
-	struct table *table;
-	size_t count = 3;
+	const struct table_column columns[] = {
+		{ "rank", 0 },
+		{ "value", TIME_DECIMALS },
+		{ "ts", 0 },
+		{ has_cpu ? NULL : "cpu", 0 },
+		{ "pid", 0 },
+		{ "task", 0 },
+		{ "file", 0 },
+		{ "record", 0 },
+		{ with_records ? "records" : NULL, 0 },
+	};
+	struct table *table =
+		summary_table_begin(out, format, summary, columns, ARRAY_SIZE(columns));
 
-	if (!has_cpu)
-		columns[count++].name = "cpu";
-	columns[count++].name = "pid";
-	columns[count++].name = "task";
-	columns[count++].name = "file";
-	columns[count++].name = "record";
-	if (with_records)
-		columns[count++].name = "records";
-	table = summary_table_begin(out, format, summary, columns, count);
 	if (!table)
 		return -ENOMEM;
 	for (size_t i = 0; i < summary->row_count; i++) {

@@ -12,7 +12,7 @@
 static bool has_column(const struct table_column *columns, size_t count, const char *name)
 {
 	for (size_t i = 0; i < count; i++)
-		if (!strcmp(columns[i].name, name))
+		if (columns[i].name && !strcmp(columns[i].name, name))
 			return true;
 	return false;
 }
@@ -42,11 +42,13 @@ struct table *summary_table_begin(FILE *out, enum table_format format,
 	for (size_t i = 0; i < summary->options.key_count; i++)
 		all[used++].name = summary->options.keys[i];
 	all[used++].name = "unit";
-	memcpy(all + used, columns, count * sizeof(*columns));
+	for (size_t i = 0; i < count; i++)
+		if (columns[i].name)
+			all[used++] = columns[i];
 	for (size_t i = 0; i < summary->options.key_count; i++)
 		if (has_column(columns, count, summary->options.keys[i]))
-			rename_key(&all[1 + i], names[i], all, used + count);
-	return table_begin(out, format, all, used + count);
+			rename_key(&all[1 + i], names[i], all, used);
+	return table_begin(out, format, all, used);
 }
 
 /* A key's value becomes a number, unless that would change how it reads, as for 007. */
@@ -99,14 +101,6 @@ bool summary_has_verdict(const struct summary *summary, enum verdict verdict)
 	return false;
 }
 
-/* Programs get every reason, people those that occur, and a paper none. */
-static bool shows_reason(const struct summary *summary, enum table_format format,
-			 enum verdict verdict)
-{
-	return format == TABLE_CSV || format == TABLE_JSON ||
-	       (format != TABLE_LATEX && summary_has_verdict(summary, verdict));
-}
-
 static unsigned int decimals_for(const struct summary *summary)
 {
 	for (size_t i = 0; i < summary->row_count; i++)
@@ -128,7 +122,9 @@ int write_statistics(FILE *out, enum table_format format, const struct summary *
 			columns[count++] = (struct table_column){ statistic_name(statistic),
 								  decimals_for(summary) };
 	for (int verdict = VERDICT_KEPT + 1; verdict < VERDICTS; verdict++) {
-		shown[verdict] = shows_reason(summary, format, verdict);
+		/* Programs get every reason, people those that occur, and a paper none. */
+		shown[verdict] = format == TABLE_CSV || format == TABLE_JSON ||
+				 (format != TABLE_LATEX && summary_has_verdict(summary, verdict));
 		if (shown[verdict])
 			columns[count++].name = verdict_name(verdict);
 	}

@@ -11,7 +11,7 @@
 
 /*
  * A table whose columns are the overhead, the keys, the unit and then @columns. A key with the name
- * of one of those @columns is headed by_KEY.
+ * of one of those @columns is headed by_KEY. Columns without a name are left out.
  */
 struct table *summary_table_begin(FILE *out, enum table_format format,
 				  const struct summary *summary, const struct table_column *columns,
