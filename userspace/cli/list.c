@@ -103,10 +103,9 @@ static int list_capture(const struct request *request)
 static int list_machine(const struct request *request)
 {
 	struct manifest manifest;
-	int err = manifest_init(&manifest);
+	int err = manifest_init(&manifest) ?:
+			  event_file_load(&manifest.events, request->options.event_table);
 
-	if (!err)
-		err = event_file_load(&manifest.events, request->options.event_table);
 	if (!err && !request->elf)
 		err = survey_machine(&manifest, request->source, &request->cpus);
 	if (manifest.clock.hz <= 0)

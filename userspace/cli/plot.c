@@ -146,9 +146,7 @@ static int write_plot(struct runs *runs)
 
 	if (err)
 		return err;
-	err = figure_begin(&args.figure);
-	if (!err)
-		err = figure_end(&args.figure, file.stream, draw(runs));
+	err = figure_begin(&args.figure) ?: figure_end(&args.figure, file.stream, draw(runs));
 	return result_close(&file, err);
 }
 

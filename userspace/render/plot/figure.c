@@ -136,11 +136,9 @@ static int start_gnuplot(pid_t *pid, int script_fd, int picture_fd)
 		return fail_errno(err, "gnuplot");
 	/* In other locales it warns of characters that it cannot convert. */
 	setenv("LC_ALL", "C.UTF-8", 1);
-	err = posix_spawn_file_actions_adddup2(&actions, script_fd, STDIN_FILENO);
-	if (!err)
-		err = posix_spawn_file_actions_adddup2(&actions, picture_fd, STDOUT_FILENO);
-	if (!err)
-		err = posix_spawnp(pid, argv[0], &actions, NULL, argv, environ);
+	err = posix_spawn_file_actions_adddup2(&actions, script_fd, STDIN_FILENO)	    ?:
+		      posix_spawn_file_actions_adddup2(&actions, picture_fd, STDOUT_FILENO) ?:
+		      posix_spawnp(pid, argv[0], &actions, NULL, argv, environ);
 	posix_spawn_file_actions_destroy(&actions);
 	if (err == ENOENT)
 		return fail(ENOENT,

@@ -35,10 +35,11 @@ int figure_begin(struct figure *figure);
 void figure_layout(struct figure *figure, size_t rows, size_t columns, double panel_width,
 		   double panel_height);
 
-/* A string that shows any bytes as text, cut to FIGURE_TEXT_LENGTH. */
 #define FIGURE_TEXT_LENGTH 60
+
+/* Adds a string that shows any bytes as text, cut to FIGURE_TEXT_LENGTH. */
 void figure_text(struct figure *figure, const char *bytes);
-/* The same for the label of a tic, which gnuplot reads as a format. */
+/* Does the same for the label of a tic, which gnuplot reads as a format. */
 void figure_tic_text(struct figure *figure, const char *bytes);
 
 /* Colours that stay apart for colour-blind readers, as 0xRRGGBB. */
