@@ -132,6 +132,13 @@ sample_pairs=(
 	assert_equal "$(<notes.txt)" notes
 }
 
+@test "alog: tasks of one name share one state" {
+	preen export --to alog -o out.alog "$ROOT/tests/cases/format-1"
+	awk '$1 == -13 && $8 == "task"' out.alog | cut -d ' ' -f 9- | sort >names
+	assert_contains "$(<names)" cyclictest
+	assert_equal "$(uniq -d names)" ""
+}
+
 log_tables() {
 	preen sql --format csv "$@" -q 'SELECT ts, event, event_id, cpu, value FROM records;
 		SELECT ts, dur, cpu, overhead FROM samples; SELECT * FROM messages'

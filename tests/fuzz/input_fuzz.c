@@ -12,18 +12,12 @@
 static void check_trace(struct input *input, enum table_format format)
 {
 	struct stream_info *stream = input->manifest.streams;
-	const struct stream_visitor visitor = {
-		.visit = stream->kind == STREAM_SCHED ? dump_sched : dump_overheads,
-	};
+	const struct runs runs = { .inputs = input, .input_count = 1 };
 	size_t size, lines = 0;
 	char *text;
 	FILE *out = open_memstream(&text, &size);
-	struct dump *dump = dump_begin(out, format, DUMP_OVERHEADS | DUMP_SCHED);
-	int err;
+	int err = dump_inputs(out, &runs, format, VIEW_CLEAN);
 
-	dump_stream(dump, stream->name, &input->manifest.events);
-	err = stream_scan(input, stream, VIEW_CLEAN, &visitor, dump);
-	err |= dump_end(dump);
 	fclose(out);
 	assert(!err);
 	for (size_t i = 0; i < size; i++) {

@@ -81,7 +81,7 @@ static void any_capacity_gives_what_sorting_gives(void **state)
 			assert_int_equal(check.at, added_count);
 			assert_int_equal(check.used, 0);
 		}
-		spilled += whole.runs.count > 1;
+		spilled += whole.pieces.count > 1;
 		tally_free(&whole);
 		tally_free(&part);
 		spill_file_close(&file);

@@ -19,7 +19,7 @@ static const struct argp_option options[] = {
 
 static int dump(struct runs *runs)
 {
-	return dump_inputs(runs, args.format, args.clean ? VIEW_CLEAN : VIEW_RAW);
+	return dump_inputs(stdout, runs, args.format, args.clean ? VIEW_CLEAN : VIEW_RAW);
 }
 
 COMMAND(dump, .name = "dump", .summary = "Print every record",

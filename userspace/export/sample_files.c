@@ -118,13 +118,14 @@ static int open_file(struct source_job *task, unsigned int event)
 	int err;
 
 	if (!file || !path) {
-		err = fail_errno(ENOMEM, "%s", request->path);
-	} else {
-		file->cursor = file->buffer;
-		file->result.stream = NULL;
-		/* The name is proof enough that a file is an earlier export. */
-		err = kind.wanted ? result_open(&file->result, path, "", &request->runs) : 0;
+		free(file);
+		free(path);
+		return fail_errno(ENOMEM, "%s", request->path);
 	}
+	file->cursor = file->buffer;
+	file->result.stream = NULL;
+	/* The name is proof enough that a file is an earlier export. */
+	err = kind.wanted ? result_open(&file->result, path, "", &request->runs) : 0;
 	if (err)
 		free(file);
 	else

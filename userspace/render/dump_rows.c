@@ -394,11 +394,11 @@ static int print_stream(struct dump *dump, const struct input *input, struct str
 	return stream_scan(input, stream, view, &visitor, dump);
 }
 
-static int print_table(const struct runs *runs, enum table_format format, enum stream_view view,
-		       unsigned int kinds)
+static int print_table(FILE *out, const struct runs *runs, enum table_format format,
+		       enum stream_view view, unsigned int kinds)
 {
 	struct dump dump = { 0 };
-	int err = dump_begin(&dump, stdout, format, kinds), end_err;
+	int err = dump_begin(&dump, out, format, kinds), end_err;
 
 	if (err)
 		return err;
@@ -419,7 +419,7 @@ static int print_table(const struct runs *runs, enum table_format format, enum s
 	return err ?: end_err;
 }
 
-int dump_inputs(const struct runs *runs, enum table_format format, enum stream_view view)
+int dump_inputs(FILE *out, const struct runs *runs, enum table_format format, enum stream_view view)
 {
 	bool is_one_file = runs->input_count == 1 && !runs->inputs->is_directory;
 	unsigned int kinds = 0;
@@ -440,14 +440,14 @@ int dump_inputs(const struct runs *runs, enum table_format format, enum stream_v
 	if (!kinds)
 		kinds = DUMP_OVERHEADS;
 	if (format != TABLE_ALIGNED)
-		return print_table(runs, format, view, kinds | DUMP_NAMED);
+		return print_table(out, runs, format, view, kinds | DUMP_NAMED);
 	for (unsigned int kind = DUMP_OVERHEADS; kind <= DUMP_ENTRIES && !err; kind <<= 1) {
 		if (!(kinds & kind))
 			continue;
 		/* A lower bit means that a table stands above this one. */
 		if (kinds & (kind - 1))
-			putchar('\n');
-		err = print_table(runs, format, view, is_one_file ? kind : kind | DUMP_NAMED);
+			fputc('\n', out);
+		err = print_table(out, runs, format, view, is_one_file ? kind : kind | DUMP_NAMED);
 	}
 	return err;
 }

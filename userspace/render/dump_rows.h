@@ -8,10 +8,11 @@
 #include "render/table.h"
 
 /*
- * Prints every record of the inputs on standard output. People get a table for each kind of record,
- * and programs one table that has the columns of all. Reports its failures.
+ * Prints every record of the inputs. People get a table for each kind of record, and programs one
+ * table that has the columns of all. Reports its failures.
  */
-int dump_inputs(const struct runs *runs, enum table_format format, enum stream_view view);
+int dump_inputs(FILE *out, const struct runs *runs, enum table_format format,
+		enum stream_view view);
 
 /* A few records for people, as `preen dump` shows them. Reports its failures. */
 int dump_excerpt(FILE *out, const struct event_table *events, const struct ft_record *records,
