@@ -186,7 +186,7 @@ static int name_tasks(struct outlier **outliers, size_t count)
 	for (size_t i = 0; i < count && !err; i++) {
 		if (!outliers[i]->around)
 			continue;
-		if (run != outliers[i]->source->input->run) {
+		if (!run || run != outliers[i]->source->input->run) {
 			run = outliers[i]->source->input->run;
 			schedule_free(&schedule);
 			err = schedule_scan(&schedule, run, &(struct schedule_visitor){ 0 }, NULL);
