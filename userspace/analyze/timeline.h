@@ -3,8 +3,7 @@
  * All that happened in a run, for those who write it out: its spans, its schedule, and its messages
  * with their senders. Memory is bounded. These report their failures.
  */
-#ifndef PREEN_ANALYZE_TIMELINE_H
-#define PREEN_ANALYZE_TIMELINE_H
+#pragma once
 
 #include "analyze/samples/spans.h"
 #include "analyze/schedule/scan.h"
@@ -29,5 +28,3 @@ int timeline_open(struct timeline *timeline, const struct runs *runs,
 int timeline_scan(struct timeline *timeline, const struct run *run,
 		  const struct timeline_visitor *visitor, void *context);
 void timeline_close(struct timeline *timeline);
-
-#endif

@@ -3,8 +3,7 @@
  * Arrays that grow, at a constant cost for each item on average. A zeroed one is empty, and free()
  * of its items releases it. Growing may move the items, and a failure leaves them as they were.
  */
-#ifndef PREEN_BASE_ARRAY_H
-#define PREEN_BASE_ARRAY_H
+#pragma once
 
 #include <errno.h>
 #include <stddef.h>
@@ -35,5 +34,3 @@
 
 /* Serves the macros above. @items is the address of the array's pointer. */
 int array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
-
-#endif

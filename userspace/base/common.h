@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The few macros and units that any file may need. Nothing here has state or can fail. */
-#ifndef PREEN_BASE_COMMON_H
-#define PREEN_BASE_COMMON_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -25,5 +24,3 @@ static inline int64_t clock_ns(clockid_t clock)
 	clock_gettime(clock, &now);
 	return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
-
-#endif

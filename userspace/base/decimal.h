@@ -3,8 +3,7 @@
  * Writes numbers as text faster than printf(), for outputs with millions of them. The caller
  * provides the room, and must not count on a final NUL.
  */
-#ifndef PREEN_BASE_DECIMAL_H
-#define PREEN_BASE_DECIMAL_H
+#pragma once
 
 #include <stdint.h>
 #include <string.h>
@@ -64,5 +63,3 @@ static inline char *decimal_put_signed(char *out, int64_t value)
 
 /* Writes a short text that reads back as exactly @value, which must be finite. */
 char *decimal_put_real(char *out, double value);
-
-#endif

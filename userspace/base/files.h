@@ -3,8 +3,7 @@
  * Reads and writes that do not stop short: they go on after a signal or a partial transfer. On
  * failure they return a negative errno and print nothing.
  */
-#ifndef PREEN_BASE_FILES_H
-#define PREEN_BASE_FILES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -28,5 +27,3 @@ static inline bool same_file(const struct stat *a, const struct stat *b)
 
 /* Raises the limit on open descriptors as far as it goes, and returns it. */
 uint64_t allow_many_files(void);
-
-#endif

@@ -3,8 +3,7 @@
  * A part of an input file, mapped for reading by the thread that opened it. If a page cannot be
  * had, because the disk fails or the file has become shorter, the program ends with a message.
  */
-#ifndef PREEN_BASE_MAPPING_H
-#define PREEN_BASE_MAPPING_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -20,5 +19,3 @@ struct mapping {
 int mapping_open(struct mapping *mapping, int fd, uint64_t offset, size_t size, const char *path);
 /* A thread closes its mappings in the reverse order of their opening. */
 void mapping_close(const struct mapping *mapping);
-
-#endif

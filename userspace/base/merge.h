@@ -6,8 +6,7 @@
  * It is a tournament: slot 0 holds the winner, and every other slot the loser of its match. When
  * the winner's lane moves on, only the matches on its way to the top are played again.
  */
-#ifndef PREEN_BASE_MERGE_H
-#define PREEN_BASE_MERGE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -79,5 +78,3 @@ static inline void merge_advance(struct merge *merge, struct merge_key key)
 	local.highs[0] = entry.high;
 	local.lows_and_lanes[0] = entry.low_and_lane;
 }
-
-#endif

@@ -3,8 +3,7 @@
  * Messages on standard error. Each is one whole line, whichever thread prints it. Whoever finds a
  * failure reports it, once, and its callers only pass the negative errno on.
  */
-#ifndef PREEN_BASE_MESSAGE_H
-#define PREEN_BASE_MESSAGE_H
+#pragma once
 
 /* Prints the program's name and then the message. */
 __attribute__((format(printf, 1, 2))) void note(const char *format, ...);
@@ -14,5 +13,3 @@ __attribute__((format(printf, 2, 3))) int fail(int err, const char *format, ...)
 
 /* Acts as fail() does, and ends the line with the system's text for @err. */
 __attribute__((format(printf, 2, 3))) int fail_errno(int err, const char *format, ...);
-
-#endif

@@ -4,8 +4,7 @@
  * symbolic link that another user could have planted, and under sudo what they create belongs to
  * the user who asked. They report their failures, and @dir_path only serves those messages.
  */
-#ifndef PREEN_BASE_OUTPUT_H
-#define PREEN_BASE_OUTPUT_H
+#pragma once
 
 #include <limits.h>
 
@@ -45,5 +44,3 @@ void output_abandon(struct output_file *file);
 
 /* Commits if @err is 0, and else abandons and returns @err. */
 int output_finish(struct output_file *file, int err);
-
-#endif

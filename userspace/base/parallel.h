@@ -3,8 +3,7 @@
  * Spreads work over the cores that this process is allowed. Each thread begins on a core of its
  * own, and parallel_run() does all of its work even if no thread can be started.
  */
-#ifndef PREEN_BASE_PARALLEL_H
-#define PREEN_BASE_PARALLEL_H
+#pragma once
 
 #include <pthread.h>
 #include <stddef.h>
@@ -23,5 +22,3 @@ int parallel_start(pthread_t *thread, size_t index, void *(*run)(void *), void *
  * of them. Every job runs, and the result is that of the lowest one that did not return 0.
  */
 int parallel_run(size_t count, int (*job)(void *context, size_t index), void *context);
-
-#endif

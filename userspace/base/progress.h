@@ -3,8 +3,7 @@
  * Shows how far a long job has come, in one line on standard error. The line appears only on a
  * terminal, only after half a second, and leaves nothing behind.
  */
-#ifndef PREEN_BASE_PROGRESS_H
-#define PREEN_BASE_PROGRESS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -18,5 +17,3 @@ void progress_end(void);
 void progress_advance(uint64_t bytes);
 void progress_extend(uint64_t bytes); /* Adds to the total. */
 void progress_erase(void); /* Makes room for a message. */
-
-#endif

@@ -1,12 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Temporary files in TMPDIR. They lose their name at once, so they vanish with the process. */
-#ifndef PREEN_BASE_SCRATCH_H
-#define PREEN_BASE_SCRATCH_H
+#pragma once
 
 /* Messages call such a file by this name. */
 #define SCRATCH_NAME "a temporary file (TMPDIR says where)"
 
 /* Opens a new one for reading and writing. Returns a descriptor, or reports its failure. */
 int scratch_open(void);
-
-#endif

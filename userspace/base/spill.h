@@ -3,8 +3,7 @@
  * Sorting more rows than memory should hold: sorted pieces are written to a temporary file, and
  * read back merged. These report their failures.
  */
-#ifndef PREEN_BASE_SPILL_H
-#define PREEN_BASE_SPILL_H
+#pragma once
 
 #include <pthread.h>
 
@@ -48,5 +47,3 @@ void spill_reader_open(struct spill_reader *reader, const spill_pieces *pieces);
 const void *spill_reader_next(struct spill_reader *reader);
 /* Returns the first failure. */
 int spill_reader_close(struct spill_reader *reader);
-
-#endif

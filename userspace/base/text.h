@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Names from traces and users are arbitrary bytes. These make valid UTF-8 of them. */
-#ifndef PREEN_BASE_TEXT_H
-#define PREEN_BASE_TEXT_H
+#pragma once
 
 #include <stddef.h>
 #include <stdio.h>
@@ -27,5 +26,3 @@ struct excerpt {
 
 /* Returns the first 64 bytes of @string in printable form, to be quoted in a message. */
 struct excerpt text_excerpt(const char *string);
-
-#endif

@@ -3,8 +3,7 @@
  * Rows that each begin with an int64_t time go in in any order, and come out by time, with ties as
  * they were added. Memory is bounded: the rest wait in a temporary file. These report failures.
  */
-#ifndef PREEN_BASE_TIME_QUEUE_H
-#define PREEN_BASE_TIME_QUEUE_H
+#pragma once
 
 #include "base/spill.h"
 
@@ -28,5 +27,3 @@ int time_queue_sort(struct time_queue *queue);
 const void *time_queue_next(struct time_queue *queue);
 /* Returns the failure that ended time_queue_next() early, if one did. */
 int time_queue_close(struct time_queue *queue);
-
-#endif

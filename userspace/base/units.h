@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Quantities as users type and read them. Each parser returns 0 or -EINVAL, and prints nothing. */
-#ifndef PREEN_BASE_UNITS_H
-#define PREEN_BASE_UNITS_H
+#pragma once
 
 #include <sched.h>
 #include <stdint.h>
@@ -26,5 +25,3 @@ struct short_text {
 /* These round for people to read, as in "12.5 MiB" and "1.2 s". */
 struct short_text format_size(uint64_t bytes);
 struct short_text format_duration(double ns);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The Feather-Trace call sites that are compiled into a kernel, a module or a program. */
-#ifndef PREEN_CAPTURE_ELF_SITES_H
-#define PREEN_CAPTURE_ELF_SITES_H
+#pragma once
 
 #include <stdint.h>
 
@@ -22,5 +21,3 @@ struct call_sites {
  * without libelf.
  */
 __attribute__((weak)) int elf_read_sites(struct call_sites *sites, const char *path);
-
-#endif

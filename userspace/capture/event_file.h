@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* --event-table: a kernel fork's events, one a line. */
-#ifndef PREEN_CAPTURE_EVENT_FILE_H
-#define PREEN_CAPTURE_EVENT_FILE_H
+#pragma once
 
 #include "core/events.h"
 
@@ -10,5 +9,3 @@ int event_file_load(struct event_table *table, const char *path);
 
 /* The same for its contents, which it changes. @text has a NUL after its @size bytes. */
 int event_file_parse(struct event_table *table, char *text, size_t size, const char *path);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What some streams are missing, added up and put in the same words for every command. */
-#ifndef PREEN_CAPTURE_LOSS_H
-#define PREEN_CAPTURE_LOSS_H
+#pragma once
 
 #include "capture/manifest.h"
 
@@ -18,5 +17,3 @@ struct loss loss_of(const struct manifest *manifest);
 
 /* Says on stderr what is missing from @name, if anything, and that @consequence follows from it. */
 void loss_note(const struct loss *loss, const char *name, const char *consequence);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* manifest.json: what a capture holds, and how it was made. */
-#ifndef PREEN_CAPTURE_MANIFEST_H
-#define PREEN_CAPTURE_MANIFEST_H
+#pragma once
 
 #include <jansson.h>
 #include <limits.h>
@@ -149,5 +148,3 @@ static inline uint64_t stream_loss(const struct stream_info *stream)
 
 	return dropped > stream->counters.lost ? dropped : stream->counters.lost;
 }
-
-#endif

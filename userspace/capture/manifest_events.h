@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The "events" array of a manifest. */
-#ifndef PREEN_CAPTURE_MANIFEST_EVENTS_H
-#define PREEN_CAPTURE_MANIFEST_EVENTS_H
+#pragma once
 
 #include "capture/manifest.h"
 
@@ -13,5 +12,3 @@ int manifest_events_parse(struct manifest *manifest, json_t *events, json_error_
 /* Fills in @error, and returns -EINVAL. */
 __attribute__((format(printf, 2, 3))) int manifest_reject(json_error_t *error, const char *format,
 							  ...);
-
-#endif

@@ -3,8 +3,7 @@
  * Files of records, read and written a block at a time. Callers see records in native byte order,
  * whatever the file's is, and need little memory however long it is. These report their failures.
  */
-#ifndef PREEN_CAPTURE_RECORD_FILE_H
-#define PREEN_CAPTURE_RECORD_FILE_H
+#pragma once
 
 #include <limits.h>
 #include <stdbool.h>
@@ -63,5 +62,3 @@ extern const struct stream_visitor record_file_writer;
 
 /* Appends the bytes that follow the last whole record of @source. */
 int record_file_append_tail(struct record_file *file, const struct record_file *source);
-
-#endif

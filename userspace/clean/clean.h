@@ -3,8 +3,7 @@
  * Cleans one file of overhead records. Every destination gets the same records and counters, on
  * any number of cores, and needs a few MiB a core however long the file is.
  */
-#ifndef PREEN_CLEAN_CLEAN_H
-#define PREEN_CLEAN_CLEAN_H
+#pragma once
 
 #include "capture/record_file.h"
 #include "core/sanitizer.h"
@@ -35,5 +34,3 @@ struct cleaning {
 
 /* Returns 0, a failure that it has reported, or the value with which a visitor stopped it. */
 int clean_file(struct cleaning *cleaning);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Keeps a rerun of `preen clean` from destroying records. These report their failures. */
-#ifndef PREEN_CLEAN_EARLIER_FILES_H
-#define PREEN_CLEAN_EARLIER_FILES_H
+#pragma once
 
 #include "capture/record_file.h"
 
@@ -10,5 +9,3 @@ int check_earlier_clean_file(const char *path, const struct record_file *raw);
 
 /* Copies @raw to @path. If something is there already, it must be that copy. */
 int copy_raw_file_once(const char *path, const struct record_file *raw);
-
-#endif

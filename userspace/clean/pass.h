@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* One pass of the sanitizer over a raw file: the loop that every destination of clean.h shares. */
-#ifndef PREEN_CLEAN_PASS_H
-#define PREEN_CLEAN_PASS_H
+#pragma once
 
 #include "clean/clean.h"
 #include "clean/patches.h"
@@ -20,5 +19,3 @@
  */
 int pass_run(struct cleaning *cleaning, const struct sanitizer_settings *settings,
 	     struct window *window, struct patches *patches);
-
-#endif

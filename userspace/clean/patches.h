@@ -3,8 +3,7 @@
  * Small changes that are written into a raw file. SIGKILL can cut a write short, but only between
  * pages. Each patch is one write within a page, so a kill never loses or doubles a record.
  */
-#ifndef PREEN_CLEAN_PATCHES_H
-#define PREEN_CLEAN_PATCHES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -28,5 +27,3 @@ bool patch_fits(const struct patch *patch, size_t earlier, uint64_t records);
 
 /* Writes and syncs them all. Reports its failures. */
 int patches_write(const struct patches *patches, int fd, const char *path);
-
-#endif

@@ -4,8 +4,7 @@
  * no unrelated file is replaced, and a manifest never vouches for a clean file that is stale.
  * plan.c decides where everything goes, and plan_run.c does it. Both report their failures.
  */
-#ifndef PREEN_CLEAN_PLAN_H
-#define PREEN_CLEAN_PLAN_H
+#pragma once
 
 #include <sys/stat.h>
 
@@ -71,5 +70,3 @@ struct clean_job *clean_plan_find_job(const struct clean_plan *plan,
 
 /* One stream that fails does not stop the others. */
 int clean_plan_run(struct clean_plan *plan);
-
-#endif

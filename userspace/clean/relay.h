@@ -3,8 +3,7 @@
  * Scans records on one core while they are visited on another. The visitor sees the same
  * records and restarts as without the relay, though in blocks of other lengths.
  */
-#ifndef PREEN_CLEAN_RELAY_H
-#define PREEN_CLEAN_RELAY_H
+#pragma once
 
 #include "capture/record_file.h"
 
@@ -16,5 +15,3 @@ typedef int scan_function(void *source, const struct stream_visitor *visitor, vo
 /* Acts as @scan(@source, @visitor, @context), but only the visitor runs in the caller's thread. */
 int relay_scan(scan_function *scan, void *source, size_t record_size,
 	       const struct stream_visitor *visitor, void *context);
-
-#endif

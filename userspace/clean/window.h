@@ -4,8 +4,7 @@
  * visitor. The window has a fixed size, so while a CPU is silent, records leave it unjudged. If a
  * verdict then comes for one of them, it is kept for a second pass, which applies it in time.
  */
-#ifndef PREEN_CLEAN_WINDOW_H
-#define PREEN_CLEAN_WINDOW_H
+#pragma once
 
 #include "capture/record_file.h"
 #include "core/sanitizer.h"
@@ -27,5 +26,3 @@ int window_finish(struct window *window, struct sanitizer_counters *counters);
 
 /* Returns whether the first pass needs a second, and if so prepares for it. */
 bool window_rewind(struct window *window);
-
-#endif

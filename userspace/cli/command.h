@@ -3,8 +3,7 @@
  * A command is one file that ends with COMMAND(): linking it in is what makes it known. A process
  * runs one command once, so the file can keep the values of its options in a static variable.
  */
-#ifndef PREEN_CLI_COMMAND_H
-#define PREEN_CLI_COMMAND_H
+#pragma once
 
 #include "cli/options/options.h"
 
@@ -57,5 +56,3 @@ static inline int status_of(int err)
 {
 	return err < 0 ? STATUS_FAILURE : STATUS_OK;
 }
-
-#endif

@@ -3,8 +3,7 @@
  * Converts records from and to the other byte order, bit fields included. Converting there and back
  * gives the same bytes.
  */
-#ifndef PREEN_CORE_BYTE_ORDER_H
-#define PREEN_CORE_BYTE_ORDER_H
+#pragma once
 
 #include "core/stream.h"
 
@@ -12,5 +11,3 @@
 void ft_records_from_foreign(struct ft_record *to, const struct ft_record *from, size_t count);
 void ft_records_to_foreign(struct ft_record *to, const struct ft_record *from, size_t count);
 void st_records_from_foreign(struct st_record *to, const struct st_record *from, size_t count);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The clock behind overhead timestamps. */
-#ifndef PREEN_CORE_CLOCK_H
-#define PREEN_CORE_CLOCK_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -91,5 +90,3 @@ void clock_reader_init(struct clock_reader *reader, const struct trace_clock *cl
  */
 int64_t clock_reader_next(struct clock_reader *reader, const struct ft_record *record,
 			  size_t following);
-
-#endif

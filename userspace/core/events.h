@@ -3,8 +3,7 @@
  * The event table at run time: the built-in events and a fork's. No two share an id or a name, and
  * every name is a plain word.
  */
-#ifndef PREEN_CORE_EVENTS_H
-#define PREEN_CORE_EVENTS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -102,5 +101,3 @@ int event_record_id(const struct event_table *table, const char *name);
 
 /* Adds the event or the set (a category, or "all") called @name; -ENOENT if there is none. */
 int event_set_add(struct event_set *set, const struct event_table *table, const char *name);
-
-#endif

@@ -3,8 +3,7 @@
  * Turns one stream's clean records into samples, for all events in one pass. Every START gives one
  * sample, whose verdict says whether it is a measurement.
  */
-#ifndef PREEN_CORE_PAIRING_H
-#define PREEN_CORE_PAIRING_H
+#pragma once
 
 #include "core/clock.h"
 #include "core/events.h"
@@ -77,5 +76,3 @@ static inline double sample_ns(const struct sample *sample, const struct event_t
 	return ticks_to_ns((double)sample->duration,
 			   duration_hz(&events->events[sample->event], clock));
 }
-
-#endif

@@ -5,8 +5,7 @@
  * Nothing walks the open pairs. A gap, a mark or an interrupt only notes its position, and a
  * pair compares those with its own when it closes. A position is an index plus 1, so 0 is "never".
  */
-#ifndef PREEN_CORE_PAIRING_STATE_H
-#define PREEN_CORE_PAIRING_STATE_H
+#pragma once
 
 #include "core/pairing.h"
 
@@ -107,5 +106,3 @@ static inline void put_sample(struct sample *out, const struct ft_record *start,
 struct sample *pairing_follow_tasks(struct pairing *pairing, const struct ft_record *record,
 				    struct sample *out);
 int pairing_finish_tasks(struct pairing *pairing);
-
-#endif

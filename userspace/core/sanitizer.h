@@ -3,8 +3,7 @@
  * The three cleaning rules, applied to one stream as it arrives. The result does not depend on how
  * the stream is cut into pieces, and the memory needed does not grow with it.
  */
-#ifndef PREEN_CORE_SANITIZER_H
-#define PREEN_CORE_SANITIZER_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -123,5 +122,3 @@ struct sanitizer_counters sanitizer_counters(const struct sanitizer *sanitizer);
 struct sanitizer *sanitizer_snapshot(const struct sanitizer *sanitizer); /* never to be fed */
 bool sanitizer_join(struct sanitizer *sanitizer, const struct sanitizer *from,
 		    const struct sanitizer *to);
-
-#endif

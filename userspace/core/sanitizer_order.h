@@ -3,8 +3,7 @@
  * Rule 2, which puts records in the order of their sequence numbers. It holds back a bounded window
  * of them, and removes none.
  */
-#ifndef PREEN_CORE_SANITIZER_ORDER_H
-#define PREEN_CORE_SANITIZER_ORDER_H
+#pragma once
 
 #include "core/sanitizer.h"
 #include "core/sanitizer_runs.h"
@@ -58,5 +57,3 @@ bool reorder_agrees(const struct reorder *reorder, const struct reorder *other);
 void reorder_join(struct reorder *reorder, const struct reorder *from, const struct reorder *to);
 
 uint64_t reorder_lost(const struct reorder *reorder);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The search for a quiet run, for any vectors. Include it after defining LANES and VECTOR_CODE. */
-#ifndef PREEN_CORE_SANITIZER_QUIET_H
-#define PREEN_CORE_SANITIZER_QUIET_H
+#pragma once
 
 #include "core/sanitizer_runs.h"
 
@@ -70,5 +69,3 @@ static VECTOR_CODE size_t quiet(const struct ft_record *records, size_t count,
 	run->has_rule_3_events = any(rule_3_events);
 	return i;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Recognising runs of records that need nothing done. No decision is made here. */
-#ifndef PREEN_CORE_SANITIZER_RUNS_H
-#define PREEN_CORE_SANITIZER_RUNS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -55,5 +54,3 @@ extern const struct run_finder portable_runs;
 
 /* The fastest that this processor has. */
 const struct run_finder *vector_runs(void);
-
-#endif

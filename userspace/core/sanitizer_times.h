@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Rules 1 and 3, which judge the times of records that are in their final order. */
-#ifndef PREEN_CORE_SANITIZER_TIMES_H
-#define PREEN_CORE_SANITIZER_TIMES_H
+#pragma once
 
 #include "core/sanitizer.h"
 #include "core/sanitizer_runs.h"
@@ -66,5 +65,3 @@ void time_judge_join(struct time_judge *judge, const struct time_judge *from,
 uint64_t time_judge_settled(const struct time_judge *judge);
 bool time_judge_is_open(const struct time_judge *judge, uint64_t index,
 			const struct ft_record *record);
-
-#endif

@@ -4,8 +4,7 @@
  * fared. The records are fed in time order. Slices and jobs are passed on as soon as they are
  * settled, and only the threads are kept. All times are ns of CLOCK_MONOTONIC.
  */
-#ifndef PREEN_CORE_SCHEDULE_H
-#define PREEN_CORE_SCHEDULE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -140,5 +139,3 @@ static inline int64_t job_tardiness(const struct job *job)
 {
 	return job_missed(job) ? job_lateness(job) : 0;
 }
-
-#endif

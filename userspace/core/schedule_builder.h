@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What the parts of the schedule's builder remember while the records pass. */
-#ifndef PREEN_CORE_SCHEDULE_BUILDER_H
-#define PREEN_CORE_SCHEDULE_BUILDER_H
+#pragma once
 
 #include "core/schedule.h"
 
@@ -51,5 +50,3 @@ static inline int16_t record_priority(const struct st_record *record)
 {
 	return (int16_t)(st_is_stock(record) ? st_priority(record) : 0);
 }
-
-#endif

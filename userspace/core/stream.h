@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A stream is one device's records. */
-#ifndef PREEN_CORE_STREAM_H
-#define PREEN_CORE_STREAM_H
+#pragma once
 
 #include <stddef.h>
 
@@ -26,5 +25,3 @@ static inline size_t stream_record_size(enum stream_kind kind)
 {
 	return kind == STREAM_SCHED ? sizeof(struct st_record) : sizeof(struct ft_record);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A log is gathered before it is written: its header counts the events, and they go by time. */
-#ifndef PREEN_EXPORT_ALOG_WRITER_H
-#define PREEN_EXPORT_ALOG_WRITER_H
+#pragma once
 
 #include <stdio.h>
 
@@ -38,5 +37,3 @@ int alog_writer_add(struct alog_writer *writer, const struct log_entry *record);
 /* Failed writes are left in the error flag of @out. */
 int alog_writer_print(struct alog_writer *writer, FILE *out);
 void alog_writer_free(struct alog_writer *writer);
-
-#endif

@@ -3,8 +3,7 @@
  * An export is one file here that ends with EXPORTER(). Linking it in is what makes
  * `preen export --to NAME` know it.
  */
-#ifndef PREEN_EXPORT_EXPORT_H
-#define PREEN_EXPORT_EXPORT_H
+#pragma once
 
 #include <stdio.h>
 
@@ -46,5 +45,3 @@ int sample_files_write(const struct export_request *request,
 	const struct exporter id##_exporter = { __VA_ARGS__ };  \
 	static const struct exporter *const id##_exporter_entry \
 		__attribute__((used, section("preen_exporters"))) = &id##_exporter
-
-#endif

@@ -3,8 +3,7 @@
  * Viewers pair each end with the latest start, so spans that overlap must go on different tracks.
  * This hands out such lanes, and makes a new one only when all of a name and CPU are busy.
  */
-#ifndef PREEN_EXPORT_LANES_H
-#define PREEN_EXPORT_LANES_H
+#pragma once
 
 #include <stdint.h>
 
@@ -27,5 +26,3 @@ struct lanes {
 struct lane *lanes_take(struct lanes *lanes, const char *name, uint32_t cpu, int64_t start,
 			int64_t end);
 void lanes_free(struct lanes *lanes);
-
-#endif

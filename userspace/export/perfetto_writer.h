@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The packets of a Perfetto trace. Perfetto sorts them, so they may come in any order. */
-#ifndef PREEN_EXPORT_PERFETTO_WRITER_H
-#define PREEN_EXPORT_PERFETTO_WRITER_H
+#pragma once
 
 #include <stdio.h>
 
@@ -57,5 +56,3 @@ void perfetto_add_wakeup(struct perfetto_writer *writer, unsigned int cpu, int64
 			 struct perfetto_task task);
 
 void perfetto_flush(struct perfetto_writer *writer);
-
-#endif

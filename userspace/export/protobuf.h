@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Protobuf's wire format, as far as Perfetto needs it. The caller sees to it that there is room. */
-#ifndef PREEN_EXPORT_PROTOBUF_H
-#define PREEN_EXPORT_PROTOBUF_H
+#pragma once
 
 #include <endian.h>
 #include <stdint.h>
@@ -63,5 +62,3 @@ static inline uint8_t *proto_end(uint8_t *at, uint8_t *body)
 		memmove(body + 1, body, size);
 	return proto_varint(body - 1, size) + size;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Reading the overhead streams whose counters no manifest has. */
-#ifndef PREEN_INPUT_CENSUS_H
-#define PREEN_INPUT_CENSUS_H
+#pragma once
 
 #include "input/run.h"
 
@@ -10,5 +9,3 @@
  * holds. A clean file without its manifest stays uncounted. Reports its failures.
  */
 int census_take(const struct runs *runs);
-
-#endif

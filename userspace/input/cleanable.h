@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Which files `preen clean` and `ftsort` may be given. */
-#ifndef PREEN_INPUT_CLEANABLE_H
-#define PREEN_INPUT_CLEANABLE_H
+#pragma once
 
 #include "input/input.h"
 
@@ -10,5 +9,3 @@ int input_check_cleanable(const struct input *input);
 
 /* Whether it is a .raw file beside a manifest, and so not to be treated as a loose file. */
 bool input_is_capture_member(const struct input *input);
-
-#endif

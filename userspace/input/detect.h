@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Telling from its bytes which format a file has, or else what it looks like. */
-#ifndef PREEN_INPUT_DETECT_H
-#define PREEN_INPUT_DETECT_H
+#pragma once
 
 #include "input/format.h"
 
@@ -26,5 +25,3 @@ struct data_type detect_data(const char *path, const void *data, size_t size);
 int detect_file(const char *path, int fd, struct data_type *type);
 
 bool is_all_zeros(const unsigned char *data, size_t size);
-
-#endif

@@ -4,8 +4,7 @@
  * Nothing outside that file asks which format an input has. It asks what the format can give:
  * records, samples, messages or log entries. What a format cannot give is NULL here.
  */
-#ifndef PREEN_INPUT_FORMAT_H
-#define PREEN_INPUT_FORMAT_H
+#pragma once
 
 #include "capture/manifest.h"
 #include "core/pairing.h"
@@ -145,5 +144,3 @@ extern const struct input_format capture_format;
 uint64_t input_count_records(const char *path, uint64_t size, size_t record_size);
 
 struct sample_kind sample_kind_of_event(const struct manifest *manifest, const struct event *event);
-
-#endif

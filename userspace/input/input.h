@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* An input is one argument of a command, opened and recognised: a file, a pipe or a directory. */
-#ifndef PREEN_INPUT_INPUT_H
-#define PREEN_INPUT_INPUT_H
+#pragma once
 
 #include "input/detect.h"
 
@@ -33,5 +32,3 @@ struct input {
 /* Reports its failures, and also a partial last record. */
 int input_open(struct input *input, const char *path, const struct input_options *options);
 void input_close(struct input *input);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The parameters that users write into names: scheduler=GSN-EDF_n=40_cpu=3.bin. */
-#ifndef PREEN_INPUT_NAMES_H
-#define PREEN_INPUT_NAMES_H
+#pragma once
 
 #include "input/input.h"
 
@@ -32,5 +31,3 @@ bool input_key(const struct input *input, const struct stream_info *stream, cons
 
 /* Numbers by their value, then text with the numbers in it in order. NULL comes last. */
 int compare_key_values(const char *a, const char *b);
-
-#endif

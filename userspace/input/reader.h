@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A stream's records, in native byte order and in bounded memory. These report their failures. */
-#ifndef PREEN_INPUT_READER_H
-#define PREEN_INPUT_READER_H
+#pragma once
 
 #include "capture/record_file.h"
 #include "input/run.h"
@@ -25,5 +24,3 @@ void scan_progress_begin(const struct input *inputs, size_t count);
 /* The caller closes the descriptor. */
 int stream_open_raw(struct record_file *file, const struct input *input,
 		    const struct stream_info *stream);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The file that an export, a plot or a report goes to. These report their failures. */
-#ifndef PREEN_INPUT_RESULT_FILE_H
-#define PREEN_INPUT_RESULT_FILE_H
+#pragma once
 
 #include <stdio.h>
 
@@ -25,5 +24,3 @@ int result_close(struct result_file *file, int err);
 
 /* In any letter case; @extension has its dot. */
 bool has_extension(const char *path, const char *extension);
-
-#endif

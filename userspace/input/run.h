@@ -3,8 +3,7 @@
  * A run is one recording: a capture, or the bare files that belong together. Pids, CPUs and times
  * mean something only inside one run, so analysis takes one at a time and pools only its results.
  */
-#ifndef PREEN_INPUT_RUN_H
-#define PREEN_INPUT_RUN_H
+#pragma once
 
 #include "base/array.h"
 #include "input/input.h"
@@ -45,5 +44,3 @@ bool run_has_schedule(const struct run *run);
 
 /* A pattern such as cpu0.* names the same records twice. Reports that. */
 int inputs_refuse_repeats(const struct input *inputs, size_t count);
-
-#endif

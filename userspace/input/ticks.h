@@ -3,8 +3,7 @@
  * The clean records of an overhead stream, each with its time unwrapped. Whatever puts overhead
  * records or samples on the timeline gets their times here.
  */
-#ifndef PREEN_INPUT_TICKS_H
-#define PREEN_INPUT_TICKS_H
+#pragma once
 
 #include "input/reader.h"
 
@@ -26,5 +25,3 @@ int tick_scan(const struct sample_source *source, const struct tick_visitor *vis
 /* Where a kept sample begins, as clock_place() gives it. @block holds its last record. */
 int64_t sample_place(const struct sample_source *source, const struct sample *sample,
 		     const struct tick_block *block);
-
-#endif

@@ -3,8 +3,7 @@
  * The counter that LITMUS^RT stamps its records with, as seen from user space. Where a program
  * cannot read it, its rate stays unknown and is never guessed.
  */
-#ifndef PREEN_RECORD_CYCLE_CLOCK_H
-#define PREEN_RECORD_CYCLE_CLOCK_H
+#pragma once
 
 #include "core/clock.h"
 
@@ -16,5 +15,3 @@ void cycle_clock_measure(struct trace_clock *clock);
 
 /* ARMv7's counter is narrower than a timestamp. */
 unsigned int cycle_clock_bits(void);
-
-#endif

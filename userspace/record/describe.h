@@ -3,8 +3,7 @@
  * Puts what is known of the machine and the run into the manifest: at the start all that can be
  * said then, so that a killed recording has it too, and at the end the rest.
  */
-#ifndef PREEN_RECORD_DESCRIBE_H
-#define PREEN_RECORD_DESCRIBE_H
+#pragma once
 
 #include "record/recorder.h"
 
@@ -13,5 +12,3 @@ void describe_end(const struct recorder *recorder);
 
 /* LITMUS^RT's active plugin; -errno on other kernels. */
 int active_plugin(char *name, size_t size);
-
-#endif

@@ -3,8 +3,7 @@
  * The files of a recording: a capture directory, or the wrappers' loose files. No earlier data is
  * overwritten, and a recording that never began leaves nothing behind.
  */
-#ifndef PREEN_RECORD_DESTINATION_H
-#define PREEN_RECORD_DESTINATION_H
+#pragma once
 
 #include "record/recorder.h"
 
@@ -38,5 +37,3 @@ int destination_create_loose(struct destination *destination, struct recorder *r
 int destination_finish(struct destination *destination, struct recorder *recorder);
 /* Removes what was created, for a recording that never began. */
 void destination_discard(struct destination *destination);
-
-#endif

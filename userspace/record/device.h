@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Operations on one open Feather-Trace device, be it LITMUS^RT's or the module's. None blocks. */
-#ifndef PREEN_RECORD_DEVICE_H
-#define PREEN_RECORD_DEVICE_H
+#pragma once
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -16,5 +15,3 @@ ssize_t device_read_guarded(int fd, void *data, size_t size);
 
 /* Calibrates from each CPU in turn, and reports a failure. */
 int device_calibrate(int fd, const char *path);
-
-#endif

@@ -6,8 +6,7 @@
  * name. Here any number of closes take one second together, and a count is given to a device only
  * if it cannot be another's.
  */
-#ifndef PREEN_RECORD_DEVICE_CLOSE_H
-#define PREEN_RECORD_DEVICE_CLOSE_H
+#pragma once
 
 #include <stddef.h>
 
@@ -23,5 +22,3 @@ struct closing {
  */
 void devices_close(struct closing *closings, size_t count, struct kernel_log *log,
 		   bool wants_counts);
-
-#endif

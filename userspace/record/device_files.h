@@ -3,8 +3,7 @@
  * Finds the Feather-Trace devices under any name that a release or a small system gives them. It
  * opens none.
  */
-#ifndef PREEN_RECORD_DEVICE_FILES_H
-#define PREEN_RECORD_DEVICE_FILES_H
+#pragma once
 
 #include <preen/device.h>
 
@@ -15,5 +14,3 @@ bool device_files_exist(void);
 /* Adds a stream, with its path as the origin, for each device of @kind on the requested CPUs. */
 int device_files_add(struct source *source, const struct source_request *request,
 		     enum stream_kind kind);
-
-#endif

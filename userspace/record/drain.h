@@ -3,8 +3,7 @@
  * The loop that moves records from the source to the sinks. It reads every stream in one sweep,
  * sleeps as long as is safe, and after a stop reads each to its end.
  */
-#ifndef PREEN_RECORD_DRAIN_H
-#define PREEN_RECORD_DRAIN_H
+#pragma once
 
 #include "record/recorder.h"
 
@@ -16,5 +15,3 @@ void drain_fail(struct recorder *recorder, int err);
 
 /* Notes the writes that have ended and starts the next; false if the engine itself fails. */
 bool drain_pump(struct recorder *recorder);
-
-#endif

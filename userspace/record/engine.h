@@ -3,8 +3,7 @@
  * How the recorder reads, writes and sleeps: io_uring, or read() and a writer thread. Both give the
  * same files, and under neither does a slow write hold up a read.
  */
-#ifndef PREEN_RECORD_ENGINE_H
-#define PREEN_RECORD_ENGINE_H
+#pragma once
 
 #include <sched.h>
 #include <signal.h>
@@ -52,5 +51,3 @@ extern const struct engine_ops uring_engine __attribute__((weak));
 
 /* @name is auto, uring or read. */
 int engine_open(struct engine **engine, const char *name, size_t depth, const cpu_set_t *cpus);
-
-#endif

@@ -6,8 +6,7 @@
  * and none is about to start, the wait is as long as their rate allows. At any other time it is
  * short enough for 25,000 records a second that come without warning.
  */
-#ifndef PREEN_RECORD_FORECAST_H
-#define PREEN_RECORD_FORECAST_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -31,5 +30,3 @@ void forecast_take(struct forecast *forecast, const struct st_record *records, s
 
 /* The longest safe wait from @now, in ns, for buffers of @capacity records. */
 int64_t forecast_wait(struct forecast *forecast, size_t capacity, int64_t now);
-
-#endif

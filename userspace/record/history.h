@@ -3,8 +3,7 @@
  * The recent past of every stream, for --keep-last. It stays within the memory that it is given,
  * by forgetting the oldest records first.
  */
-#ifndef PREEN_RECORD_HISTORY_H
-#define PREEN_RECORD_HISTORY_H
+#pragma once
 
 #include "capture/manifest.h"
 
@@ -44,5 +43,3 @@ void history_trim(struct history *history, int64_t time);
 int history_replay(struct history *history, int64_t since,
 		   int (*take)(void *context, size_t stream, const void *data, size_t size),
 		   void *context);
-
-#endif

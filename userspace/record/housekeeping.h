@@ -3,8 +3,7 @@
  * Keeps the recorder out of the way of what it measures: its CPUs, its priority and its memory.
  * The traced command inherits none of these.
  */
-#ifndef PREEN_RECORD_HOUSEKEEPING_H
-#define PREEN_RECORD_HOUSEKEEPING_H
+#pragma once
 
 #include <sched.h>
 
@@ -27,5 +26,3 @@ int housekeeping_prioritize(int priority);
 
 /* False where this user may not. */
 bool housekeeping_lock_memory(void);
-
-#endif

@@ -4,8 +4,7 @@
  * log. This follows that log. Whatever it cannot be sure of stays unknown, and that is everything
  * where the log cannot be read.
  */
-#ifndef PREEN_RECORD_KERNEL_LOG_H
-#define PREEN_RECORD_KERNEL_LOG_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -31,5 +30,3 @@ void kernel_log_catch_up(struct kernel_log *log);
 
 /* Logs sched_drops as they were at message @as_of, so that the next recording need not ask. */
 void kernel_log_leave_counts(const struct kernel_log *log, uint64_t as_of);
-
-#endif

@@ -3,8 +3,7 @@
  * When to read a stream next: seldom, because each wake-up is a context switch in the data, but
  * before more than a set portion has piled up at the latest rate.
  */
-#ifndef PREEN_RECORD_PACE_H
-#define PREEN_RECORD_PACE_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -56,5 +55,3 @@ static inline int64_t pace_due(const struct pace *pace)
 {
 	return pace->emptied_at + pace->wait;
 }
-
-#endif

@@ -3,8 +3,7 @@
  * A recording from its start to its end, for `record` and the drop-ins alike. It allocates before
  * tracing starts, and loses records only in the kernel's buffers, where the loss is noticed.
  */
-#ifndef PREEN_RECORD_RECORDER_H
-#define PREEN_RECORD_RECORDER_H
+#pragma once
 
 #include "capture/loss.h"
 #include "record/forecast.h"
@@ -116,5 +115,3 @@ void recorder_close(struct recorder *recorder);
 /* Brings the streams' counters in the manifest up to date. */
 void recorder_count(struct recorder *recorder);
 const char *stop_reason_name(enum stop_reason reason);
-
-#endif

@@ -3,8 +3,7 @@
  * The signals that stop a recording or wake its loop. Handlers only note them, and none is missed
  * between the loop's last look and its sleep.
  */
-#ifndef PREEN_RECORD_SIGNALS_H
-#define PREEN_RECORD_SIGNALS_H
+#pragma once
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -29,5 +28,3 @@ int signals_wait(struct engine *engine, int64_t ns, bool for_write);
 
 /* A thread with a small stack that gets no signals. Returns -errno. */
 int start_deaf_thread(pthread_t *thread, void *(*run)(void *), void *argument);
-
-#endif

@@ -3,8 +3,7 @@
  * Where one stream's bytes go: to its raw file, and through the sanitizer to its clean one. A clean
  * file that fails never stops the raw one.
  */
-#ifndef PREEN_RECORD_SINK_H
-#define PREEN_RECORD_SINK_H
+#pragma once
 
 #include "capture/manifest.h"
 #include "record/spool.h"
@@ -55,5 +54,3 @@ static inline uint64_t sink_oldest_held(const struct sink *sink)
 
 	return sink_emitted(sink) > held ? sink_emitted(sink) - held : 0;
 }
-
-#endif

@@ -3,8 +3,7 @@
  * Where records come from: devices, eBPF or a replay. A source has a stream for each buffer or
  * file. It starts on all of them or on none, and reading one never blocks.
  */
-#ifndef PREEN_RECORD_SOURCE_H
-#define PREEN_RECORD_SOURCE_H
+#pragma once
 
 #include <sched.h>
 #include <sys/types.h>
@@ -97,5 +96,3 @@ int source_add_stream(struct source *source, enum stream_kind kind, int cpu);
 
 /* Those of the @wanted CPUs that are online; a reported failure if none is. */
 int source_online_cpus(cpu_set_t *cpus, const cpu_set_t *wanted);
-
-#endif

@@ -3,8 +3,7 @@
  * One output file, and the ring that holds its newest bytes. Writes go on in the background, and
  * the file is a true prefix of the stream at every instant.
  */
-#ifndef PREEN_RECORD_SPOOL_H
-#define PREEN_RECORD_SPOOL_H
+#pragma once
 
 #include "record/engine.h"
 
@@ -73,5 +72,3 @@ void spool_sync(struct spool *spool);
 void spool_patch(struct spool *spool, uint64_t position, char byte);
 /* Waits for the disk where the bytes have left the ring. Without a file, those read as 0. */
 void spool_reread(struct spool *spool, uint64_t position, void *data, size_t size);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What this machine could record, for `preen list`. It needs no privilege and enables nothing. */
-#ifndef PREEN_RECORD_SURVEY_H
-#define PREEN_RECORD_SURVEY_H
+#pragma once
 
 #include <sched.h>
 
@@ -12,5 +11,3 @@
  * cannot be had or asked, it says why and fills in what can be told without it.
  */
 int survey_machine(struct manifest *manifest, const char *name, const cpu_set_t *cpus);
-
-#endif

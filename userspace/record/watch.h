@@ -3,8 +3,7 @@
  * Pairs clean records as they come, for the live view and for --stop-on. Only a sample that
  * `preen stats` would keep can stop a recording.
  */
-#ifndef PREEN_RECORD_WATCH_H
-#define PREEN_RECORD_WATCH_H
+#pragma once
 
 #include "base/common.h"
 #include "core/pairing.h"
@@ -76,5 +75,3 @@ static inline int64_t suspect_began_after(const struct suspect *suspect)
 }
 
 struct tally watch_tally(const struct watch *watch, const struct event *event);
-
-#endif

@@ -3,8 +3,7 @@
  * Runs the command after --. It starts only once tracing has, and does not outlive the recorder's
  * normal end.
  */
-#ifndef PREEN_RECORD_WORKLOAD_H
-#define PREEN_RECORD_WORKLOAD_H
+#pragma once
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -30,5 +29,3 @@ void workload_terminate(struct workload *workload);
 
 /* Returns once it has ended, which with @patient is left to it until a stop signal comes. */
 void workload_finish(struct workload *workload, bool patient);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Prints records as the rows of a table, field by field, in bounded memory. */
-#ifndef PREEN_RENDER_DUMP_ROWS_H
-#define PREEN_RENDER_DUMP_ROWS_H
+#pragma once
 
 #include "input/reader.h"
 #include "input/run.h"
@@ -17,5 +16,3 @@ int dump_inputs(FILE *out, const struct runs *runs, enum table_format format,
 /* A few records for people, as `preen dump` shows them. Reports its failures. */
 int dump_excerpt(FILE *out, const struct event_table *events, const struct ft_record *records,
 		 size_t count);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Prints a command's JSON result on standard output, laid out as a manifest is. */
-#ifndef PREEN_RENDER_JSON_PRINT_H
-#define PREEN_RENDER_JSON_PRINT_H
+#pragma once
 
 #include <errno.h>
 
@@ -18,5 +17,3 @@ static inline int json_print(json_t *json)
 	json_decref(json);
 	return 0;
 }
-
-#endif

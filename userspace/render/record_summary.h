@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What `record` and the drop-ins say on stderr before and after a recording. */
-#ifndef PREEN_RENDER_RECORD_SUMMARY_H
-#define PREEN_RENDER_RECORD_SUMMARY_H
+#pragma once
 
 #include "record/recorder.h"
 
@@ -14,5 +13,3 @@ void report_start(const struct recorder *recorder, const char *path);
 /* @asked has the events and sets that the user named. */
 void report_end(const struct recorder *recorder, const char *path, const char *const *asked,
 		size_t asked_count);
-
-#endif

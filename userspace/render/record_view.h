@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The live view of a recording, at the foot of the terminal. */
-#ifndef PREEN_RENDER_RECORD_VIEW_H
-#define PREEN_RENDER_RECORD_VIEW_H
+#pragma once
 
 #include <sys/ioctl.h>
 
@@ -18,5 +17,3 @@ void live_view_attach(struct live_view *view, struct recorder_settings *settings
 
 /* The count and maximum of each overhead that has samples, in lines of at most @width. */
 void print_tallies(FILE *out, const struct recorder *recorder, int width);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The table of streams that info and clean print. These report their failures. */
-#ifndef PREEN_RENDER_STREAM_TABLE_H
-#define PREEN_RENDER_STREAM_TABLE_H
+#pragma once
 
 #include "input/input.h"
 #include "render/table.h"
@@ -13,5 +12,3 @@ int stream_table_print(FILE *out, enum table_format format, const struct stream_
 /* For the streams of several inputs, which a first column names. table_end() ends it. */
 struct table *stream_table_begin(FILE *out, enum table_format format);
 void stream_table_add(struct table *table, const char *input, const struct stream_info *stream);
-
-#endif

@@ -3,8 +3,7 @@
  * The one writer of tables. It streams, in bounded memory, and any bytes in a cell stay text in
  * every format.
  */
-#ifndef PREEN_RENDER_TABLE_H
-#define PREEN_RENDER_TABLE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -81,5 +80,3 @@ int table_error(const struct table *table);
 
 /* Writes what is left and frees the table. Returns the first failure, which was reported. */
 int table_end(struct table *table);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What each table format puts around cells, and how arbitrary bytes stay text in it. */
-#ifndef PREEN_RENDER_TABLE_STYLE_H
-#define PREEN_RENDER_TABLE_STYLE_H
+#pragma once
 
 #include "render/table.h"
 
@@ -26,5 +25,3 @@ bool table_is_plain(enum table_format format, const char *bytes, size_t length);
 
 /* A new string; NULL if memory is short. */
 char *table_quote(enum table_format format, const char *bytes, size_t length);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The runs of a database, and what its tables share of them. */
-#ifndef PREEN_SQL_DATA_H
-#define PREEN_SQL_DATA_H
+#pragma once
 
 #include "analyze/samples/samples.h"
 #include "analyze/schedule/scan.h"
@@ -58,5 +57,3 @@ void sql_data_free(struct sql_data *data);
 extern const struct sql_table sql_records_table, sql_samples_table, sql_messages_table,
 	sql_sched_table, sql_thread_table, sql_jobs_table, sql_unfinished_jobs_table,
 	sql_streams_table, sql_counters_table;
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* An SQLite database whose tables are read from the inputs when a query first names them. */
-#ifndef PREEN_SQL_DATABASE_H
-#define PREEN_SQL_DATABASE_H
+#pragma once
 
 #include <sqlite3.h>
 
@@ -19,5 +18,3 @@ extern const struct sql_table *const database_tables[];
 int database_open(struct database *database, const struct runs *runs,
 		  const struct sample_options *options);
 void database_close(struct database *database);
-
-#endif

@@ -7,8 +7,7 @@
  * value below it. Skipping to the next row that passes a one-sided bound takes logarithmic time.
  * Unlike with a running maximum, that still holds when one early row has a very large value.
  */
-#ifndef PREEN_SQL_EXTREMES_H
-#define PREEN_SQL_EXTREMES_H
+#pragma once
 
 #include "sql/table.h"
 
@@ -37,5 +36,3 @@ struct sql_extremes *sql_extremes_build(const struct sql_rows *rows, const uint3
 /* Drops candidates from the front, or from the back, but none that has a value in @wanted. */
 void sql_extremes_skip(const struct sql_extremes *tree, struct sql_range wanted,
 		       struct sql_candidates *candidates, bool from_back);
-
-#endif

@@ -3,12 +3,9 @@
  * What preen adds to SQL: percentile() and median(), which are exact and interpolate as `preen
  * stats` does, and the MATCH operator for the flags of a task's state.
  */
-#ifndef PREEN_SQL_FUNCTIONS_H
-#define PREEN_SQL_FUNCTIONS_H
+#pragma once
 
 #include <sqlite3.h>
 
 /* Returns an SQLite status. */
 int sql_add_functions(sqlite3 *db);
-
-#endif

@@ -4,8 +4,7 @@
  * key. A hash table finds a group. Within a group the rows keep the table's order, so a column
  * that is sorted in the table is sorted there too.
  */
-#ifndef PREEN_SQL_INDEX_H
-#define PREEN_SQL_INDEX_H
+#pragma once
 
 #include <string.h>
 
@@ -59,5 +58,3 @@ struct sql_group sql_index_find(const struct sql_index *index, const struct sql_
 
 /* Estimates how many rows are in the group of a typical row. The index need not be built. */
 double sql_index_group_size(const struct sql_index *index);
-
-#endif

@@ -7,8 +7,7 @@
  * because no constraint is marked `omit`: SQLite checks every row again, by its own rules of
  * affinity and collation. For the same reason, LIMIT and OFFSET are left to SQLite.
  */
-#ifndef PREEN_SQL_PLAN_H
-#define PREEN_SQL_PLAN_H
+#pragma once
 
 #include <sqlite3.h>
 
@@ -23,5 +22,3 @@ int sql_plan_choose(const struct sql_store *store, sqlite3_index_info *info);
  */
 bool sql_plan_request(const char *idx_str, const struct sql_table *table, sqlite3_value **arguments,
 		      struct sql_request *request);
-
-#endif

@@ -7,8 +7,7 @@
  * help of the column's extremes. Indexes and extremes cost more than a scan, so they are built only
  * once searches have rejected many rows for lack of them. The result is the same either way.
  */
-#ifndef PREEN_SQL_SEARCH_H
-#define PREEN_SQL_SEARCH_H
+#pragma once
 
 #include "sql/extremes.h"
 #include "sql/index.h"
@@ -74,5 +73,3 @@ void sql_store_narrow(const struct sql_store *store, const struct sql_condition 
 /* Does nothing the second time. Reports its failures. */
 int sql_store_load(struct sql_store *store);
 void sql_store_free(struct sql_store *store);
-
-#endif

@@ -3,8 +3,7 @@
  * Runs SQL statements on some runs, and prints each result as a table. Except at the prompt, the
  * first error ends the session.
  */
-#ifndef PREEN_SQL_SESSION_H
-#define PREEN_SQL_SESSION_H
+#pragma once
 
 #include "input/run.h"
 #include "render/table.h"
@@ -19,5 +18,3 @@ struct session_request {
 
 /* Reports its failures. */
 int session_run(struct runs *runs, const struct session_request *request);
-
-#endif

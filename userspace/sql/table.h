@@ -4,8 +4,7 @@
  * estimates then work alike for all tables. A table has at most 64 columns, and its rows do not
  * change once they are loaded.
  */
-#ifndef PREEN_SQL_TABLE_H
-#define PREEN_SQL_TABLE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -112,5 +111,3 @@ static inline struct sql_value sql_text(const char *text)
 {
 	return (struct sql_value){ text && *text ? SQL_TEXT : SQL_NULL, .text = text };
 }
-
-#endif

@@ -3,8 +3,7 @@
  * Presents a struct sql_table to SQLite as a read-only virtual table. Any query gives the rows that
  * it would give on an ordinary table. The table is loaded once, when a query first names it.
  */
-#ifndef PREEN_SQL_VIRTUAL_TABLE_H
-#define PREEN_SQL_VIRTUAL_TABLE_H
+#pragma once
 
 #include <sqlite3.h>
 
@@ -12,5 +11,3 @@
 
 /* Makes @table known to @db, to be loaded from @data. Returns an SQLite status. */
 int sql_add_table(sqlite3 *db, const struct sql_table *table, struct sql_data *data);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Where the samples of some runs come from, which of them the user wants, and what they lack. */
-#ifndef PREEN_ANALYZE_SAMPLES_SAMPLES_H
-#define PREEN_ANALYZE_SAMPLES_SAMPLES_H
+#pragma once
 
 #include <string.h>
 
@@ -64,5 +63,3 @@ static inline const char *unit_name(double hz)
 {
 	return hz > 0 ? "us" : "cycles";
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A span is a kept sample as a stretch of its run's timeline, in few bytes. */
-#ifndef PREEN_ANALYZE_SAMPLES_SPANS_H
-#define PREEN_ANALYZE_SAMPLES_SPANS_H
+#pragma once
 
 #include "analyze/samples/samples.h"
 #include "base/array.h"
@@ -54,5 +53,3 @@ static inline int64_t span_whole_ns(const struct span *span, const struct span_k
 
 	return ns < 0x1p61 ? (int64_t)ns : INT64_C(1) << 61;
 }
-
-#endif

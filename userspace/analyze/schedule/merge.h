@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The records of all of a run's sched_trace streams, in time order and in bounded memory. */
-#ifndef PREEN_ANALYZE_SCHEDULE_MERGE_H
-#define PREEN_ANALYZE_SCHEDULE_MERGE_H
+#pragma once
 
 #include "input/run.h"
 
@@ -33,5 +32,3 @@ static inline uint32_t sched_record_pid(const struct st_record *record, int64_t 
 {
 	return st_pid(record + (record->type == ST_NAME && time > 0));
 }
-
-#endif

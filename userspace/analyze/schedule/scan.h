@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Reading a run's schedule: its streams are merged, and fed to the builder in core/schedule.h. */
-#ifndef PREEN_ANALYZE_SCHEDULE_SCAN_H
-#define PREEN_ANALYZE_SCHEDULE_SCAN_H
+#pragma once
 
 #include "core/schedule.h"
 #include "input/run.h"
@@ -21,5 +20,3 @@ void schedule_note_damage(const struct schedule *schedule, const struct run *run
 /* These tell the user why there is nothing to show, if that is so. The first then returns true. */
 bool note_no_schedule(const struct runs *runs);
 void note_no_jobs(const struct schedule *schedule, const struct run *run);
-
-#endif

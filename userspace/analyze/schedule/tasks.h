@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* How the jobs of each task of a run fared: in sum, and if asked one by one. */
-#ifndef PREEN_ANALYZE_SCHEDULE_TASKS_H
-#define PREEN_ANALYZE_SCHEDULE_TASKS_H
+#pragma once
 
 #include "analyze/schedule/scan.h"
 
@@ -26,5 +25,3 @@ struct task_set {
 int task_set_read(struct task_set *set, const struct run *run, bool keeps_jobs);
 /* Also after a failure. */
 void task_set_free(struct task_set *set);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The slices and jobs of a short stretch of a run's schedule. Nothing outside it is kept. */
-#ifndef PREEN_ANALYZE_SCHEDULE_WINDOW_H
-#define PREEN_ANALYZE_SCHEDULE_WINDOW_H
+#pragma once
 
 #include "analyze/schedule/scan.h"
 
@@ -36,5 +35,3 @@ static inline bool window_holds(const struct schedule_window *window, int64_t ti
 {
 	return time >= window->start && time <= window->end;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The largest samples, and what went on around them. These report their failures. */
-#ifndef PREEN_ANALYZE_STATS_OUTLIERS_H
-#define PREEN_ANALYZE_STATS_OUTLIERS_H
+#pragma once
 
 #include "analyze/samples/samples.h"
 
@@ -53,5 +52,3 @@ void outlier_list_free(struct outlier_list *list);
 
 /* Reads the streams again for records and times, and schedules for names. Reorders @outliers. */
 int outliers_explain(struct outlier **outliers, size_t count);
-
-#endif

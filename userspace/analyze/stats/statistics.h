@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Exact statistics of values that come in ascending order, and whose number is known. */
-#ifndef PREEN_ANALYZE_STATS_STATISTICS_H
-#define PREEN_ANALYZE_STATS_STATISTICS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -44,5 +43,3 @@ struct description {
 void description_add(struct description *description, double value, uint64_t count);
 /* A statistic that needs more samples than there are becomes NAN. */
 void description_finish(const struct description *description, double statistics[STATISTICS]);
-
-#endif

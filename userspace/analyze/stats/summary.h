@@ -3,8 +3,7 @@
  * Summarises the samples of all runs in one row for each overhead, unit and group. Statistics are
  * exact, memory is bounded, and the result does not depend on how threads shared the work.
  */
-#ifndef PREEN_ANALYZE_STATS_SUMMARY_H
-#define PREEN_ANALYZE_STATS_SUMMARY_H
+#pragma once
 
 #include "analyze/stats/outliers.h"
 #include "analyze/stats/statistics.h"
@@ -128,5 +127,3 @@ struct value_range {
 
 /* Finds the range of @count rows together. Returns false if they have no samples. */
 bool value_range_of(struct value_range *range, struct summary_row *const *rows, size_t count);
-
-#endif

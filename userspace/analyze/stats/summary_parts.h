@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The steps of summary_build(). These report their failures. */
-#ifndef PREEN_ANALYZE_STATS_SUMMARY_PARTS_H
-#define PREEN_ANALYZE_STATS_SUMMARY_PARTS_H
+#pragma once
 
 #include "analyze/stats/summary.h"
 
@@ -16,5 +15,3 @@ struct summary_row *summary_row_for(struct summary *summary, const struct sample
 void summary_list_rows(struct summary *summary);
 void summary_equalize(struct summary *summary);
 void summary_row_free(void *item);
-
-#endif

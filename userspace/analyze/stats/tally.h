@@ -3,8 +3,7 @@
  * How often each value occurs in each row, exactly and in bounded memory. What does not fit goes to
  * a temporary file as sorted pieces. These report their failures.
  */
-#ifndef PREEN_ANALYZE_STATS_TALLY_H
-#define PREEN_ANALYZE_STATS_TALLY_H
+#pragma once
 
 #include "base/spill.h"
 
@@ -35,5 +34,3 @@ int tally_absorb(struct tally *tally, struct tally *from);
 /* By row, then by value. A value can come several times in a row. */
 int tally_walk(struct tally *tally, void (*visit)(void *context, const struct tally_entry *entry),
 	       void *context);
-
-#endif

@@ -3,8 +3,7 @@
  * The options that several commands share, so that each is spelled and checked in one place. A bad
  * value ends the program with a usage error.
  */
-#ifndef PREEN_CLI_OPTIONS_OPTIONS_H
-#define PREEN_CLI_OPTIONS_OPTIONS_H
+#pragma once
 
 #include <argp.h>
 
@@ -38,5 +37,3 @@ bool option_all_tasks(struct argp_state *state, const char *arg);
 
 /* Returns the N of --worst N. */
 size_t parse_worst(const char *arg, struct argp_state *state);
-
-#endif

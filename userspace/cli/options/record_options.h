@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The command line of `preen record`. */
-#ifndef PREEN_CLI_OPTIONS_RECORD_OPTIONS_H
-#define PREEN_CLI_OPTIONS_RECORD_OPTIONS_H
+#pragma once
 
 #include "record/recorder.h"
 
@@ -26,5 +25,3 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 
 /* Fills in the events from their names; reports what is no such name. */
 int record_options_resolve(struct record_options *options, const struct event_table *events);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* MPICH's text log. Times are in ns here, with the timer's cycles added in. */
-#ifndef PREEN_INPUT_FORMATS_ALOG_H
-#define PREEN_INPUT_FORMATS_ALOG_H
+#pragma once
 
 #include "base/array.h"
 #include "input/format.h"
@@ -86,5 +85,3 @@ const struct alog *alog_of(const struct input *input);
 
 /* Whether a file that starts with these bytes is meant as a log. */
 bool alog_is_likely(const char *data, size_t size);
-
-#endif

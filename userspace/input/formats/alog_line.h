@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What the parts of the alog reader share. */
-#ifndef PREEN_INPUT_FORMATS_ALOG_LINE_H
-#define PREEN_INPUT_FORMATS_ALOG_LINE_H
+#pragma once
 
 #include "input/formats/alog.h"
 
@@ -39,5 +38,3 @@ int alog_add_cycles(const struct alog *log, struct alog_line *line);
 int alog_reject(const struct alog *log, uint64_t line, const char *fault);
 
 const struct alog_label *alog_event_label(const struct alog *log, int32_t event);
-
-#endif

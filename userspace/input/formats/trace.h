@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What the formats with Feather-Trace records share: captures and bare trace files. */
-#ifndef PREEN_INPUT_FORMATS_TRACE_H
-#define PREEN_INPUT_FORMATS_TRACE_H
+#pragma once
 
 #include "input/input.h"
 
@@ -28,5 +27,3 @@ void trace_report_size(const char *path, const struct stream_info *stream, uint6
 
 /* The name of the manifest that a file called @name would have beside it, if it can have one. */
 bool name_manifest(char out[NAME_MAX + 1], const char *name, bool is_loose);
-
-#endif

@@ -3,8 +3,7 @@
  * Finds which hooks the running kernel has, and the programs for them. An event that it lacks gets
  * a reason that the user can read.
  */
-#ifndef PREEN_RECORD_BPF_HOOKS_H
-#define PREEN_RECORD_BPF_HOOKS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,5 +23,3 @@ const char *hooks_why_missing(const struct kernel_hooks *hooks, unsigned int eve
 
 /* Whether the program on_@place serves any of the hooks @wanted on this kernel. */
 bool hooks_use(const struct kernel_hooks *hooks, unsigned int wanted, const char *place);
-
-#endif

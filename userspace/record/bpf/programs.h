@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The eBPF programs in the kernel, and the memory that they share with us. */
-#ifndef PREEN_RECORD_BPF_PROGRAMS_H
-#define PREEN_RECORD_BPF_PROGRAMS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -34,5 +33,3 @@ void programs_stop(struct programs *programs);
 /* How often the kernel did not run one, because it was already running on that CPU. */
 uint64_t programs_skipped(const struct programs *programs);
 void programs_free(struct programs *programs);
-
-#endif

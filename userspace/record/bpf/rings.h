@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The rings of the eBPF source: how large they are, and how they are read. */
-#ifndef PREEN_RECORD_BPF_RINGS_H
-#define PREEN_RECORD_BPF_RINGS_H
+#pragma once
 
 #include <stdint.h>
 #include <sys/types.h>
@@ -23,5 +22,3 @@ int64_t ring_longest_wait_ns(enum stream_kind kind, uint32_t capacity);
 /* Moves finished records to @data, as many as fit. Returns their size. */
 size_t ring_read(struct probe_ring *ring, enum stream_kind kind, void *slots, void *data,
 		 size_t size);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Histograms and CCDFs of a summary's rows. These report their failures. */
-#ifndef PREEN_RENDER_PLOT_DISTRIBUTION_H
-#define PREEN_RENDER_PLOT_DISTRIBUTION_H
+#pragma once
 
 #include "analyze/stats/summary.h"
 #include "render/plot/figure.h"
@@ -33,5 +32,3 @@ void plot_ccdfs(struct figure *figure, const struct plotted_rows *chosen);
 int plot_distributions(struct figure *figure, const struct runs *runs,
 		       const struct summary_options *options,
 		       void (*plot)(struct figure *, const struct plotted_rows *));
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A figure is a script that gnuplot draws. These report their failures. */
-#ifndef PREEN_RENDER_PLOT_FIGURE_H
-#define PREEN_RENDER_PLOT_FIGURE_H
+#pragma once
 
 #include <stddef.h>
 #include <stdio.h>
@@ -48,5 +47,3 @@ unsigned int figure_color(size_t index);
 
 /* Writes the picture to @out, unless @err is set. */
 int figure_end(struct figure *figure, FILE *out, int err);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The schedule as a Gantt chart: a line for each task, and a colour for each CPU. */
-#ifndef PREEN_RENDER_PLOT_GANTT_H
-#define PREEN_RENDER_PLOT_GANTT_H
+#pragma once
 
 #include "render/plot/figure.h"
 #include "analyze/schedule/window.h"
@@ -15,5 +14,3 @@ bool has_schedule_to_draw(const struct run *run);
  */
 int plot_schedules(struct figure *figure, const struct run *runs, size_t count,
 		   const struct window_request *window);
-
-#endif

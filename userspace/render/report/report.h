@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The report is one HTML page that needs no other file. These report their failures. */
-#ifndef PREEN_RENDER_REPORT_REPORT_H
-#define PREEN_RENDER_REPORT_REPORT_H
+#pragma once
 
 #include <stdio.h>
 
@@ -33,5 +32,3 @@ void report_text(struct report *report, const char *bytes);
 
 /* Writes how the runs were made, and how far they can be trusted. */
 void report_inputs(struct report *report);
-
-#endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Writes a summary as tables and notes, for `stats` and the report. These report their failures. */
-#ifndef PREEN_RENDER_STATS_SUMMARY_TABLE_H
-#define PREEN_RENDER_STATS_SUMMARY_TABLE_H
+#pragma once
 
 #include "analyze/stats/summary.h"
 #include "render/table.h"
@@ -53,5 +52,3 @@ void explain_summary(const struct summary *summary);
 
 /* Returns the words that complete "left out because". */
 const char *verdict_meaning(enum verdict verdict);
-
-#endif
