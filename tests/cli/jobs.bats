@@ -61,7 +61,7 @@ jobs_of() {
 	} >b.bin
 	assert_equal "$(jobs_of 1- a.bin b.bin)" \
 		"7,sixteen-letters!,1,900,130,1,30,30,1,100,2,1 7,sixteen-letters!,2,900,100,0,0,0,0,,0,0"
-	assert_equal "$(jobs_of 1- --summary a.bin b.bin)" "7,sixteen-letters!,900,2,1,1,130,30,2,1"
+	assert_equal "$(jobs_of 1- --summary a.bin b.bin)" "7,sixteen-letters!,900,2,1,1,130,30,2,1,0"
 	run -0 --separate-stderr preen jobs --json a.bin b.bin
 	assert_equal "$(jq -c '.[1] | [.response, .exec_time]' <<<"$output")" "[100,null]"
 	assert_contains "$stderr" "1 of 3 jobs never completed"

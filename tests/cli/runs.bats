@@ -68,7 +68,7 @@ assert_streams() {
 	assert_equal "$(tail -n +2 <<<"$output" | awk -F , '{ print $1, $2, $3, $NF }' | xargs)" \
 		"142 rtspin 10000000 litmus 143 rtspin 25000000 litmus 144 rtspin 50000000 litmus"
 	run -0 --separate-stderr preen jobs --summary --format csv litmus
-	assert_equal "${lines[0]##*,}" migrations
+	assert_equal "${lines[0]##*,}" missing
 }
 
 @test "bare files are one run if they share a directory and the keys or the NAME in their names" {

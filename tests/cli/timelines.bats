@@ -56,7 +56,8 @@ assert_same_in_perfetto() {
 job_pairs=(
 	'SELECT ts FROM jobs UNION ALL SELECT ts FROM unfinished_jobs ORDER BY ts'
 	"SELECT ts FROM slice WHERE name = 'release' ORDER BY ts"
-	'SELECT deadline AS ts FROM jobs WHERE missed ORDER BY 1'
+	'SELECT deadline AS ts FROM jobs WHERE missed UNION ALL
+	 SELECT deadline FROM unfinished_jobs WHERE missed ORDER BY 1'
 	"SELECT ts FROM slice WHERE name = 'deadline miss' ORDER BY ts"
 )
 

@@ -83,7 +83,8 @@ static void check_run(const struct export_request *request, const uint8_t *data,
 		      perfetto_exporter.write(nowhere, request)	    ?:
 		      alog_exporter.write(nowhere, request)	    ?:
 		      schedule_window_read(&window, run, &(struct window_request){ 0 });
-	assert(!err && check.schedule.completed_jobs + check.schedule.unfinished_jobs ==
+	assert(!err && check.schedule.completed_jobs + check.schedule.stuck_jobs +
+				       check.schedule.unfinished_jobs ==
 			       count_timed(data, records, ST_RELEASE, ST_RELEASE));
 	schedule_window_free(&window);
 	schedule_free(&check.schedule);

@@ -102,7 +102,7 @@ static int scan_schedule(struct scan *scan, const struct run *run)
 	scan->next_ipi = time_queue_next(&scan->ipis);
 	visitor.follows_cpus = scan->next_ipi;
 	schedule_free(schedule);
-	err = schedule_begin(schedule, &visitor, scan->context);
+	err = schedule_begin_run(schedule, run, &visitor, scan->context);
 	if (!err && (visitor.follows_cpus || visitor.slice || visitor.job || visitor.wakeup))
 		err = schedule_merge(run, take_record, scan, &schedule->invalid_records);
 	if (!err)

@@ -21,9 +21,11 @@ static size_t character_length(const unsigned char *at, size_t left)
 	return length;
 }
 
+/* U+FFFE and U+FFFF count too, since XML forbids them as it does controls. */
 static bool is_control(const unsigned char *at)
 {
-	return at[0] < 0x20 || at[0] == 0x7f || (at[0] == 0xc2 && at[1] < 0xa0);
+	return at[0] < 0x20 || at[0] == 0x7f || (at[0] == 0xc2 && at[1] < 0xa0) ||
+	       (at[0] == 0xef && at[1] == 0xbf && at[2] >= 0xbe);
 }
 
 static size_t escape(char *out, const char *bytes, size_t length, bool controls)

@@ -24,7 +24,7 @@ static void note_shortfalls(const struct task_set *set)
 	if (schedule->unfinished_jobs)
 		note("%s: %" PRIu64 " of %" PRIu64 " jobs never completed in the trace",
 		     set->run->name, schedule->unfinished_jobs,
-		     schedule->unfinished_jobs + schedule->completed_jobs);
+		     schedule->unfinished_jobs + schedule->stuck_jobs + schedule->completed_jobs);
 }
 
 static int report_jobs(struct runs *runs)

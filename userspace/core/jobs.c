@@ -30,7 +30,8 @@ static int pass_on(struct schedule *schedule, struct thread_state *state, size_t
 
 	for (size_t i = 0; i < count && !err; i++) {
 		schedule->completed_jobs += job_completed(&open[i].job);
-		schedule->unfinished_jobs += !job_completed(&open[i].job);
+		schedule->stuck_jobs += open[i].job.stuck;
+		schedule->unfinished_jobs += !job_completed(&open[i].job) && !open[i].job.stuck;
 		err = builder->visitor.job(builder->context, &open[i].job);
 	}
 	builder->open_jobs -= count;
@@ -56,6 +57,39 @@ static int make_room(struct schedule *schedule, struct thread_state *state)
 	return 0;
 }
 
+static void add_missing(struct schedule *schedule, uint32_t utid, int64_t count)
+{
+	schedule->threads[utid].missing_jobs += count;
+	schedule->missing_jobs += count;
+}
+
+/* A task numbers its jobs without gaps. But a release can come after a later one, or too late. */
+static void number_release(struct schedule *schedule, uint32_t utid, uint32_t number)
+{
+	struct thread_state *state = &schedule->builder->states[utid];
+	bool is_repeat = number == state->latest_release;
+
+	if (number > state->highest_job && state->highest_job)
+		add_missing(schedule, utid, number - state->highest_job - 1);
+	else if (number <= state->highest_job && !is_repeat && schedule->threads[utid].missing_jobs)
+		add_missing(schedule, utid, -1);
+	state->highest_job = MAX(state->highest_job, number);
+	state->latest_release = number;
+}
+
+/* LITMUS^RT logs no release for a job that is due already when the one before it completes. */
+static void number_completion(struct schedule *schedule, uint32_t utid, uint32_t number)
+{
+	struct thread_state *state = &schedule->builder->states[utid];
+
+	state->current_job = MAX(state->current_job, number + 1);
+	if (number <= state->highest_job || !state->highest_job)
+		return;
+	add_missing(schedule, utid, number - state->highest_job);
+	schedule->unlogged_releases++;
+	state->highest_job = number;
+}
+
 static int release(struct schedule *schedule, uint32_t utid, const struct st_record *record)
 {
 	struct thread_state *state = &schedule->builder->states[utid];
@@ -72,6 +106,7 @@ static int release(struct schedule *schedule, uint32_t utid, const struct st_rec
 					    .completion = SCHEDULE_UNKNOWN,
 					    .utid = utid,
 					    .number = record->job } };
+	number_release(schedule, utid, record->job);
 	state->job_count++;
 	schedule->builder->open_jobs++;
 	return 0;
@@ -102,6 +137,12 @@ int jobs_feed(struct schedule *schedule, uint32_t utid, const struct st_record *
 
 	if (record->type == ST_RELEASE)
 		return release(schedule, utid, record);
+	schedule->builder->previous_time = schedule->builder->latest_time;
+	schedule->builder->latest_time = (int64_t)record->time;
+	if (record->type == ST_COMPLETION)
+		number_completion(schedule, utid, record->job);
+	else if (record->type == ST_SWITCH_TO)
+		state->current_job = MAX(state->current_job, record->job);
 	while (end && state->jobs[end - 1].job.number > record->job)
 		end--;
 	for (first = end; first && state->jobs[first - 1].job.number == record->job; first--)
@@ -111,13 +152,32 @@ int jobs_feed(struct schedule *schedule, uint32_t utid, const struct st_record *
 		       0;
 }
 
+/*
+ * A job that is still open after its deadline has missed it, unless its COMPLETION may just be
+ * absent: a later job of its task has run, records were lost, or no completions were recorded.
+ * It takes two records after the deadline, since one may have a wild time.
+ */
+static void find_stuck_jobs(const struct schedule *schedule, struct thread_state *state)
+{
+	if (schedule->lost_records || schedule->missing_jobs > schedule->unlogged_releases ||
+	    (!schedule->completed_jobs && state->job_count > 1))
+		return;
+	for (struct open_job *open = state->jobs; open < state->jobs + state->job_count; open++)
+		open->job.stuck = open->job.deadline < schedule->builder->previous_time &&
+				  open->job.number >= state->current_job;
+}
+
 int jobs_finish(struct schedule *schedule)
 {
 	struct thread_state *state = schedule->builder->states;
 	int err = 0;
 
-	for (size_t utid = 0; utid < schedule->thread_count && !err; utid++, state++)
-		err = state->job_count ? pass_on(schedule, state, 0, state->job_count) : 0;
+	for (size_t utid = 0; utid < schedule->thread_count && !err; utid++, state++) {
+		if (!state->job_count)
+			continue;
+		find_stuck_jobs(schedule, state);
+		err = pass_on(schedule, state, 0, state->job_count);
+	}
 	return err;
 }
 

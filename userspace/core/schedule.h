@@ -22,6 +22,7 @@ struct thread {
 	uint32_t tgid; /* 0 if unknown */
 	uint32_t cost;
 	uint32_t period; /* 0 if unknown, and then so is the cost */
+	uint32_t missing_jobs; /* that it had, but of which the trace shows no release */
 	uint32_t namesake; /* the utid of an earlier thread with the same low 16 bits of pid */
 	char name[ST_NAME_SIZE + 1]; /* its latest: any bytes, and empty if unknown */
 };
@@ -43,7 +44,8 @@ struct job {
 	int64_t deadline;
 	int64_t completion; /* SCHEDULE_UNKNOWN if it never completed */
 	int64_t exec_time; /* the kernel's figure; see job_exec_time() */
-	uint32_t utid : 31;
+	uint32_t utid : 30;
+	uint32_t stuck : 1; /* it never completed, though the trace shows that it should have */
 	uint32_t forced : 1;
 	uint32_t number;
 	uint32_t preemptions;
@@ -76,7 +78,11 @@ struct schedule {
 	bool stock; /* from a kernel that knows no jobs */
 	uint64_t invalid_records; /* of no known type or time; whoever feeds it counts these */
 	uint64_t unmatched_switches; /* a SWITCH_TO whose SWITCH_AWAY is lost gives no slice */
-	uint64_t completed_jobs, unfinished_jobs;
+	uint64_t completed_jobs, stuck_jobs, unfinished_jobs; /* each job is one of these */
+	uint64_t missing_jobs; /* of all threads */
+	uint64_t unlogged_releases; /* those of them that were seen to complete, and so are not lost
+				     */
+	bool lost_records; /* set by whoever feeds it, if the recording is known to have */
 	uint64_t wild_exec_times; /* far above their job's response time */
 	uint32_t *newest_by_short_pid;
 	struct schedule_builder *builder; /* NULL once it is finished */
@@ -118,7 +124,7 @@ static inline bool job_completed(const struct job *job)
 	return job->completion != SCHEDULE_UNKNOWN;
 }
 
-/* The rest is for completed jobs. */
+/* The rest is for completed jobs, but for job_missed(). */
 
 static inline int64_t job_response(const struct job *job)
 {
@@ -132,7 +138,7 @@ static inline int64_t job_lateness(const struct job *job)
 
 static inline bool job_missed(const struct job *job)
 {
-	return job_lateness(job) > 0;
+	return job_completed(job) ? job_lateness(job) > 0 : job->stuck;
 }
 
 static inline int64_t job_tardiness(const struct job *job)

@@ -14,6 +14,9 @@ struct open_job {
 struct thread_state {
 	struct open_job *jobs; /* by number, and then by release */
 	uint32_t job_count, job_room;
+	uint32_t highest_job; /* the highest number that was released or completed; 0 before any */
+	uint32_t latest_release; /* its number */
+	uint32_t current_job; /* the jobs before this number are over, since this one has run */
 	uint32_t released_job;
 	uint32_t last_serial; /* of its latest slice, which was on last_cpu */
 	int64_t completed_at; /* during that slice; else SCHEDULE_UNKNOWN */
@@ -34,6 +37,8 @@ struct schedule_builder {
 	struct thread_state *states; /* by utid */
 	size_t thread_room;
 	size_t open_jobs; /* of all threads */
+	/* Of the latest two records that are no RELEASE, which can lie beyond the trace's end. */
+	int64_t latest_time, previous_time;
 	uint32_t switches;
 	unsigned int cpu_count; /* no later CPU has had a slice */
 	struct cpu_slices cpus[FT_MAX_CPUS];

@@ -200,16 +200,18 @@ static int add_job(void *context, const struct job *job)
 {
 	struct log_export *log = context;
 	const int64_t times[] = { job->release, job->completion, job->deadline };
-	int count = job_completed(job) ? 2 + job_missed(job) : 1;
+	const bool happened[] = { true, job_completed(job), job_missed(job) };
 	int err = log->job_events ? 0 : name_job_events(log);
 
-	for (int i = 0; i < count && !err; i++)
-		err = alog_writer_add(
-			&log->writer,
-			&(struct log_entry){ .type = (int32_t)(log->job_events + i),
-					     .task = job->number,
-					     .data = log->timeline.schedule.threads[job->utid].pid,
-					     .time_ns = times[i] });
+	for (size_t i = 0; i < ARRAY_SIZE(times) && !err; i++)
+		if (happened[i])
+			err = alog_writer_add(
+				&log->writer,
+				&(struct log_entry){
+					.type = (int32_t)(log->job_events + i),
+					.task = job->number,
+					.data = log->timeline.schedule.threads[job->utid].pid,
+					.time_ns = times[i] });
 	return err;
 }
 

@@ -161,7 +161,7 @@ static int add_job(void *context, const struct job *job)
 	perfetto_add_event(&trace->writer, &mark);
 	mark.time = job->deadline;
 	mark.name = "deadline miss";
-	if (job_completed(job) && job_missed(job))
+	if (job_missed(job))
 		perfetto_add_event(&trace->writer, &mark);
 	return 0;
 }

@@ -39,7 +39,7 @@ static void put_jobs(struct table *table, const struct task_set *set, const stru
 static void put_task(struct table *table, const struct task_set *set, const struct task *task,
 		     const char *input)
 {
-	if (!task->completed && !task->unfinished && !task->thread->period)
+	if (!task->completed && !task->unfinished && !task->missed && !task->thread->period)
 		return;
 	put_name(table, task->thread);
 	table_int_if(table, task->thread->period, task->thread->period);
@@ -50,6 +50,7 @@ static void put_task(struct table *table, const struct task_set *set, const stru
 	table_int_if(table, task->completed, task->max_tardiness);
 	table_uint(table, task->preemptions);
 	table_uint(table, task->migrations);
+	table_uint(table, task->thread->missing_jobs);
 	if (input)
 		table_text(table, input);
 }
@@ -85,7 +86,7 @@ int write_tasks(FILE *out, enum table_format format, const struct task_set *sets
 		{ "pid", 0 },	       { "name", 0 },	       { "period", 0 },
 		{ "jobs", 0 },	       { "unfinished", 0 },    { "missed", 0 },
 		{ "max_response", 0 }, { "max_tardiness", 0 }, { "preemptions", 0 },
-		{ "migrations", 0 },   { "input", 0 },
+		{ "migrations", 0 },   { "missing", 0 },       { "input", 0 },
 	};
 
 	return fill(table_begin(out, format, columns, ARRAY_SIZE(columns) - (count < 2)), sets,

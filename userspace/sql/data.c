@@ -89,6 +89,10 @@ static int read_run(struct sql_data *data, size_t number, unsigned int parts)
 	all->unmatched_switches += schedule.unmatched_switches;
 	for (size_t row = gathering.first_job; row < all->jobs.count; row++)
 		all->jobs.items[row].exec_time = job_exec_time(&schedule, &all->jobs.items[row]);
+	all->missing_jobs += schedule.missing_jobs;
+	all->stuck_jobs += schedule.stuck_jobs;
+	if (!err && !is_new)
+		schedule_note_jobs(&schedule, run);
 	if (!err && is_new)
 		err = keep_threads(data, run, &schedule);
 	schedule_free(&schedule);

@@ -28,7 +28,7 @@ struct sql_schedules {
 	ARRAY_OF(struct thread_row) threads;
 	ARRAY_OF(struct slice) slices; /* by time, and their serial numbers count them run by run */
 	job_rows jobs, unfinished_jobs; /* by release */
-	uint64_t invalid_records, unmatched_switches;
+	uint64_t invalid_records, unmatched_switches, missing_jobs, stuck_jobs;
 };
 
 /* Starts zeroed but for the first two members. */

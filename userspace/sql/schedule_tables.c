@@ -107,7 +107,7 @@ static int load_unfinished_jobs(struct sql_data *data, struct sql_rows *rows)
 	SQL_LET struct schedule_rows *table = data;         \
 	SQL_LET struct job *job = &table->jobs->items[row]; \
 	SQL_LET struct thread *thread = table->all->threads.items[job->utid].thread
-#define RELEASE_ROW JOB_ROW
+#define UNFINISHED_ROW JOB_ROW
 /* clang-format off */
 #define RELEASE_COLUMNS(X, T) \
 	X(T, ts, INTEGER, SORTED, sql_integer(job->release)) \
@@ -119,6 +119,9 @@ static int load_unfinished_jobs(struct sql_data *data, struct sql_rows *rows)
 	X(T, period, INTEGER, UNSORTED, sql_integer_if(thread->period, thread->period)) \
 	X(T, preemptions, INTEGER, UNSORTED, sql_integer(job->preemptions)) \
 	X(T, migrations, INTEGER, UNSORTED, sql_integer(job->migrations))
+#define UNFINISHED_COLUMNS(X, T) \
+	RELEASE_COLUMNS(X, T) \
+	X(T, missed, INTEGER, UNSORTED, sql_integer(job_missed(job)))
 #define JOB_COLUMNS(X, T) \
 	RELEASE_COLUMNS(X, T) \
 	X(T, completion, INTEGER, UNSORTED, sql_integer(job->completion)) \
@@ -133,5 +136,5 @@ static int load_unfinished_jobs(struct sql_data *data, struct sql_rows *rows)
 SQL_TABLE(jobs, JOB, .schedule_parts = SCHEDULE_JOBS, .data_size = sizeof(struct schedule_rows),
 	  .load = load_jobs);
 
-SQL_TABLE(unfinished_jobs, RELEASE, .schedule_parts = SCHEDULE_JOBS,
+SQL_TABLE(unfinished_jobs, UNFINISHED, .schedule_parts = SCHEDULE_JOBS,
 	  .data_size = sizeof(struct schedule_rows), .load = load_unfinished_jobs);

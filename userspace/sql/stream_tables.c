@@ -124,9 +124,13 @@ static int count_in_schedule(struct counter_rows *table, struct sql_data *data)
 		any |= run_has_schedule(run);
 	if (err || !any)
 		return err;
-	return count_whole(table, "invalid_records", all->invalid_records)		 ?:
-		       count_whole(table, "unmatched_switches", all->unmatched_switches) ?:
-		       count_whole(table, "unfinished_jobs", all->unfinished_jobs.count);
+	if (count_whole(table, "invalid_records", all->invalid_records) ||
+	    count_whole(table, "unmatched_switches", all->unmatched_switches) ||
+	    count_whole(table, "unfinished_jobs", all->unfinished_jobs.count - all->stuck_jobs) ||
+	    count_whole(table, "stuck_jobs", all->stuck_jobs) ||
+	    count_whole(table, "missing_jobs", all->missing_jobs))
+		return -ENOMEM;
+	return 0;
 }
 
 static int load_counters(struct sql_data *data, struct sql_rows *rows)

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analyze/schedule/clash.h"
 #include "analyze/schedule/merge.h"
 #include "base/common.h"
 #include "base/message.h"
@@ -46,7 +47,6 @@ struct lane {
 	int64_t time; /* of the latest record that was in order */
 	uint64_t first; /* the index of the block in the stream */
 	struct record_file file;
-	struct st_record first_switch, last_switch; /* zeroed if there is none */
 };
 
 /* A record that has left its lane. */
@@ -63,6 +63,7 @@ struct merger {
 	struct time_queue strays;
 	const struct held_record *stray; /* the earliest that is left */
 	ARRAY_OF(struct held_record) early; /* a heap */
+	struct clash_search clashes;
 	bool stock;
 	int err;
 };
@@ -140,42 +141,49 @@ static bool read_block(struct merger *merger, struct lane *lane)
 	return true;
 }
 
+static void note_switch(struct merger *merger, const struct lane *lane, size_t index)
+{
+	const struct st_record *record = &lane->records[index];
+
+	if (record->type != ST_SWITCH_TO || lane->keys[index] == INVALID || merger->err)
+		return;
+	merger->stock |= st_is_stock(record);
+	merger->err = clash_add_switch(&merger->clashes, record, lane->file.path);
+}
+
+/* Where a block has no stray, its first and its last switch stand for all. */
+static void note_switches(struct merger *merger, const struct lane *lane, bool has_strays)
+{
+	size_t first = 0, last = lane->count - 1;
+
+	while (first < last && lane->records[first].type != ST_SWITCH_TO)
+		first++;
+	while (first < last && lane->records[last].type != ST_SWITCH_TO)
+		last--;
+	for (size_t i = first; i < last; i = has_strays ? i + 1 : last)
+		note_switch(merger, lane, i);
+	note_switch(merger, lane, last);
+}
+
 static void collect_strays(struct merger *merger, struct lane *lane, uint64_t *invalid)
 {
 	while (read_block(merger, lane)) {
-		for (size_t i = 0; i < lane->count && !lane->first_switch.type; i++)
-			if (lane->records[i].type == ST_SWITCH_TO)
-				lane->first_switch = lane->records[i];
-		for (size_t i = lane->count; i--;) {
-			if (lane->records[i].type == ST_SWITCH_TO) {
-				lane->last_switch = lane->records[i];
-				break;
-			}
-		}
+		bool has_strays = false;
+
 		for (size_t i = 0; i < lane->count; i++) {
 			if (lane->keys[i] >= EARLY)
 				continue;
 			lane->next = i;
+			has_strays |= lane->records[i].type == ST_SWITCH_TO;
 			if (lane->keys[i] == INVALID)
 				++*invalid;
 			else if (!merger->err)
 				merger->err = time_queue_add(
 					&merger->strays, (struct held_record[]){ hold_next(lane) });
 		}
+		note_switches(merger, lane, has_strays);
 	}
-	merger->stock |= st_is_stock(&lane->first_switch);
 	lane->first = lane->time = 0;
-}
-
-/* Whether both are the schedule of one CPU, and for the same time. */
-static bool lanes_clash(const struct lane *a, const struct lane *b)
-{
-	unsigned int cpu = a->first_switch.cpu;
-
-	return a->first_switch.type && b->first_switch.type && a->last_switch.cpu == cpu &&
-	       b->first_switch.cpu == cpu && b->last_switch.cpu == cpu &&
-	       a->first_switch.time <= b->last_switch.time &&
-	       b->first_switch.time <= a->last_switch.time;
 }
 
 static int add_lane(struct merger *merger, const struct stream *stream, uint64_t *invalid)
@@ -193,13 +201,7 @@ static int add_lane(struct merger *merger, const struct stream *stream, uint64_t
 	if (!lane->keys || !lane->records)
 		return fail_errno(ENOMEM, "%s", lane->file.path);
 	collect_strays(merger, lane, invalid);
-	for (const struct lane *other = merger->lanes.items; other < lane; other++)
-		if (lanes_clash(other, lane))
-			return fail(
-				EINVAL,
-				"%s and %s both hold a schedule of CPU %u for the same time; give one run at a time, or each a directory of its own",
-				other->file.path, lane->file.path, lane->first_switch.cpu);
-	return merger->err;
+	return merger->err ?: clash_end_file(&merger->clashes);
 }
 
 static void push_early(struct merger *merger, struct held_record entry)
@@ -332,6 +334,8 @@ int schedule_merge(const struct run *run, sched_sink *sink, void *context, uint6
 		if (!err && stream->info->kind == STREAM_SCHED)
 			err = add_lane(&merger, stream, invalid);
 	if (!err)
+		err = clash_refuse(&merger.clashes);
+	if (!err)
 		err = time_queue_sort(&merger.strays) ?: run_merge(&merger, sink, context);
 	array_for_each(lane, &merger.lanes) {
 		close(lane->file.fd);
@@ -339,6 +343,7 @@ int schedule_merge(const struct run *run, sched_sink *sink, void *context, uint6
 		free(lane->records);
 	}
 	free(merger.lanes.items);
+	free(merger.clashes.closed.items);
 	free(merger.early.items);
 	free(merger.merge.highs);
 	return time_queue_close(&merger.strays) ?: err;

@@ -3,6 +3,7 @@
 
 #include "analyze/schedule/merge.h"
 #include "analyze/schedule/scan.h"
+#include "base/common.h"
 #include "base/message.h"
 #include "capture/loss.h"
 
@@ -11,10 +12,23 @@ static int feed(void *context, const struct st_record *record, uint32_t pid, int
 	return schedule_feed(context, record, pid, time);
 }
 
+int schedule_begin_run(struct schedule *schedule, const struct run *run,
+		       const struct schedule_visitor *visitor, void *context)
+{
+	int err = schedule_begin(schedule, visitor, context);
+
+	array_for_each(stream, &run->streams)
+		if (stream->info->kind == STREAM_SCHED)
+			schedule->lost_records |= stream_loss(stream->info) ||
+						  stream->info->loss_possible ||
+						  stream->input->size_differs;
+	return err;
+}
+
 int schedule_scan(struct schedule *schedule, const struct run *run,
 		  const struct schedule_visitor *visitor, void *context)
 {
-	int err = schedule_begin(schedule, visitor, context);
+	int err = schedule_begin_run(schedule, run, visitor, context);
 
 	if (!err)
 		err = schedule_merge(run, feed, schedule, &schedule->invalid_records);
@@ -40,9 +54,27 @@ void schedule_note_loss(const struct run *run, bool has_unfinished_jobs)
 		  " from the schedule while recording, so tasks and jobs may be missing");
 }
 
+void schedule_note_jobs(const struct schedule *schedule, const struct run *run)
+{
+	uint64_t unlogged = MIN(schedule->unlogged_releases, schedule->missing_jobs);
+
+	if (schedule->missing_jobs > unlogged)
+		note("%s: the job numbers show that records were lost; jobs with no release in the trace: %" PRIu64,
+		     run->name, schedule->missing_jobs);
+	else if (unlogged)
+		note("%s: jobs that ran, but have no row since the kernel logged no release for them: %" PRIu64
+		     ". It logs none when the job before is late, so they may have missed too",
+		     run->name, unlogged);
+	if (schedule->stuck_jobs)
+		note("%s: jobs that never completed though the trace goes on past their deadlines: %" PRIu64
+		     ". They count as missed, and have no response time",
+		     run->name, schedule->stuck_jobs);
+}
+
 void schedule_note_damage(const struct schedule *schedule, const struct run *run)
 {
 	schedule_note_loss(run, schedule->unfinished_jobs);
+	schedule_note_jobs(schedule, run);
 	if (schedule->invalid_records)
 		note("%s: skipped %" PRIu64
 		     " of the schedule's records, which have no known type or time",

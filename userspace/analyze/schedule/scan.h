@@ -5,6 +5,10 @@
 #include "core/schedule.h"
 #include "input/run.h"
 
+/* schedule_begin(), for a caller that feeds it the run's records itself. */
+int schedule_begin_run(struct schedule *schedule, const struct run *run,
+		       const struct schedule_visitor *visitor, void *context);
+
 /*
  * Shows @visitor the whole schedule, and leaves the threads and the counts in @schedule. A run
  * without one is no error. Reports its failures; free the schedule either way.
@@ -16,6 +20,9 @@ int schedule_scan(struct schedule *schedule, const struct run *run,
 void schedule_note_loss(const struct run *run, bool has_unfinished_jobs);
 /* After a scan: that, and what was skipped. */
 void schedule_note_damage(const struct schedule *schedule, const struct run *run);
+
+/* After a scan for jobs: tells of those that have no row. schedule_note_damage() includes it. */
+void schedule_note_jobs(const struct schedule *schedule, const struct run *run);
 
 /* These tell the user why there is nothing to show, if that is so. The first then returns true. */
 bool note_no_schedule(const struct runs *runs);

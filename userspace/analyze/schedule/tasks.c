@@ -22,7 +22,8 @@ static int take_job(void *context, const struct job *job)
 		return -ENOMEM;
 	task = &set->tasks.items[job->utid];
 	if (!job_completed(job)) {
-		task->unfinished++;
+		task->unfinished += !job->stuck;
+		task->missed += job->stuck;
 		return 0;
 	}
 	task->completed++;

@@ -4,7 +4,7 @@
 
 #include "analyze/schedule/scan.h"
 
-/* The maxima and sums are over the completed jobs. */
+/* The maxima and sums are over the completed jobs. A stuck job counts only as missed. */
 struct task {
 	int64_t pid; /* first, for time_sort() */
 	const struct thread *thread;

@@ -96,7 +96,11 @@ static void put_text(struct figure *figure, const char *bytes, bool is_format)
 	text_printable(text, shown, strlen(shown));
 	fputs(shown == bytes ? "\"" : "\"...", figure->script);
 	for (const char *at = text; *at; at++) {
-		put_octal(figure, at, 1);
+		/* gnuplot does not escape a >, and XML forbids the sequence ]]>. */
+		if (is_svg && *at == '>')
+			put_octal(figure, "&#x3e;", 6);
+		else
+			put_octal(figure, at, 1);
 		if (*at == '%' && is_format)
 			put_octal(figure, at, 1);
 		/* gnuplot would pass this on as the start of an entity. */

@@ -50,7 +50,7 @@ bool has_schedule_to_draw(const struct run *run)
 /* When @job has this mark; SCHEDULE_UNKNOWN if it has none in the window. */
 static int64_t mark_time(const struct chart *chart, const struct job *job, enum mark mark)
 {
-	bool missed = job_completed(job) && job_missed(job);
+	bool missed = job_missed(job);
 	int64_t time = mark == MARK_RELEASE    ? job->release :
 		       mark == MARK_COMPLETION ? job->completion :
 						 job->deadline;
