@@ -58,7 +58,7 @@ dom_of() {
 	chmod +x bin/gnuplot
 	floats 1 2 2 3 >overhead=CXS.float32
 	PATH=$PWD/bin:$PATH preen plot overhead=CXS.float32 --kind ccdf -o a.svg
-	assert_equal "$(grep '^[0-9]' script | xargs)" "1 1 2 0.75 3 0.25 3 0.1"
+	assert_equal "$(grep '^[0-9]' script | xargs)" "1 1 1 0.75 2 0.75 2 0.25 3 0.25 3 0.1"
 	PATH=$PWD/bin:$PATH preen plot overhead=CXS.float32 --kind hist -o a.svg
 	assert_equal "$(grep '^[0-9]' script | xargs)" "1 1.05 1 2 2.05 2 3 3.05 1"
 }
@@ -83,7 +83,16 @@ dom_of() {
 		assert_contains "$(pdfinfo a.pdf | tr -s ' ')" "size: 504 x"
 	done
 	preen plot n=* -o a.svg
-	assert_equal "$(grep -o "dasharray='[^']*'" a.svg | sort -u | wc -l)" 3
+	assert_equal "$(grep -o "href='#gpPt[0-9]*' transform='translate" a.svg | sort -u | wc -l)" 4
+}
+
+@test "no two of the most curves that a panel holds look the same" {
+	mkdir bin
+	printf '#!/bin/sh\ncat >script\n' >bin/gnuplot
+	chmod +x bin/gnuplot
+	floats 1 2 3 | tee n={1..128}_overhead=CXS.float32 >/dev/null
+	PATH=$PWD/bin:$PATH preen plot n=* --by n -o a.svg
+	assert_equal "$(grep -o "linecolor [^,]* pointtype [0-9]*" script | sort -u | wc -l)" 128
 }
 
 @test "a key wraps before it leaves its panel" {

@@ -3,13 +3,15 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/common.h"
 #include "render/plot/distribution.h"
 
 #define PANEL_HEIGHT 2.2
 #define MAX_PANEL_COLUMNS 3
 #define MAX_KEY_LINES 16
 #define KEY_INDENT 0.35 /* a key is centred on the axes, not on the panel */
-#define DASH_TYPES 5 /* which keep curves apart in grey print */
+#define DASH_TYPES 5
+#define MARKERS_PER_CURVE 6
 
 /* Rows that share their axes. */
 struct panel {
@@ -152,12 +154,31 @@ static struct row_title curve_label(const struct plotted_rows *chosen,
 	return label;
 }
 
+/* Both corners of each step are given, since gnuplot's own steps take no markers. */
 static void put_curve(struct figure *figure, const ccdf_curve *curve, double low, double bottom)
 {
-	array_for_each(point, curve)
-		fprintf(figure->script, "%.9g %.4g\n", fmax(point->value, low), point->share);
-	fprintf(figure->script, "%.9g %.4g\ne\n", fmax(curve->items[curve->count - 1].value, low),
-		bottom);
+	for (size_t i = 0; i < curve->count; i++) {
+		double x = fmax(curve->items[i].value, low);
+
+		fprintf(figure->script, "%.9g %.4g\n%.9g %.4g\n", x, curve->items[i].share, x,
+			i + 1 < curve->count ? curve->items[i + 1].share : bottom);
+	}
+	fputs("e\n", figure->script);
+}
+
+/*
+ * Markers keep curves apart in grey print, and dashes help out once all markers are taken. A look
+ * comes again only after more curves than a figure holds.
+ */
+static void put_curve_style(struct figure *figure, size_t style)
+{
+	/* gnuplot's point types, with filled and open shapes in turn. */
+	static const int markers[] = { 7, 4, 9, 2, 13, 6, 11, 1, 8, 3, 5, 10, 15, 12, 14 };
+
+	fprintf(figure->script,
+		"with linespoints linewidth 1.3 linecolor '#%06x' dashtype %zu pointtype %d pointsize 0.6 pointnumber %d",
+		figure_color(style), 1 + style / ARRAY_SIZE(markers) % DASH_TYPES,
+		markers[style % ARRAY_SIZE(markers)], MARKERS_PER_CURVE);
 }
 
 static void draw_ccdf(struct figure *figure, const struct plotted_rows *chosen, struct panel panel)
@@ -176,11 +197,10 @@ static void draw_ccdf(struct figure *figure, const struct plotted_rows *chosen, 
 		   range.long_tailed, low, high);
 	set_y_axis(figure, "share of samples ≥ x", bottom, 1.5);
 	for (size_t i = 0; i < panel.count; i++) {
-		size_t style = has_groups(chosen) ? group_number(chosen, panel.rows[i]) : i;
-
-		fprintf(figure->script,
-			"%s '-' with fsteps linewidth 1.5 linecolor '#%06x' dashtype %zu title ",
-			i ? "," : "plot", figure_color(style), 1 + style % DASH_TYPES);
+		fputs(i ? ", '-' " : "plot '-' ", figure->script);
+		put_curve_style(figure,
+				has_groups(chosen) ? group_number(chosen, panel.rows[i]) : i);
+		fputs(" title ", figure->script);
 		figure_text(figure, curve_label(chosen, panel.rows[i]).text);
 	}
 	fputc('\n', figure->script);
