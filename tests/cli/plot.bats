@@ -63,6 +63,16 @@ dom_of() {
 	assert_equal "$(grep '^[0-9]' script | xargs)" "1 1.05 1 2 2.05 2 3 3.05 1"
 }
 
+@test "no data follows its plot command, which gnuplot 6 warns of" {
+	mkdir bin
+	printf '#!/bin/sh\ncat >>script\n' >bin/gnuplot
+	chmod +x bin/gnuplot
+	PATH=$PWD/bin:$PATH preen report "$CASES/litmus/gsn-edf" -o a.html
+	PATH=$PWD/bin:$PATH preen plot "$CASES/litmus/gsn-edf" --kind hist -o a.svg
+	grep -q '^plot ' script
+	run -1 grep -F "'-'" script
+}
+
 @test "runs and groups stand side by side, and a second plot is the same" {
 	floats 1 2 3 | tee n=2_cpu=0_overhead=CXS.float32 >n=2_cpu=1_overhead=CXS.float32
 	floats 0 0 | tee n=4_overhead=CXS.float32 >n=4_overhead=TICK.float32

@@ -87,14 +87,14 @@ static void draw_histogram(struct figure *figure, const struct plotted_rows *cho
 	set_y_axis(figure, "samples", 0.5, 2 * (double)most);
 	fputs("set title ", figure->script);
 	figure_text(figure, row_group_label(chosen->summary, row).text);
-	fprintf(figure->script,
-		"\nplot '-' using 1:3:1:2:(0.5):3 with boxxyerror notitle fillstyle solid border linewidth 0.3 linecolor '#%06x'\n",
-		figure_color(color));
+	fputs("\n$bins << END\n", figure->script);
 	for (size_t bin = 0; bin < histogram->bins; bin++)
 		if (histogram->counts[bin])
 			fprintf(figure->script, "%.9g %.9g %" PRIu64 "\n", fmax(edges[bin], low),
 				edges[bin + 1], histogram->counts[bin]);
-	fputs("e\n", figure->script);
+	fprintf(figure->script,
+		"END\nplot $bins using 1:3:1:2:(0.5):3 with boxxyerror notitle fillstyle solid border linewidth 0.3 linecolor '#%06x'\n",
+		figure_color(color));
 }
 
 /* A group looks the same in every panel, even where another is missing. */
@@ -163,7 +163,7 @@ static void put_curve(struct figure *figure, const ccdf_curve *curve, double low
 		fprintf(figure->script, "%.9g %.4g\n%.9g %.4g\n", x, curve->items[i].share, x,
 			i + 1 < curve->count ? curve->items[i + 1].share : bottom);
 	}
-	fputs("e\n", figure->script);
+	fputs("END\n", figure->script);
 }
 
 /*
@@ -196,16 +196,19 @@ static void draw_ccdf(struct figure *figure, const struct plotted_rows *chosen, 
 	set_x_axis(figure, by_overhead ? "overhead" : first->overhead, first->in_cycles,
 		   range.long_tailed, low, high);
 	set_y_axis(figure, "share of samples ≥ x", bottom, 1.5);
+	/* As named blocks, since gnuplot 6 warns of data that follows its plot command. */
 	for (size_t i = 0; i < panel.count; i++) {
-		fputs(i ? ", '-' " : "plot '-' ", figure->script);
+		fprintf(figure->script, "$curve%zu << END\n", i);
+		put_curve(figure, &panel.rows[i]->curve, low, bottom);
+	}
+	for (size_t i = 0; i < panel.count; i++) {
+		fprintf(figure->script, "%s $curve%zu ", i ? "," : "plot", i);
 		put_curve_style(figure,
 				has_groups(chosen) ? group_number(chosen, panel.rows[i]) : i);
 		fputs(" title ", figure->script);
 		figure_text(figure, curve_label(chosen, panel.rows[i]).text);
 	}
 	fputc('\n', figure->script);
-	for (size_t i = 0; i < panel.count; i++)
-		put_curve(figure, &panel.rows[i]->curve, low, bottom);
 }
 
 /* Returns the number of panels. Without groups, they point into @by_unit, which this fills. */
