@@ -1,12 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Usage: fresh-debian.sh [quick|full]
-# Does what a new user would in a fresh Debian 12, from a clone of this repository's last commit:
+# Usage: fresh-debian.sh [quick|full [RELEASE...]]
+# Does what a new user would in a fresh Debian 12 and 13, from a clone of this repository's last commit:
 # the README's two commands as root and through sudo, then the packages. "quick" leaves out
 # scripts/test. MIRROR takes the place of debootstrap's own, and has MIRROR-security beside it.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
 size=${1:-full}
+releases=("${@:2}")
+((${#releases[@]})) || releases=(bookworm trixie)
 test_limit_seconds=900
 
 if ((EUID != 0)) || ! command -v debootstrap >/dev/null; then
@@ -34,10 +36,10 @@ inside() {
 make_base() {
 	local mirror
 
-	debootstrap --variant=minbase --include=git,sudo bookworm base ${MIRROR:+"$MIRROR"} >debootstrap.log
+	debootstrap --variant=minbase --include=git,sudo "$1" base ${MIRROR:+"$MIRROR"} >debootstrap.log
 	read -r _ mirror _ <base/etc/apt/sources.list
-	# As the installer leaves it. Linux 6.12 comes from there.
-	echo "deb ${mirror%/}-security bookworm-security main" >>base/etc/apt/sources.list
+	# As the installer leaves it.
+	echo "deb ${mirror%/}-security $1-security main" >>base/etc/apt/sources.list
 	cp /etc/hosts base/etc
 	# A booted system has these, and a test freezes a file system on one.
 	cp -a /dev/loop* base/dev
@@ -65,30 +67,38 @@ run_tests() {
 	((SECONDS - start < test_limit_seconds)) || { echo "scripts/test is too slow" && false; }
 }
 
-make_base
+try_release() {
+	make_base "$1"
 
-cp -a base first
-quickstart first root bpf
-quickstart first guest replay
-run_tests first root
-inside first root 'cd preen; scripts/packages deb; make deb >../deb.log'
-cp first/root/preen/build/deb/preen{,-dkms}_*.deb base/srv
-rm -rf first
+	cp -a base first
+	quickstart first root bpf
+	quickstart first guest replay
+	run_tests first root
+	inside first root 'cd preen; scripts/packages deb; make deb >../deb.log'
+	cp first/root/preen/build/deb/preen{,-dkms}_*.deb base/srv
+	rm -rf first
 
-cp -a base second
-quickstart second admin bpf
-run_tests second admin
-rm -rf second
+	cp -a base second
+	quickstart second admin bpf
+	run_tests second admin
+	rm -rf second
 
-# shellcheck disable=SC2016 # for the inner shell
-inside base admin 'sudo apt-get -qq update
-	sudo DEBIAN_FRONTEND=noninteractive apt-get -qq install /srv/preen_*.deb rt-tests >apt.log
-	sudo preen record --sched -o run1 -- cyclictest -q -S -p 80 -D 1
-	preen stats run1 | grep "^TIMER_LATENCY "
-	preen report run1 -o run1.html
-	ftsort -s run1/cpu0.raw
-	sudo DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \
-		linux-headers-cloud-amd64 /srv/preen-dkms_*.deb >apt.log
-	sudo dkms status | grep "^preen.*installed"
-	sudo apt-get -qq purge preen preen-dkms >apt.log
-	test -z "$(find /usr/bin /usr/src /lib/modules -name "preen*")"'
+	# shellcheck disable=SC2016 # for the inner shell
+	inside base admin 'sudo apt-get -qq update
+		sudo DEBIAN_FRONTEND=noninteractive apt-get -qq install /srv/preen_*.deb rt-tests >apt.log
+		sudo preen record --sched -o run1 -- cyclictest -q -S -p 80 -D 1
+		preen stats run1 | grep "^TIMER_LATENCY "
+		preen report run1 -o run1.html
+		ftsort -s run1/cpu0.raw
+		sudo DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \
+			linux-headers-cloud-amd64 /srv/preen-dkms_*.deb >apt.log
+		sudo dkms status | grep "^preen.*installed"
+		sudo apt-get -qq purge preen preen-dkms >apt.log
+		test -z "$(find /usr/bin /usr/src /lib/modules -name "preen*")"'
+}
+
+for release in "${releases[@]}"; do
+	echo "- $release"
+	try_release "$release"
+	rm -rf --one-file-system base
+done
