@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "buffer.h"
+#include "compat.h"
 #include "probes.h"
 
 #define MIN_RECORDS 64

@@ -3,8 +3,7 @@
  * Runs <preen/probe.h> in the kernel. Every probe has preemption off, which is what lets a
  * buffer go after an RCU grace period.
  */
-#include <linux/hrtimer.h>
-#include <linux/sched.h>
+#include "compat.h"
 
 #include <asm/local64.h>
 
@@ -112,7 +111,7 @@ static void on_rcu_utilization(void *unused, const char *text)
 static void on_sched_switch(void *unused, bool preempted, struct task_struct *prev,
 			    struct task_struct *next, unsigned int prev_state)
 {
-	probe_on_switch(preempted, prev, next, prev_state);
+	probe_on_switch(preempted, prev, next, switch_state(prev, prev_state));
 }
 
 static void on_sched_exit_tp(void *unused, bool switched)

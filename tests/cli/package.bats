@@ -8,16 +8,20 @@ setup_file() {
 	DEB_BUILD_OPTIONS="noopt terse" project_make deb BUILD="$BATS_FILE_TMPDIR"
 }
 
+# dkms_build RELEASE HEADERS
+dkms_build() {
+	dpkg-deb -x "$DEBS"/preen-dkms_*.deb .
+	mkdir -p state modules
+	dkms build "preen/$(dpkg-deb --field "$DEBS"/preen-dkms_*.deb Version)" -k "$1" \
+		--kernelsourcedir "$2" --sourcetree "$PWD/usr/src" --dkmstree "$PWD/state" \
+		--installtree "$PWD/modules"
+}
+
 dkms_builds_for() {
-	local kernel version places
+	local kernel
 
 	kernel=$("$ROOT/tests/vm/kernel" "$1") || skip "apt has no Linux $1"
-	version=$(dpkg-deb --field "$DEBS"/preen-dkms_*.deb Version)
-	dpkg-deb -x "$DEBS"/preen-dkms_*.deb .
-	mkdir state modules
-	places=(--sourcetree "$PWD/usr/src" --dkmstree "$PWD/state" --installtree "$PWD/modules")
-	dkms build "preen/$version" -k "${kernel##*/}" --kernelsourcedir "$kernel/build" \
-		"${places[@]}" || { cat state/preen/*/build/make.log && false; }
+	dkms_build "${kernel##*/}" "$kernel/build" || { cat state/preen/*/build/make.log && false; }
 	run -0 modinfo --field vermagic state/preen/*/*/*/module/preen.ko*
 	assert_contains "$output" "${kernel##*/} "
 }
@@ -41,4 +45,18 @@ dkms_builds_for() {
 
 @test "DKMS builds the module for Linux 6.12" {
 	dkms_builds_for 6.12
+}
+
+# DKMS exits 77 for a kernel that it skips, and 10 for a build that failed.
+@test "DKMS skips the kernels that the module is not for, and tries the others" {
+	mkdir -p headers/include
+	echo CONFIG_TRACEPOINTS=y >headers/.config
+	for release in 4.19.0-27-amd64 5.4.0-216-generic 5.9.1 7.4.0 7.10.1 7.30.0 8.0.0; do
+		run -77 dkms_build $release "$PWD/headers"
+	done
+	for release in 5.10.0-32-amd64 5.15.0-1-generic 6.19.1 7.3-amd64 7.3.8+deb13-amd64; do
+		run -10 dkms_build $release "$PWD/headers"
+	done
+	echo CONFIG_CFI_CLANG=y >>headers/.config
+	run -77 dkms_build 6.12.0 "$PWD/headers"
 }

@@ -1,12 +1,12 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
-# The kernel module. Each test judges all three kernels.
+# The kernel module. Each test judges all three kernels, or those in MODULE_KERNELS.
 # shellcheck disable=SC2317 # on_each_kernel calls check
 load ../cli/helpers
 load ../cli/live
 load vm
 
-KERNELS=(6.1 6.12 rt)
+read -ra KERNELS <<<"${MODULE_KERNELS:-6.1 6.12 rt}"
 
 setup_file() {
 	for kernel in "${KERNELS[@]}"; do
@@ -74,6 +74,10 @@ assert_every_switch() {
 			'.TICK_END > 0 and .real_time.RELEASE_END > 25 and .real_time.TIMER_LATENCY > 25'
 	}
 	on_each_kernel check
+}
+
+# bats test_tags=usual-kernels
+@test "6.12 gives calls between CPUs, and 6.1 does not" {
 	enter_guest 6.12
 	assert_json "$(tally all hotplug/{cpu,msg}*.raw)" '.XCALL_END > 0 and .SEND_XCALL_END > 0'
 	enter_guest 6.1
@@ -138,7 +142,7 @@ assert_every_switch() {
 	check() {
 		local events='CXS RELEASE RELEASE_LATENCY SCHED TICK TIMER_LATENCY'
 
-		[[ $kernel != 6.12 ]] ||
+		[[ $kernel != 6.12 && $kernel != newest ]] ||
 			events='CXS RELEASE RELEASE_LATENCY SCHED SEND_RESCHED SEND_XCALL TICK TIMER_LATENCY XCALL'
 		assert_table_lists_alike list
 		assert_equal "$(listed list-json '[counters | select(.available).name] | sort[]')" "$events"

@@ -252,7 +252,7 @@ static int devices_open(struct source *source, const struct source_request *requ
 	leave_out_eventless(source, devices);
 	for (size_t i = 0; i < manifest->stream_count; i++)
 		describe_stream(source, devices, i);
-	manifest->clock.bits = cycle_clock_bits();
+	manifest->clock.bits = devices->is_module ? FT_TIME_BITS : cycle_clock_bits();
 	manifest->clock.hz = request->input.clock_hz ?: (double)status.clock_hz;
 	if (!manifest->clock.hz)
 		cycle_clock_measure(&manifest->clock);

@@ -6,6 +6,7 @@
 #include <linux/hrtimer.h>
 #include <linux/module.h>
 #include <linux/timex.h>
+#include <linux/version.h>
 
 #include "standin.h"
 
@@ -192,6 +193,10 @@ void stream_count_user(unsigned int id, int change)
 
 void stream_init(void)
 {
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
 	hrtimer_init(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
 	timer.function = tick;
+#else
+	hrtimer_setup(&timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
+#endif
 }
