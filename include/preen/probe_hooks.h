@@ -9,8 +9,8 @@
 enum probe_hook {
 	PROBE_HOOK_SCHEDULE = 1 << 0,
 	PROBE_HOOK_SWITCH = 1 << 1,
-	PROBE_HOOK_SWITCHED = 1 << 2, /* before 6.16, a kprobe on finish_task_switch */
-	PROBE_HOOK_NO_SWITCH = 1 << 3, /* nothing before 6.16: SCHED can do without */
+	PROBE_HOOK_SWITCHED = 1 << 2, /* before 6.15, a kprobe on finish_task_switch */
+	PROBE_HOOK_NO_SWITCH = 1 << 3, /* nothing before 6.15: SCHED can do without */
 	PROBE_HOOK_WAKING = 1 << 4,
 	PROBE_HOOK_WAKEUP = 1 << 5,
 	PROBE_HOOK_TIMER = 1 << 6,

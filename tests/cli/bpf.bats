@@ -214,6 +214,19 @@ record_cyclictest() {
 	[[ ! -e run ]]
 }
 
+@test "on a kernel that is too old, list and record name the oldest and the module" {
+	as_old() {
+		unshare --mount sh -c 'mount -t tmpfs none /sys/kernel/btf && exec "$@"' sh \
+			setarch --uname-2.6 preen "$@" --source bpf
+	}
+
+	run -1 as_old record -o run --duration 1s
+	[[ $output == *"needs Linux 5.1"[48]" or later, and this is 2.6."*"preen's module"* ]]
+	message=$output
+	run -0 as_old list
+	assert_contains "$output" "$message"
+}
+
 @test "without BTF, it names the kernel option" {
 	run -1 unshare --mount sh -c \
 		'mount -t tmpfs none /sys/kernel/btf && preen record --source bpf -o run -- true'

@@ -3,13 +3,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <bpf/btf.h>
+#include <linux/perf_event.h>
 
 #include <preen/probe_hooks.h>
 
 #include "base/common.h"
+#include "base/files.h"
 #include "base/message.h"
 #include "record/bpf/hooks.h"
 
@@ -17,6 +21,18 @@
 #define KPROBE_SOURCE "/sys/bus/event_source/devices/kprobe"
 #define FINISH_TASK_SWITCH "finish_task_switch"
 #define MOST_SYMBOLS_IN_FILE 1000
+
+/*
+ * The probes read task_struct.__state, which 5.14 brought. They compare and swap, which arm64's
+ * compiler of eBPF learnt in 5.18, together with the function that is named here.
+ */
+#ifdef __aarch64__
+#define OLDEST_LINUX "5.18"
+#define OLDEST_LINUX_BROUGHT "aarch64_insn_gen_dmb"
+#else
+#define OLDEST_LINUX "5.14"
+#define OLDEST_LINUX_BROUGHT "__state"
+#endif
 
 #define SITE(name, hooks) { #name, hooks },
 #define INTERRUPT_SITE(name, ipi) SITE(name, PROBE_INTERRUPT_HOOKS(ipi))
@@ -33,9 +49,9 @@ static const struct {
 	const char *reason;
 } reasons[] = {
 	{ PROBE_HOOK_SWITCHED,
-	  "this kernel has neither the sched_exit_tp tracepoint (Linux 6.16) nor a kprobe for " FINISH_TASK_SWITCH },
+	  "this kernel has neither the sched_exit_tp tracepoint (Linux 6.15) nor a kprobe for " FINISH_TASK_SWITCH },
 	{ PROBE_HOOK_SCHEDULE,
-	  "this kernel has neither the sched_entry_tp tracepoint (Linux 6.16) nor rcu_utilization" },
+	  "this kernel has neither the sched_entry_tp tracepoint (Linux 6.15) nor rcu_utilization" },
 	{ PROBE_HOOK_CALL, "this kernel has no csd_function_entry tracepoint (Linux 6.5)" },
 	{ PROBE_HOOK_IPI_SEND, "this kernel has no ipi_send_cpu tracepoint (Linux 6.4)" },
 	{ PROBE_HOOK_IPI_ARRIVAL, "this kernel has no reschedule_entry tracepoint (x86 only)" },
@@ -75,25 +91,68 @@ static int tracepoint_parameters(const struct btf *btf, const char *tracepoint)
 	return btf_vlen(btf__type_by_id(btf, type->type));
 }
 
-static int find_tracepoints(struct kernel_hooks *hooks)
+/* An older kernel will do if its @btf, which may be NULL, shows that it was given what it lacked.
+ */
+static int check_release(struct btf *btf)
 {
-	struct btf *btf;
+	struct utsname kernel;
 
-	if (access(KERNEL_BTF, R_OK))
-		return fail_errno(
-			errno,
-			"the eBPF source needs a kernel with CONFIG_DEBUG_INFO_BTF (preen's module does not): %s",
-			KERNEL_BTF);
-	btf = btf__parse_raw(KERNEL_BTF);
-	if (!btf)
-		return fail_errno(errno, "%s", KERNEL_BTF);
+	if (uname(&kernel) || strverscmp(kernel.release, OLDEST_LINUX) >= 0 ||
+	    (btf && btf__find_str(btf, OLDEST_LINUX_BROUGHT) > 0))
+		return 0;
+	return fail(ENOTSUP,
+		    "the eBPF source needs Linux " OLDEST_LINUX
+		    " or later, and this is %s; preen's module (preen-dkms) works from 5.10",
+		    kernel.release);
+}
+
+static int read_btf(struct btf **btf)
+{
+	int err;
+
+	if (access(KERNEL_BTF, R_OK)) {
+		err = errno;
+		return check_release(NULL) ?:
+					     fail_errno(
+						     err,
+						     "the eBPF source needs a kernel with CONFIG_DEBUG_INFO_BTF (preen's module does not): %s",
+						     KERNEL_BTF);
+	}
+	*btf = btf__parse_raw(KERNEL_BTF);
+	return *btf ? check_release(*btf) : fail_errno(errno, "%s", KERNEL_BTF);
+}
+
+static void find_tracepoints(struct kernel_hooks *hooks, const struct btf *btf)
+{
 	for (size_t i = 0; i < ARRAY_SIZE(sites); i++)
 		if (tracepoint_parameters(btf, sites[i].place))
 			hooks->sites |= 1ULL << i;
 	/* The first parameter is the handler's own. */
 	hooks->switch_has_state = tracepoint_parameters(btf, "sched_switch") > 4;
-	btf__free(btf);
-	return 0;
+}
+
+/*
+ * A kprobe is set through perf_event_open(). Above level 2, Debian's and Ubuntu's kernels keep that
+ * call to CAP_SYS_ADMIN, and others do not, so this tries it with an event that counts nothing.
+ */
+static bool perf_is_forbidden(void)
+{
+	struct perf_event_attr nothing = { .type = PERF_TYPE_SOFTWARE,
+					   .size = sizeof(nothing),
+					   .config = PERF_COUNT_SW_DUMMY,
+					   .disabled = 1,
+					   .exclude_kernel = 1 };
+	char level[16];
+	int fd;
+
+	if (read_first_line("/proc/sys/kernel/perf_event_paranoid", level, sizeof(level)) ||
+	    strtol(level, NULL, 10) <= 2)
+		return false;
+	fd = (int)syscall(SYS_perf_event_open, &nothing, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	if (fd < 0)
+		return errno == EACCES;
+	close(fd);
+	return false;
 }
 
 /* The earlier in the list, the higher; 0 for any other symbol. */
@@ -118,7 +177,7 @@ static bool is_finish_task_switch(const char *symbol)
 /* The list is slow to read, so this stops past the tick's file, which follows the scheduler. */
 static void find_functions(struct kernel_hooks *hooks)
 {
-	bool has_kprobes = !access(KPROBE_SOURCE, F_OK);
+	bool has_kprobes = !hooks->kprobe_is_forbidden && !access(KPROBE_SOURCE, F_OK);
 	FILE *symbols = fopen("/proc/kallsyms", "re");
 	char line[1024], symbol[sizeof(hooks->finish_task_switch)];
 	size_t best = 0, left = SIZE_MAX;
@@ -141,12 +200,17 @@ static void find_functions(struct kernel_hooks *hooks)
 
 int hooks_find(struct kernel_hooks *hooks)
 {
-	int err;
+	struct btf *btf = NULL;
+	int err = read_btf(&btf);
 
 	*hooks = (struct kernel_hooks){ 0 };
-	err = find_tracepoints(hooks);
-	if (!err)
+	if (!err) {
+		find_tracepoints(hooks, btf);
+		hooks->kprobe_is_forbidden =
+			!(hooks_at(hooks->sites) & PROBE_HOOK_SWITCHED) && perf_is_forbidden();
 		find_functions(hooks);
+	}
+	btf__free(btf);
 	return err;
 }
 
@@ -157,11 +221,13 @@ const char *hooks_why_missing(const struct kernel_hooks *hooks, unsigned int eve
 	if (!absent)
 		return "a stock kernel has nothing that corresponds to it";
 	absent &= ~hooks_at(hooks->sites);
+	if (absent & PROBE_HOOK_SWITCHED && hooks->kprobe_is_forbidden)
+		return "before Linux 6.15 it needs a kprobe, which takes root, or kernel.perf_event_paranoid at 2 or less";
 	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)
 		if (absent & reasons[i].hooks)
 			return reasons[i].reason;
 	if (event == FT_TICK && !hooks->tick_function)
-		return "/proc/kallsyms does not show the tick's function (it takes root, and kernel.kptr_restrict below 2)";
+		return "/proc/kallsyms does not show the tick's function (it takes root or CAP_SYSLOG, and kernel.kptr_restrict below 2)";
 	return NULL;
 }
 

@@ -12,6 +12,7 @@ struct kernel_hooks {
 	uint64_t sites; /* a bit for each place that hooks.c knows and the kernel has */
 	uint64_t tick_function; /* 0 if its address is hidden */
 	bool switch_has_state;
+	bool kprobe_is_forbidden; /* by kernel.perf_event_paranoid */
 	char finish_task_switch[64]; /* with the compiler's suffix; empty if it cannot be probed */
 };
 
