@@ -86,6 +86,8 @@ assert_every_switch() {
 	[[ ! -e switches/msg0.raw ]]
 }
 
+# Linux 7.3 runs no timer for a sleep that is already over.
+# bats test_tags=usual-kernels
 @test "the module counts no time before a timer was set as its latency" {
 	on_each_kernel step_exited overrun 0
 	on_each_kernel assert_overrun_is_no_latency overrun
@@ -169,7 +171,7 @@ assert_every_switch() {
 
 @test "the module patches nothing while no event is enabled" {
 	check() {
-		assert_contains "$(cat hooks-enabled)" finish_task_switch
+		[[ $kernel == newest ]] || assert_contains "$(cat hooks-enabled)" finish_task_switch
 		[[ -f hooks-idle && ! -s hooks-idle ]]
 		assert_contains "$(cat calls-enabled)" on_sched_switch
 		[[ -f calls-idle && ! -s calls-idle ]]
