@@ -118,6 +118,23 @@ assert_all_say() {
 	assert_equal "$(summary_of unfinished,missed capture)" '1,0 0,0'
 }
 
+@test "no job is called stuck where a file ends inside a record" {
+	{ st release 0 1 2 100 200 && st completion 0 1 2 150; } >whole
+	head -c 40 whole >st-0.bin
+	{ st release 1 2 2 100 900 && st to 1 2 2 800 && st completion 1 2 2 850; } >st-1.bin
+	assert_equal "$(summary_of pid,unfinished,missed --input-format sched-le st-?.bin)" '1,1,0 2,0,0'
+}
+
+@test "the count of jobs that never completed includes the stuck ones" {
+	{
+		st release 0 1 2 100 200 # stuck
+		st release 0 2 2 100 9000 # unfinished
+		st release 0 3 2 100 900 && st to 0 3 2 800 && st completion 0 3 2 850
+	} >st-0.bin
+	assert_equal "$(summary_of unfinished,missed --input-format sched-le st-0.bin)" '0,1 1,0 0,0'
+	assert_contains "$(cat notes)" '2 of 3 jobs never completed'
+}
+
 @test "a name that looks like markup leaves the chart well-formed, and is shown" {
 	preen plot --kind schedule -o chart.svg "$MISREAD/markup-name.bin"
 	assert_contains "$(xmllint --xpath 'string(/*)' chart.svg)" 'a]]>b\xef\xbf\xbf 11'

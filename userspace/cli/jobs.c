@@ -23,7 +23,7 @@ static void note_shortfalls(const struct task_set *set)
 	note_no_jobs(schedule, set->run);
 	if (schedule->unfinished_jobs)
 		note("%s: %" PRIu64 " of %" PRIu64 " jobs never completed in the trace",
-		     set->run->name, schedule->unfinished_jobs,
+		     set->run->name, schedule->unfinished_jobs + schedule->stuck_jobs,
 		     schedule->unfinished_jobs + schedule->stuck_jobs + schedule->completed_jobs);
 }
 

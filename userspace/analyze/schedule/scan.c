@@ -12,6 +12,13 @@ static int feed(void *context, const struct st_record *record, uint32_t pid, int
 	return schedule_feed(context, record, pid, time);
 }
 
+/* A file that ends inside a record has lost its end, and any completions that were there. */
+static bool is_cut_short(const struct input *input)
+{
+	return input->size_differs ||
+	       (input->format->is_one_stream && input->size % input->format->record_size);
+}
+
 int schedule_begin_run(struct schedule *schedule, const struct run *run,
 		       const struct schedule_visitor *visitor, void *context)
 {
@@ -21,7 +28,7 @@ int schedule_begin_run(struct schedule *schedule, const struct run *run,
 		if (stream->info->kind == STREAM_SCHED)
 			schedule->lost_records |= stream_loss(stream->info) ||
 						  stream->info->loss_possible ||
-						  stream->input->size_differs;
+						  is_cut_short(stream->input);
 	return err;
 }
 
