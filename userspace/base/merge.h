@@ -26,7 +26,10 @@ struct merge_entry {
 	uint64_t low_and_lane;
 };
 
-/* The words of the slots lie apart, or a compiler would move them through slow vector registers. */
+/*
+ * The two words of a slot are in separate arrays. Side by side, the compiler would copy them
+ * through vector registers, which is slower here.
+ */
 struct merge {
 	uint64_t *highs; /* free() of this releases the merge */
 	uint64_t *lows_and_lanes;

@@ -69,7 +69,11 @@ int window_mark(struct window *window, const struct latency_verdict *verdict)
 		apply(window, verdict, window->end);
 		return 0;
 	}
-	/* The sanitizer counts single marks itself, so only a visitor would miss a late one. */
+	/*
+	 * The verdict is late: its first record has left the window. That takes a second pass,
+	 * unless this is the second, or there is no visitor and the verdict is for one record,
+	 * which the sanitizer counts by itself.
+	 */
 	if (window->in_second_pass || (!window->visitor && verdict->first == verdict->last))
 		return 0;
 	window->needs_second_pass = true;

@@ -45,7 +45,11 @@ static uint64_t period_between(unsigned int bits, uint64_t from, uint64_t to)
 	return 1ULL << ((from | to) >> 32 ? FT_TIME_BITS : 32);
 }
 
-/* Long silences are common and time rarely runs backwards, so most of a period counts as ahead. */
+/*
+ * The signed step between two readings of a clock that wraps at @period. A step is taken as
+ * backwards only within a sixteenth of the period, because long silences are common and time rarely
+ * runs backwards.
+ */
 static int64_t step_between(uint64_t from, uint64_t to, uint64_t period)
 {
 	uint64_t back = period / 16;

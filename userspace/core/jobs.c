@@ -63,7 +63,10 @@ static void add_missing(struct schedule *schedule, uint32_t utid, int64_t count)
 	schedule->missing_jobs += count;
 }
 
-/* A task numbers its jobs without gaps. But a release can come after a later one, or too late. */
+/*
+ * A task numbers its jobs without gaps, so each number that a release skips is a missing job. A
+ * release that comes out of order fills such a gap, and is taken off the count again.
+ */
 static void number_release(struct schedule *schedule, uint32_t utid, uint32_t number)
 {
 	struct thread_state *state = &schedule->builder->states[utid];

@@ -102,7 +102,10 @@ static inline void put_pair(struct sample *out, const struct open_pair *open, un
 	out->last = position - 1;
 }
 
-/* What has voided a pair that started at position @start, if anything has, else @otherwise. */
+/*
+ * Returns the verdict for a gap or a marked record since position @start, or @otherwise if there
+ * was neither.
+ */
 static inline enum verdict failure(const struct pairing *pairing, const struct cpu_state *cpu,
 				   uint64_t start, enum verdict otherwise)
 {
@@ -132,7 +135,10 @@ static inline uint64_t start_time(const struct open_pair *open)
 	return ft_time(&(struct ft_record){ .stamp = open->stamp });
 }
 
-/* Only the task types have a say here, and without a branch, since they follow no pattern. */
+/*
+ * Closes a pair as kept, or as not_rt if neither record has a task type that counts. judge_pair()
+ * finds the other verdicts. Task types are hard to predict, so arithmetic chooses and no branch.
+ */
 static inline void end_pair(struct sample *out, struct open_pair *open,
 			    const struct record_role *role, const struct ft_record *end,
 			    uint64_t position)

@@ -28,7 +28,11 @@ struct record_role {
 
 struct open_pair {
 	uint64_t stamp;
-	uint64_t position_and_rt; /* doubled, plus 1 if it counts for any END; 0 if none is open */
+	/*
+	 * Twice the position of the START, plus 1 if its task type alone makes the sample count. It
+	 * is 0 while no pair is open.
+	 */
+	uint64_t position_and_rt;
 };
 
 struct cpu_state {

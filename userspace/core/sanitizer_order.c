@@ -70,7 +70,10 @@ static bool search_continue(struct search *search, const struct run_finder *runs
 	return search->seen == SANITIZER_WINDOW;
 }
 
-/* A CPU or a task wrote its own records in their true order. */
+/*
+ * Whether @moving may be put before @other. Two records of one CPU or of one task were written in
+ * their true order, so they keep it. A SEND_RESCHED_START is exempt, since another CPU wrote it.
+ */
 static bool may_pass(const struct ft_record *moving, const struct ft_record *other)
 {
 	bool same_task = ft_pid(moving) == ft_pid(other) && ft_pid(moving) != 0;

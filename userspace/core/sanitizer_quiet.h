@@ -52,7 +52,11 @@ static VECTOR_CODE size_t quiet(const struct ft_record *records, size_t count,
 		lanes highest = running_max(in.time_low & timed);
 		lanes upto = larger(highest, latest);
 		lanes step = upto - preceding(upto, latest);
-		/* A latency's cycles right after it, and one more (timed is -1) for rising. */
+		/*
+		 * The least step in time that each record must make: the length of the latency just
+		 * before it, if there is one, plus 1 if the record is timed. The mask of a timed
+		 * record is -1, so subtracting it adds that 1.
+		 */
 		lanes least = preceding(cycles, earlier_cycles) - timed;
 		lanes high = (in.time_high ^ (time_high & timed)) & (timed | is_latency) & 0xffff;
 

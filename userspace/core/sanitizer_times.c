@@ -83,7 +83,10 @@ static int observe_implausible(const struct sanitizer_settings *settings,
 	return settings->observe ? settings->observe(settings->observer, &decision) : 0;
 }
 
-/* Rule 3, for the latencies that the open record bounds from above. */
+/*
+ * Applies rule 3 to the latencies that came before the open record. None of them can be longer than
+ * the time from the latest SCHED_START to that record.
+ */
 static int judge_latencies(struct time_judge *judge, const struct cpu_times *cpu)
 {
 	const struct waiting *waiting = &cpu->before_open;
@@ -221,7 +224,10 @@ static int judge_records(struct time_judge *judge, const struct ft_record *recor
 	return err;
 }
 
-/* Whether a quiet run from here would be marked nowhere, and decide nothing that is waiting. */
+/*
+ * Whether a quiet run of this CPU may be skipped: no latency waits for a verdict, and its times
+ * have been rising, so the run cannot lead to a mark.
+ */
 static bool is_calm(const struct cpu_times *cpu)
 {
 	return !cpu->has_latencies && cpu->previous_time < cpu->open_time &&
@@ -229,8 +235,9 @@ static bool is_calm(const struct cpu_times *cpu)
 }
 
 /*
- * All that a quiet run leaves behind comes from its end: two timed records, and what follows its
- * last lower bound. Returns how many records stand before those.
+ * Returns how many records at the start of a quiet run can be skipped. Only the end of the run
+ * affects later verdicts: its last two timed records and, if @needs_lower, everything from its last
+ * SCHED_START on.
  */
 static size_t without_trace(const struct ft_record *records, size_t count, bool needs_lower)
 {
@@ -307,7 +314,9 @@ bool time_judge_agrees(const struct time_judge *judge, const struct time_judge *
 		    !waiting_agrees(&a->after_open, &b->after_open))
 			return false;
 	}
-	/* Every index that they agree on is one that the other has seen: older holes do not matter.
+	/*
+	 * @other started later, so it cannot know of holes before its first record. Those no longer
+	 * matter, since the CPUs' states are equal and so refer only to records that it has seen.
 	 */
 	return judge->judged == other->judged &&
 	       MAX(judge->run_start, other->settings.first_index) == other->run_start;

@@ -11,7 +11,8 @@ struct waiting {
 	uint64_t end; /* 0 if there are none */
 	uint64_t longest;
 	uint64_t longest_index;
-	uint64_t second_longest; /* while this is plausible, nothing need be read again */
+	/* If this is plausible, at most the longest is marked, and no record is read again. */
+	uint64_t second_longest;
 };
 
 #define LOWER 1

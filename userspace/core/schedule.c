@@ -26,7 +26,7 @@ static int make_room(struct schedule *schedule)
 	return 0;
 }
 
-/* Like the next, it returns a utid or -ENOMEM. */
+/* Returns the utid of the new thread, or -ENOMEM. */
 static int64_t add_thread(struct schedule *schedule, uint32_t pid)
 {
 	uint32_t *newest = &schedule->newest_by_short_pid[pid % SHORT_PIDS];

@@ -80,9 +80,13 @@ struct schedule {
 	uint64_t unmatched_switches; /* a SWITCH_TO whose SWITCH_AWAY is lost gives no slice */
 	uint64_t completed_jobs, stuck_jobs, unfinished_jobs; /* each job is one of these */
 	uint64_t missing_jobs; /* of all threads */
-	uint64_t unlogged_releases; /* those of them that were seen to complete, and so are not lost
-				     */
-	bool lost_records; /* set by whoever feeds it, if the recording is known to have */
+	/*
+	 * The missing jobs that have a COMPLETION. LITMUS^RT logs no release for a job that is due
+	 * already, so these are no sign of lost records.
+	 */
+	uint64_t unlogged_releases;
+	/* The caller sets this if the recording is known to have lost records. */
+	bool lost_records;
 	uint64_t wild_exec_times; /* far above their job's response time */
 	uint32_t *newest_by_short_pid;
 	struct schedule_builder *builder; /* NULL once it is finished */
@@ -124,7 +128,7 @@ static inline bool job_completed(const struct job *job)
 	return job->completion != SCHEDULE_UNKNOWN;
 }
 
-/* The rest is for completed jobs, but for job_missed(). */
+/* Of the functions below, only job_missed() may be given a job that never completed. */
 
 static inline int64_t job_response(const struct job *job)
 {

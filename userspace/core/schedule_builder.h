@@ -19,7 +19,8 @@ struct thread_state {
 	uint32_t current_job; /* the jobs before this number are over, since this one has run */
 	uint32_t released_job;
 	uint32_t last_serial; /* of its latest slice, which was on last_cpu */
-	int64_t completed_at; /* during that slice; else SCHEDULE_UNKNOWN */
+	/* When a job completed during that slice; SCHEDULE_UNKNOWN if none did. */
+	int64_t completed_at;
 	uint8_t last_cpu;
 	bool blocked;
 	bool dead;
@@ -37,7 +38,10 @@ struct schedule_builder {
 	struct thread_state *states; /* by utid */
 	size_t thread_room;
 	size_t open_jobs; /* of all threads */
-	/* Of the latest two records that are no RELEASE, which can lie beyond the trace's end. */
+	/*
+	 * The times of the latest two records, which tell how far the trace goes. A RELEASE does
+	 * not count, since it is logged ahead and its time can lie beyond the end of the trace.
+	 */
 	int64_t latest_time, previous_time;
 	uint32_t switches;
 	unsigned int cpu_count; /* no later CPU has had a slice */
