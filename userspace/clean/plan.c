@@ -113,12 +113,19 @@ static int plan_file_copy(struct clean_plan *plan, const struct clean_input *inp
 	return add_jobs(plan, input);
 }
 
-static bool has_place(const struct clean_plan *plan, const char *path)
+/* Makes @path, which has room for it, unlike all earlier ones: X, X-2, X-3 and so on. */
+static int number_copy(struct clean_plan *plan, char *path)
 {
-	for (size_t i = 0; i < plan->place_count; i++)
-		if (!strcmp(plan->places[i].path, path))
-			return true;
-	return false;
+	json_t *latest = json_object_get(plan->copies, path);
+	char *end = path + strlen(path);
+
+	while (json_object_get(plan->copies, path)) {
+		json_integer_set(latest, json_integer_value(latest) + 1);
+		sprintf(end, "-%u", (unsigned int)json_integer_value(latest));
+	}
+	if (json_object_set_new_nocheck(plan->copies, path, json_integer(1)))
+		return fail_errno(ENOMEM, "%s", path);
+	return 0;
 }
 
 /* A capture has a clock of its own, so among other inputs it gets a directory of its own. */
@@ -135,8 +142,8 @@ static int plan_capture_copy(struct clean_plan *plan, const struct clean_input *
 		length = snprintf(path, sizeof(path), "%s/%s", plan->directory, basename(real));
 	if (length + sizeof("-4294967295") > sizeof(path))
 		return fail_errno(ENAMETOOLONG, "%s", plan->directory);
-	for (unsigned int copy = 2; has_place(plan, path); copy++)
-		snprintf(path + length, sizeof(path) - length, "-%u", copy);
+	if (number_copy(plan, path))
+		return -ENOMEM;
 	place = add_place(plan, path, input);
 	place->is_copy = !same_file(&place->status, &source);
 	return add_jobs(plan, input);
@@ -155,6 +162,7 @@ int clean_plan_make(struct clean_plan *plan)
 	plan->jobs = calloc(streams + 1, sizeof(*plan->jobs));
 	plan->streams = calloc(streams + 1, sizeof(*plan->streams));
 	plan->index = json_object();
+	plan->copies = json_object();
 	if (!plan->places || !plan->jobs || !plan->streams || !plan->index)
 		return fail_errno(ENOMEM, "%s", inputs->path);
 	for (size_t i = 0; i < plan->inputs.count && !err; i++) {
@@ -184,4 +192,5 @@ void clean_plan_free(struct clean_plan *plan)
 	free(plan->jobs);
 	free(plan->streams);
 	json_decref(plan->index);
+	json_decref(plan->copies);
 }

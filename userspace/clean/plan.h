@@ -56,6 +56,7 @@ struct clean_plan {
 	struct stream_info *streams; /* what each job makes */
 	size_t count; /* of jobs, and of streams */
 	json_t *index; /* a hash table for the two functions that find things */
+	json_t *copies; /* for the path of each copied capture, the highest number added to it */
 };
 
 /* Changes no file. Free the plan whatever the result. */

@@ -7,7 +7,6 @@
 
 #include "core/schedule_builder.h"
 
-#define SHORT_PIDS 65536
 /* A dying task can run once more. Later than this, its pid is another task's. */
 #define PID_REUSE_NS 100000000
 
@@ -29,7 +28,7 @@ static int make_room(struct schedule *schedule)
 /* Returns the utid of the new thread, or -ENOMEM. */
 static int64_t add_thread(struct schedule *schedule, uint32_t pid)
 {
-	uint32_t *newest = &schedule->newest_by_short_pid[pid % SHORT_PIDS];
+	uint32_t *newest = &schedule->builder->newest_by_short_pid[pid % SHORT_PIDS];
 	size_t utid = schedule->thread_count;
 
 	if (utid == schedule->builder->thread_room && make_room(schedule))
@@ -51,7 +50,7 @@ static int64_t thread_for(struct schedule *schedule, uint32_t pid, int64_t time)
 	int64_t utid = *recent;
 
 	if (threads[utid].pid != pid) {
-		utid = schedule->newest_by_short_pid[pid % SHORT_PIDS];
+		utid = builder->newest_by_short_pid[pid % SHORT_PIDS];
 		while (threads[utid].pid != pid && utid)
 			utid = threads[utid].namesake;
 	}
@@ -64,10 +63,8 @@ static int64_t thread_for(struct schedule *schedule, uint32_t pid, int64_t time)
 
 int schedule_begin(struct schedule *schedule, const struct schedule_visitor *visitor, void *context)
 {
-	*schedule =
-		(struct schedule){ .builder = calloc(1, sizeof(struct schedule_builder)),
-				   .newest_by_short_pid = calloc(SHORT_PIDS, sizeof(uint32_t)) };
-	if (!schedule->builder || !schedule->newest_by_short_pid)
+	*schedule = (struct schedule){ .builder = calloc(1, sizeof(struct schedule_builder)) };
+	if (!schedule->builder)
 		return -ENOMEM;
 	schedule->builder->visitor = *visitor;
 	schedule->builder->context = context;
@@ -139,7 +136,7 @@ static void free_builder(struct schedule *schedule)
 
 int schedule_finish(struct schedule *schedule)
 {
-	int err = slices_finish(schedule) ?: jobs_finish(schedule);
+	int err = slices_finish(schedule) ?: jobs_finish(schedule) ?: lifetimes_finish(schedule);
 
 	free_builder(schedule);
 	return err;
@@ -149,22 +146,6 @@ void schedule_free(struct schedule *schedule)
 {
 	free_builder(schedule);
 	free(schedule->threads);
-	free(schedule->newest_by_short_pid);
+	free(schedule->lifetimes);
 	*schedule = (struct schedule){ 0 };
-}
-
-int64_t schedule_find_thread(const struct schedule *schedule, uint16_t short_pid, int64_t time)
-{
-	int64_t found = short_pid ? SCHEDULE_UNKNOWN : 0, nearest = short_pid ? INT64_MAX : 0;
-
-	for (uint32_t utid = schedule->newest_by_short_pid[short_pid]; utid;
-	     utid = schedule->threads[utid].namesake) {
-		const struct thread *thread = &schedule->threads[utid];
-		int64_t distance = MAX(MAX(thread->first_seen - time, time - thread->last_seen), 0);
-
-		if (distance <= nearest)
-			found = distance < nearest ? (int64_t)utid : SCHEDULE_UNKNOWN;
-		nearest = MIN(nearest, distance);
-	}
-	return found;
 }

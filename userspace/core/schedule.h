@@ -88,7 +88,7 @@ struct schedule {
 	/* The caller sets this if the recording is known to have lost records. */
 	bool lost_records;
 	uint64_t wild_exec_times; /* far above their job's response time */
-	uint32_t *newest_by_short_pid;
+	struct lifetime *lifetimes; /* for schedule_find_thread() */
 	struct schedule_builder *builder; /* NULL once it is finished */
 };
 

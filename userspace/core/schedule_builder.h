@@ -32,6 +32,8 @@ struct cpu_slices {
 	bool is_running, has_ended;
 };
 
+#define SHORT_PIDS 65536
+
 struct schedule_builder {
 	struct schedule_visitor visitor;
 	void *context;
@@ -47,6 +49,7 @@ struct schedule_builder {
 	unsigned int cpu_count; /* no later CPU has had a slice */
 	struct cpu_slices cpus[FT_MAX_CPUS];
 	uint32_t recent_utids[1 << 14]; /* by a hash of the pid, which spares most searches */
+	uint32_t newest_by_short_pid[SHORT_PIDS];
 };
 
 /* Each returns as schedule_feed() does. */
@@ -54,6 +57,7 @@ int slices_feed(struct schedule *schedule, uint32_t utid, const struct st_record
 int slices_finish(struct schedule *schedule);
 int jobs_feed(struct schedule *schedule, uint32_t utid, const struct st_record *record);
 int jobs_finish(struct schedule *schedule);
+int lifetimes_finish(struct schedule *schedule);
 
 static inline int16_t record_priority(const struct st_record *record)
 {

@@ -8,21 +8,20 @@
 #include <stdint.h>
 
 struct lane {
-	const char *name;
-	uint32_t cpu;
-	struct lane *next; /* of the same name and CPU */
-	int64_t busy_until;
 	unsigned int number; /* among the lanes of its name and CPU */
 	uint64_t id; /* the caller's to set; 0 in a new lane */
 };
 
 /* Starts zeroed. */
 struct lanes {
-	void *tree; /* holds the first lane of each name and CPU */
-	struct lane *recent[1024]; /* spares most searches of the tree */
+	void *tree; /* holds a group of lanes for each name and CPU */
+	struct lane_group *recent[1024]; /* spares most searches of the tree */
 };
 
-/* Takes a lane from @start to @end. Returns NULL, reported, if memory is short. */
+/*
+ * Takes the first lane that is free from @start, until @end. The pointer lasts until the next call.
+ * Returns NULL, reported, if memory is short.
+ */
 struct lane *lanes_take(struct lanes *lanes, const char *name, uint32_t cpu, int64_t start,
 			int64_t end);
 void lanes_free(struct lanes *lanes);

@@ -93,7 +93,8 @@ static bool is_schedule(const struct input *input)
  * The old tools left ft.bin beside st-NAME-N.bin. So if a directory gives one schedule and one set
  * of overheads, they are one run, unless both have keys in their names, which then differ.
  */
-static void join_halves(json_t *directory, const struct runs *runs, size_t *leaders)
+static void join_halves(json_t *directory, const struct runs *runs, size_t *leaders,
+			const bool *leads_both_kinds)
 {
 	size_t halves[2], count = 0, keyed = 0;
 	const char *label;
@@ -105,30 +106,33 @@ static void join_halves(json_t *directory, const struct runs *runs, size_t *lead
 		halves[count++] = json_integer_value(leader);
 		keyed += strchr(label, '=') != NULL;
 	}
-	if (count != 2 || keyed == 2)
-		return;
-	for (size_t i = halves[0]; i < runs->input_count; i++)
-		for (int half = 0; half < 2; half++)
-			if (leaders[i] == halves[half] &&
-			    is_schedule(&runs->inputs[i]) ==
-				    is_schedule(&runs->inputs[halves[!half]]))
-				return;
-	for (size_t i = halves[1]; i < runs->input_count; i++)
-		if (leaders[i] == halves[1])
-			leaders[i] = halves[0];
+	if (count == 2 && keyed < 2 && !leads_both_kinds[halves[0]] &&
+	    !leads_both_kinds[halves[1]] &&
+	    is_schedule(&runs->inputs[halves[0]]) != is_schedule(&runs->inputs[halves[1]]))
+		leaders[halves[1]] = halves[0];
 }
 
 /* An input's leader is the first input of its run. */
 static int find_leaders(const struct runs *runs, size_t *leaders)
 {
-	json_t *labels = json_object(), *directory;
+	bool *leads_both_kinds = calloc(runs->input_count, sizeof(bool));
+	json_t *labels, *directory;
 	const char *path;
 	int err = 0;
 
-	for (size_t i = 0; i < runs->input_count && !err; i++)
+	if (!leads_both_kinds)
+		return fail(ENOMEM, "out of memory");
+	labels = json_object();
+	for (size_t i = 0; i < runs->input_count && !err; i++) {
 		err = label_input(labels, runs, i, &leaders[i]);
+		leads_both_kinds[leaders[i]] |=
+			is_schedule(&runs->inputs[i]) != is_schedule(&runs->inputs[leaders[i]]);
+	}
 	json_object_foreach(labels, path, directory)
-		join_halves(directory, runs, leaders);
+		join_halves(directory, runs, leaders, leads_both_kinds);
+	for (size_t i = 0; i < runs->input_count; i++)
+		leaders[i] = leaders[leaders[i]];
+	free(leads_both_kinds);
 	json_decref(labels);
 	return err;
 }
