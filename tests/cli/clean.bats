@@ -305,3 +305,12 @@ snapshot() {
 	run -0 sh -c "$slowly"
 	refute_contains "$output" "% of"
 }
+
+@test "--event-table reaches a wrapper's manifest" {
+	cp "$CASES/sanitizer/spike.raw" run_cpu=0.bin
+	preen clean "${RATE[@]}" -o made run_cpu=0.bin
+	mv made/manifest.json run.json
+	echo 'FORKED 116 pair' >fork.events
+	preen clean --event-table fork.events run_cpu=0.bin
+	assert_equal "$(jq '.events[] | select(.name == "FORKED").id' run.json)" 116
+}

@@ -210,6 +210,19 @@ static void list_results(struct clean_plan *plan, const struct clean_job *job,
 	manifest->complete |= all_cleaned;
 }
 
+/* The input's table has the events of --event-table too. */
+static int add_events(struct manifest *manifest, const struct clean_input *input)
+{
+	for (unsigned int id = 0; id < FT_EVENT_IDS; id++) {
+		const struct event *event = &input->manifest->events.events[id];
+
+		if (event->owns_text && !event_table_clash(&manifest->events, event) &&
+		    event_table_add(&manifest->events, event))
+			return fail_errno(ENOMEM, "%s", input->path);
+	}
+	return 0;
+}
+
 /* A wrapper's X.json vouches for its loose clean files, as a capture's manifest does. */
 static int finish_wrapper(struct clean_plan *plan, const struct clean_job *job)
 {
@@ -224,7 +237,8 @@ static int finish_wrapper(struct clean_plan *plan, const struct clean_job *job)
 		err = manifest_read_as(&manifest, fd, directory, name);
 		if (!err) {
 			list_results(plan, job, &manifest);
-			err = manifest_write_as(&manifest, fd, directory, name);
+			err = add_events(&manifest, job->input) ?:
+				      manifest_write_as(&manifest, fd, directory, name);
 			manifest_free(&manifest);
 		}
 	}
