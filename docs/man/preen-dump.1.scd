@@ -25,7 +25,7 @@ column of its own.
 # OPTIONS
 
 *--clean*
-	Show the records as analysis sees them, after the cleaning rules.
+	Show the records as a clean file has them, after the cleaning rules.
 
 *--input-format* _format_
 	Say what an ambiguous file is: *overheads* or *sched*, either with *-le* or

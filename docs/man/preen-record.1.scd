@@ -87,7 +87,8 @@ and SIGKILL five seconds later. After a replay's end it is waited for.
 	Keep the files with this probability, as in 1/10 or 0.1.
 
 *--fail-on-loss*
-	Exit 3 if any record was lost, or may have been.
+	Exit 3 if any record was lost, or may have been. That includes switches and
+	probes that the kernel hid from eBPF, where a wanted sample can be among them.
 
 ## The recorder itself
 

@@ -11,7 +11,10 @@ preen-stats - give exact statistics of each overhead
 # DESCRIPTION
 
 Prints a row for each overhead, with its percentiles in microseconds and how many
-samples were left out for each reason. An _input_ is a capture, an overhead file, a
+samples were left out for each reason. *max_left_out* is the largest value that was
+left out as interrupted, or as an implausible latency.
+
+An _input_ is a capture, an overhead file, a
 _.float32_ or _.sf32_ sample file, an alog log, or *-*. Inputs are pooled unless
 *--by* keeps them apart, and none is changed.
 
@@ -70,7 +73,8 @@ _.float32_ or _.sf32_ sample file, an alog log, or *-*. Inputs are pooled unless
 
 # EXIT STATUS
 
-0 on success, also with no rows; 1 on failure; 2 for wrong usage.
+0 on success; 1 on failure; 2 for wrong usage. A table with no rows is a success,
+and standard error says why it has none.
 
 # EXAMPLES
 

@@ -180,8 +180,8 @@ PROBE_INLINE void probe_put_latencies(struct probe_cpu *state, __u32 cpu,
 				      const struct probe_timer *running)
 {
 	enum ft_task_type type = running->released ? FT_TASK_REAL_TIME : FT_TASK_BEST_EFFORT;
-	struct probe_note release = { cpu, FT_RELEASE_LATENCY, 0, type };
-	struct probe_note timer = { cpu, FT_TIMER_LATENCY, 0, type };
+	struct probe_note release = { cpu, FT_RELEASE_LATENCY, running->released, type };
+	struct probe_note timer = { cpu, FT_TIMER_LATENCY, running->released, type };
 
 	if (running->released && running == &state->hard_timer && probe_wants(FT_RELEASE_LATENCY))
 		probe_put(state, release, running->latency_ns);

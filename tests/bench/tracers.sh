@@ -19,7 +19,8 @@ with_tracefs() {
 
 under_preen() {
 	rm -rf capture
-	preen record --source bpf --fail-on-loss -o capture -- "$@" 2>log || fail_with log
+	preen record --source bpf -o capture -- "$@" 2>log || fail_with log
+	jq -e 'all(.streams[]; .dropped == 0)' capture/manifest.json >/dev/null || fail_with log
 	jq '[.streams[].records] | add' capture/manifest.json >records
 }
 

@@ -71,7 +71,7 @@ load sched
 
 @test "no records is a header, and samples are refused" {
 	: >t.bin
-	run -0 preen dump t.bin
+	run -0 --separate-stderr preen dump t.bin
 	assert_equal "${#lines[@]}" 1
 	: >t.float32
 	run -1 preen dump t.float32

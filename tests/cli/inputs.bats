@@ -105,7 +105,7 @@ type_of() {
 @test "an empty file has no records, and a partial last record is reported" {
 	: >empty.bin
 	run -0 --separate-stderr counters_of empty.bin
-	assert_equal "$output$stderr" "[0,0,0,0,0]"
+	assert_equal "$output $stderr" "[0,0,0,0,0] preen: empty.bin: is empty"
 	run -0 --separate-stderr counters_of "$CASES/sanitizer/partial-tail.raw"
 	assert_contains "$output" "[4,"
 	assert_contains "$stderr" "partial-tail.raw: the last record is partial (7 of 16 bytes)"

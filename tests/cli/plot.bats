@@ -220,7 +220,7 @@ while data:
 	assert_contains "$(query 'string(//body)')" "The recorder took"
 	assert_contains "$(query 'string(//body)')" "true </dd><script>"
 	assert_equal "$(query 'normalize-space(//table[contains(., "median")]//tr[2])')" \
-		"CXS us 5 0.500 0.502 0.502 0.504 0.504 0.504 0.504 0.002 0"
+		"CXS us 5 0.500 0.502 0.502 0.504 0.504 0.504 0.504 0.002 0 –"
 	for index in "${!hostile[@]}"; do
 		assert_contains "$(query 'string(//table[contains(., "rank")])')" "${hostile[index]}"
 	done

@@ -29,7 +29,7 @@ numpy() {
 @test "the columns are the same in CSV and JSON, and no rows is a header" {
 	local header=overhead,unit,samples,min,median,mean,p95,p99,p99_9,max,stddev
 
-	header+=,not_rt,interrupted,incomplete,gap,marked,backwards
+	header+=,not_rt,interrupted,incomplete,gap,marked,backwards,implausible,max_left_out
 	: >empty.bin
 	assert_equal "$(preen stats empty.bin --format csv)" "$header"
 	assert_equal "$(preen stats empty.bin --json)" "[]"
@@ -47,7 +47,7 @@ numpy() {
 @test "an empty row says why, and so do loss and an unknown rate" {
 	overheads 100:10:0:7:0 101:11:0:7:0 gap gap 104:20 105:25 >a.bin
 	run -0 --separate-stderr preen stats a.bin
-	assert_equal "$(xargs <<<"${lines[1]}")" "SCHED cycles 0 - - - - - - - - 1"
+	assert_equal "$(xargs <<<"${lines[1]}")" "SCHED cycles 0 - - - - - - - - 1 -"
 	assert_contains "${lines[0]}" not_rt
 	assert_contains "$stderr" "most samples of SCHED are left out as not_rt"
 	assert_contains "$stderr" "--tasks all"
@@ -198,8 +198,8 @@ numpy() {
 @test "--statistic narrows the table" {
 	floats 1000 2000 6000 >overhead=CXS.float32
 	run -0 preen stats ./*.float32 --clock-rate 1GHz --format latex --statistic 'MAX, median'
-	assert_contains "$(tr -s ' ' <<<"$output")" "overhead & unit & samples & median & max \\"
-	assert_contains "$(tr -s ' ' <<<"$output")" "CXS & us & 3 & 2.000 & 6.000 \\"
+	assert_contains "$(tr -s ' ' <<<"$output")" "overhead & unit & samples & median & max & max\\_left\\_out \\"
+	assert_contains "$(tr -s ' ' <<<"$output")" "CXS & us & 3 & 2.000 & 6.000 & -- \\"
 }
 
 @test "LaTeX escapes names and leaves out the reasons" {

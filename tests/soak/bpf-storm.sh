@@ -16,6 +16,6 @@ if ((EUID != 0)) || [[ ! -r /sys/kernel/btf/vmlinux ]]; then
 	exit 77
 fi
 trap 'rm -rf storm' EXIT
-preen record --source bpf --fail-on-loss -o storm "${@:2}" -- yield_storm "${1:-60s}"
+preen record --source bpf -o storm "${@:2}" -- yield_storm "${1:-60s}"
 assert_nothing_lost_or_rejected storm
 assert_json "$(jq -c .streams storm/manifest.json)" 'map(.records) | add > 10000'

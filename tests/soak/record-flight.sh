@@ -9,7 +9,7 @@ seconds=${1:-600}
 ((EUID == 0)) || exit 77
 trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
 
-preen record --source bpf --keep-last 2s --priority 10 --fail-on-loss -d "${seconds}s" -o out 2>log &
+preen record --source bpf --keep-last 2s --priority 10 -d "${seconds}s" -o out 2>log &
 recorder=$!
 until grep -q ": recording" log; do
 	kill -0 $recorder
@@ -36,7 +36,8 @@ wait $recorder || {
 	exit 1
 }
 ((written == 0))
-jq -e '.kept_s == 2 and any(.streams[]; .records > 0)' out/manifest.json >/dev/null
+jq -e '.kept_s == 2 and any(.streams[]; .records > 0) and all(.streams[]; .lost + .dropped == 0)' \
+	out/manifest.json >/dev/null
 # The storm's rate varies, so memory is held to the busiest six seconds: the window, and the time
 # until its start is trimmed. A switch is four records.
 awk '{ switches[NR] = $1; peak[NR] = $2; recent = $1 - switches[NR > 6 ? NR - 6 : 1] }

@@ -236,7 +236,7 @@ static void random_records_pair_as_in_the_model(void **state)
 		pair_in_chunks(records, count, 1 + trace_random(&seed, 300));
 		assert_like_model(records, count, seen);
 	}
-	for (int verdict = 0; verdict < VERDICTS; verdict++)
+	for (int verdict = 0; verdict <= VERDICT_BACKWARDS; verdict++)
 		assert_true(seen[verdict] > 1000);
 }
 

@@ -188,6 +188,7 @@ static void a_timer_that_wakes_a_real_time_task_is_a_release(void **state)
 	for (int i = 0; i < 4; i++) {
 		assert_int_equal(ft_task_type(&records[i]), FT_TASK_REAL_TIME);
 		assert_int_equal(ft_irq_flag(&records[i]), i == 0);
+		assert_int_equal(ft_pid(&records[i]), (uint16_t)control.pid);
 	}
 }
 

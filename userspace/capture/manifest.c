@@ -78,10 +78,21 @@ void manifest_learn_rate(struct manifest *manifest, double hz)
 		stream_forget_cleaning(&manifest->streams[i]);
 }
 
+/* A program is skipped inside another, and the scheduler never runs there. */
+static bool skipping_can_hide_samples(const struct manifest *manifest)
+{
+	for (unsigned int id = 0; id < FT_EVENT_IDS; id++)
+		if (id != FT_SCHED && manifest->recorded.has[id])
+			return manifest_has_overheads(manifest);
+	return false;
+}
+
 uint64_t manifest_unseen_events(const struct manifest *manifest)
 {
-	return (uint64_t)json_integer_value(json_object_get(manifest->about, "unseen_switches")) +
-	       (uint64_t)json_integer_value(json_object_get(manifest->about, "skipped_probes"));
+	uint64_t switches = json_integer_value(json_object_get(manifest->about, "unseen_switches"));
+	uint64_t probes = json_integer_value(json_object_get(manifest->about, "skipped_probes"));
+
+	return switches + (probes && skipping_can_hide_samples(manifest) ? probes : 0);
 }
 
 bool manifest_says(const struct manifest *manifest, const char *key, const char *value)
@@ -143,7 +154,10 @@ void stream_name_after(struct stream_info *stream, const char *path,
 {
 	unsigned int copy = 1;
 
-	do
-		stream_name_copy(stream, path, copy++);
-	while (stream_by_name(others, count, stream->name));
+	stream_name_copy(stream, path, copy);
+	/* Earlier copies stand in the order of their numbers, so one pass gets past them all. */
+	while (stream_by_name(others, count, stream->name))
+		for (size_t i = 0; i < count; i++)
+			if (!strcmp(others[i].name, stream->name))
+				stream_name_copy(stream, path, ++copy);
 }

@@ -23,9 +23,12 @@ struct stream_info {
 	enum stream_kind kind;
 	int cpu; /* -1 if unknown, or shared by several */
 	bool big_endian;
+	bool own_probes; /* preen's eBPF programs or its module wrote the records */
 	bool cleaned; /* NAME.clean is whole */
 	bool counted; /* the counters of the cleaning rules are known, and final */
 	struct sanitizer_counters counters;
+	uint64_t latencies_not_found; /* rejected ones that a scan for samples missed in the raw
+					 file */
 	int64_t dropped; /* the kernel's count of records that it had no room for; -1 if unknown */
 	bool loss_possible; /* `dropped` is unknown, and there is reason to think that it is not 0
 			     */
@@ -51,7 +54,10 @@ void manifest_free(struct manifest *manifest);
 /* For a manifest that had no rate: what it calls cleaned was cleaned without rule 3. */
 void manifest_learn_rate(struct manifest *manifest, double hz);
 
-/* Switches and probes that the kernel kept from eBPF: they have no record, and left no gap. */
+/*
+ * Switches and probes that the kernel kept from eBPF, as far as they can have hidden something that
+ * was to be recorded. They have no record, and left no gap.
+ */
 uint64_t manifest_unseen_events(const struct manifest *manifest);
 
 /* Whether this top-level @key is the string @value. */
@@ -139,6 +145,12 @@ static inline uint64_t stream_rejected(const struct stream_info *stream)
 
 	return counters->non_monotonic - MIN(counters->unstamped, counters->non_monotonic) +
 	       counters->implausible;
+}
+
+/* The latencies that rule 3 keeps out of the samples. Those of preen's own probes are true. */
+static inline uint64_t stream_latencies_left_out(const struct stream_info *stream)
+{
+	return stream->own_probes ? stream->latencies_not_found : stream->counters.implausible;
 }
 
 /* Every record known to be missing, also from the very end where the source counts drops. */

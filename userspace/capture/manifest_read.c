@@ -118,6 +118,7 @@ static int parse_stream(struct stream_info *stream, json_t *json, json_error_t *
 	stream->cleaned = cleaned;
 	stream->counted = cleaned && stream->kind != STREAM_SCHED;
 	stream->loss_possible = loss_possible;
+	stream->own_probes = json_is_true(json_object_get(json, "own_probes"));
 	return parse_counts(stream, json, error);
 }
 
@@ -154,6 +155,14 @@ static void distrust_old_counters(struct manifest *manifest, json_t *streams)
 			stream_forget_cleaning(&manifest->streams[i]);
 }
 
+/* Release 0.1.0 did not say this of each stream. */
+static void infer_own_probes(struct manifest *manifest)
+{
+	for (size_t i = 0; i < manifest->stream_count; i++)
+		manifest->streams[i].own_probes |= manifest_says(manifest, "source", "bpf") ||
+						   manifest_says(manifest, "probe", "module");
+}
+
 static int parse_root(struct manifest *manifest, json_t *root, json_error_t *error)
 {
 	static const char *const own_keys[] = { "format",  "complete", "byte_order", "clock",
@@ -175,6 +184,7 @@ static int parse_root(struct manifest *manifest, json_t *root, json_error_t *err
 		json_object_del(root, own_keys[i]);
 	json_decref(manifest->about);
 	manifest->about = json_incref(root);
+	infer_own_probes(manifest);
 	return 0;
 }
 

@@ -24,6 +24,8 @@ static json_t *stream_json(const struct stream_info *stream)
 					   json_integer((json_int_t)stream_count_of(stream, i)));
 	if (stream->dropped >= 0)
 		err |= json_object_set_new(json, "dropped", json_integer(stream->dropped));
+	if (stream->own_probes)
+		err |= json_object_set_new(json, "own_probes", json_true());
 	if (stream->loss_possible)
 		err |= json_object_set_new(json, "loss_possible", json_true());
 	if (err)

@@ -13,7 +13,7 @@ static struct {
 
 static const struct argp_option options[] = {
 	{ "clean", OPTION_CLEAN, NULL, 0,
-	  "Show the records as analysis sees them: in order, and rejected ones as MARKED", 0 },
+	  "Show the records as a clean file has them: in order, and rejected ones as MARKED", 0 },
 	{ 0 },
 };
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -129,6 +130,7 @@ static int prepare(struct recording *recording)
 		options->request.path_count ? &replay_source : source_choose(options->source);
 	int err = source ? decide_to_keep(recording) : -ENOTSUP;
 
+	options->request.must_see_all_loss = options->fail_on_loss;
 	recorder->manifest = &recording->manifest;
 	recorder->settings = options->settings;
 	live_view_attach(&recording->view, &recorder->settings);
@@ -187,6 +189,17 @@ static int record(struct recording *recording)
 	return err;
 }
 
+/* The summary has told of lost records already. */
+static bool finds_loss(const struct recorder *recorder)
+{
+	uint64_t hidden = manifest_unseen_events(recorder->manifest);
+
+	if (hidden)
+		note("--fail-on-loss: the kernel hid %" PRIu64 " switches or probes from eBPF",
+		     hidden);
+	return hidden || recorder->loss.records || recorder->loss.possible;
+}
+
 static int run_recording(struct recording *recording)
 {
 	struct record_options *options = &recording->options;
@@ -202,8 +215,7 @@ static int run_recording(struct recording *recording)
 		return STATUS_USAGE;
 	if (start(recording) || record(recording))
 		return STATUS_FAILURE;
-	if (recorder->watch.triggered ||
-	    (options->fail_on_loss && (recorder->loss.records || recorder->loss.possible)))
+	if (recorder->watch.triggered || (options->fail_on_loss && finds_loss(recorder)))
 		return STATUS_ALARM;
 	return STATUS_OK;
 }

@@ -104,12 +104,15 @@ static int show_statistics(struct runs *runs)
 	if (!err) {
 		err = print_summary(&summary, args.format, args.statistics, args.histograms);
 		fflush(stdout);
+		if (args.format != TABLE_ALIGNED &&
+		    (args.format == TABLE_SCHEDCAT || args.histograms || args.summary.worst))
+			note_larger_left_out(&summary);
 		note_pooling(runs);
 		explain_summary(&summary);
 		array_for_each(run, runs)
 			schedule_note_loss(run, false);
 		if (!summary.sources.count)
-			note("the inputs hold a schedule and no overheads; `preen jobs' reads that");
+			note_no_samples(&summary.sources, (uint64_t[VERDICTS]){ 0 });
 	}
 	summary_free(&summary);
 	return err;

@@ -8,8 +8,10 @@
 
 const char *verdict_name(enum verdict verdict)
 {
-	static const char *const names[VERDICTS] = { "kept", "not_rt", "interrupted", "incomplete",
-						     "gap",  "marked", "backwards" };
+	static const char *const names[VERDICTS] = {
+		"kept", "not_rt", "interrupted", "incomplete",
+		"gap",	"marked", "backwards",	 "implausible"
+	};
 
 	return names[verdict];
 }
@@ -202,6 +204,27 @@ static struct sample *take_record(struct pairing *pairing, const struct ft_recor
 	return out;
 }
 
+/* As take_record(). A rejected latency gives a sample, though its record has lost its event. */
+static struct sample *take_marked_record(struct pairing *pairing, const struct ft_record *marked,
+					 struct sample *out)
+{
+	const struct pairing_settings *settings = &pairing->settings;
+	struct ft_record latency = *marked;
+
+	if (!settings->is_rejected_latency ||
+	    !settings->is_rejected_latency(settings->finder, pairing->position, marked))
+		return take_record(pairing, marked, out);
+	latency.event = FT_RELEASE_LATENCY;
+	if (settings->latencies_are_true)
+		return take_record(pairing, &latency, out);
+	out = take_record(pairing, marked, out);
+	put_value(out, &latency, pairing->position,
+		  counts(&pairing->roles[FT_RELEASE_LATENCY], &latency));
+	if (out->verdict == VERDICT_KEPT)
+		out->verdict = VERDICT_IMPLAUSIBLE;
+	return out + 1;
+}
+
 /*
  * Takes records for as long as there is nothing to note or judge, and returns where it stopped.
  * Nearly all time is spent here, so the loop has no calls and fits the registers.
@@ -243,7 +266,9 @@ static struct sample *take_records(struct pairing *pairing, const struct ft_reco
 	for (const struct ft_record *end = record + count; record < end;) {
 		if (!pairing->open_tasks)
 			record = take_plain_records(pairing, record, end, &out);
-		if (record < end)
+		if (record < end && record->event == FT_MARKED)
+			out = take_marked_record(pairing, record++, out);
+		else if (record < end)
 			out = take_record(pairing, record++, out);
 	}
 	return out;

@@ -16,6 +16,7 @@ enum verdict {
 	VERDICT_GAP, /* records were lost after its START */
 	VERDICT_MARKED, /* the sanitizer rejected a record of its CPU after its START */
 	VERDICT_BACKWARDS, /* its END is not later than its START */
+	VERDICT_IMPLAUSIBLE, /* a latency that rule 3 rejected */
 	VERDICTS,
 };
 
@@ -30,6 +31,19 @@ struct sample {
 	unsigned int verdict : 8;
 };
 
+/* Whether its duration is known, though it was left out. It may have been the worst case. */
+static inline bool sample_is_measured_but_left_out(const struct sample *sample)
+{
+	return sample->verdict == VERDICT_INTERRUPTED || sample->verdict == VERDICT_IMPLAUSIBLE;
+}
+
+/* Whether @marked is what cleaning made of the @raw record. */
+static inline bool is_original_of(const struct ft_record *raw, const struct ft_record *marked)
+{
+	return raw->seq == marked->seq && raw->cpu == marked->cpu &&
+	       ft_time(raw) == ft_time(marked);
+}
+
 #define PAIRING_ALL_PIDS 65536
 
 struct pairing_settings {
@@ -41,6 +55,10 @@ struct pairing_settings {
 	 * each. Further STARTs are incomplete.
 	 */
 	unsigned int max_tasks;
+	/* Optional: whether the @marked record at @index is a latency that rule 3 rejected. */
+	bool (*is_rejected_latency)(void *finder, uint64_t index, const struct ft_record *marked);
+	void *finder;
+	bool latencies_are_true; /* such a latency then counts as if it were not marked */
 };
 
 /* Gets samples in the order of their last records. Non-zero ends the feed with that value. */

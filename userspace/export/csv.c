@@ -19,6 +19,7 @@
 #define INPUT_BYTES_PER_SPELLING 256
 
 struct listing {
+	uint64_t *verdicts; /* of the wanted kinds, in all sources */
 	struct table *table;
 	const struct sample_source *source;
 	struct name_text file;
@@ -64,12 +65,13 @@ static int list_samples(void *context, const struct sample *samples, size_t coun
 	for (const struct sample *sample = samples; sample < samples + count; sample++) {
 		const struct sample_kind *kind = &listing->kinds[sample->event];
 
+		listing->verdicts[sample->verdict] += kind->wanted;
 		if (sample->verdict != VERDICT_KEPT || !kind->wanted)
 			continue;
 		put_value(listing, sample);
 		table_int_if(table, source_has_times(listing->source), (int64_t)sample->time);
 		table_int_if(table, source_has_times(listing->source), sample->cpu);
-		table_int_if(table, kind->has_pid, sample->pid);
+		table_int_if(table, sample_has_pid(kind, sample->pid), sample->pid);
 		if (!table_recall(table, &listing->file_memo)) {
 			table_text(table, listing->file.text);
 			table_remember(table, &listing->file_memo);
@@ -78,10 +80,11 @@ static int list_samples(void *context, const struct sample *samples, size_t coun
 	return table_error(table);
 }
 
-static int list_source(struct table *table, const struct sample_source *source)
+static int list_source(struct table *table, const struct sample_source *source, uint64_t *verdicts)
 {
 	static const struct sample_visitor visitor = { .visit = list_samples, .placed = true };
-	struct listing listing = { .table = table,
+	struct listing listing = { .verdicts = verdicts,
+				   .table = table,
 				   .source = source,
 				   .file = sample_source_name(source),
 				   .kinds = calloc(sample_kind_count(source) + 1,
@@ -108,13 +111,16 @@ static int list_sources(FILE *out, const struct sample_sources *all)
 		{ "cpu", 0 },	   { "pid", 0 },  { "file", 0 },
 	};
 	struct table *table = table_begin(out, TABLE_CSV, columns, ARRAY_SIZE(columns));
+	uint64_t verdicts[VERDICTS] = { 0 };
 	int err = 0, end_err;
 
 	if (!table)
 		return -ENOMEM;
 	for (size_t i = 0; i < all->count && !err; i++)
-		err = list_source(table, &all->items[i]);
+		err = list_source(table, &all->items[i], verdicts);
 	end_err = table_end(table);
+	if (!err && !end_err)
+		note_no_samples(all, verdicts);
 	return err ? err : end_err;
 }
 

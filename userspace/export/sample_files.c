@@ -17,7 +17,7 @@ struct export_job {
 	const struct export_request *request;
 	const struct sample_encoding *encoding;
 	struct sample_sources sources;
-	unsigned int written, not_rt; /* how many sources had such samples */
+	uint64_t verdicts[VERDICTS];
 };
 
 struct sample_file {
@@ -186,8 +186,9 @@ static int export_source(void *context, size_t index)
 		free(file);
 	}
 	free(task.files);
-	__atomic_fetch_add(&job->written, task.verdicts[VERDICT_KEPT] != 0, __ATOMIC_RELAXED);
-	__atomic_fetch_add(&job->not_rt, task.verdicts[VERDICT_NOT_RT] != 0, __ATOMIC_RELAXED);
+	for (int verdict = 0; verdict < VERDICTS; verdict++)
+		__atomic_fetch_add(&job->verdicts[verdict], task.verdicts[verdict],
+				   __ATOMIC_RELAXED);
 	return err;
 }
 
@@ -207,9 +208,8 @@ static int export_sources(struct export_job *job)
 	err = parallel_run(job->sources.count, export_source, job);
 	progress_end();
 	sample_sources_warn(&job->sources);
-	if (!err && !job->written)
-		note("there are no samples%s",
-		     job->not_rt ? " of real-time tasks; --tasks all takes the others" : "");
+	if (!err)
+		note_no_samples(&job->sources, job->verdicts);
 	return err;
 }
 

@@ -67,6 +67,12 @@ struct sample_kind {
 	bool wanted; /* by --events; a format leaves this alone */
 };
 
+/* A latency has a pid only if its timer is known to have woken that task. */
+static inline bool sample_has_pid(const struct sample_kind *kind, uint16_t pid)
+{
+	return kind->has_pid || (kind->is_value && pid);
+}
+
 struct sample_visitor {
 	sample_sink *visit; /* gets every verdict, and kinds that are not wanted too */
 	void (*restart)(void *context); /* optional, as for stream_scan() */

@@ -14,19 +14,64 @@ struct tick_pass {
 	struct clock_reader clock;
 	uint64_t first;
 	size_t waiting;
+	bool own_probes;
+	struct ft_record previous; /* the last one visited */
 	struct ft_record records[CHUNK + CLOCK_LOOKAHEAD];
 	int64_t ticks[CHUNK + CLOCK_LOOKAHEAD];
 };
+
+/* The probes give a release both latencies, in this order. LITMUS^RT never does. */
+static inline bool are_twins(const struct ft_record *first, const struct ft_record *second)
+{
+	return (first->event == FT_RELEASE_LATENCY || first->event == FT_MARKED) &&
+	       second->event == FT_TIMER_LATENCY && ft_time(first) == ft_time(second) &&
+	       ft_task_type(first) == ft_task_type(second) && first->seq + 1 == second->seq;
+}
+
+/*
+ * preen's probes write a timer's latencies right after its RELEASE or TICK pair, and the next timer
+ * of the same interrupt follows at once. LITMUS^RT writes them before the pair.
+ */
+static bool ends_same_timer(const struct tick_pass *pass, const struct ft_record *previous,
+			    const struct ft_record *latency, bool has_next)
+{
+	if (previous->event == FT_END(FT_TICK))
+		return pass->own_probes;
+	if (previous->event != FT_END(FT_RELEASE))
+		return are_twins(previous, latency);
+	return ft_task_type(latency) == FT_TASK_REAL_TIME &&
+	       (pass->own_probes || (has_next && are_twins(latency, latency + 1)));
+}
+
+/* Gives the latency at @index the time of its own timer, and the pid of the task that it woke. */
+static void join_timer(struct tick_pass *pass, size_t index)
+{
+	struct ft_record *latency = &pass->records[index];
+	const struct ft_record *previous = index ? latency - 1 : &pass->previous;
+
+	if (!ends_same_timer(pass, previous, latency, index + 1 < pass->waiting) ||
+	    previous->seq + 1 != latency->seq || previous->cpu != latency->cpu ||
+	    record_has_time(&pass->manifest->events, latency))
+		return;
+	pass->ticks[index] = pass->ticks[index ? index - 1 : CHUNK - 1];
+	/* In release 0.1.0 the probes left the pid at 0. */
+	if (!ft_pid(latency) && previous->event != FT_END(FT_TICK))
+		latency->stamp = ft_make_stamp(ft_time(latency), ft_pid(previous));
+}
 
 static int visit_waiting(struct tick_pass *pass, size_t count)
 {
 	const struct tick_block block = { pass->first, count, pass->records, pass->ticks };
 	int err;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0, waiting = pass->waiting; i < count; i++) {
 		pass->ticks[i] =
-			clock_reader_next(&pass->clock, &pass->records[i], pass->waiting - i - 1);
+			clock_reader_next(&pass->clock, &pass->records[i], waiting - i - 1);
+		if (pass->records[i].event >= FT_RELEASE_LATENCY)
+			join_timer(pass, i);
+	}
 	err = pass->visitor->visit(pass->context, &block);
+	pass->previous = pass->records[CHUNK - 1];
 	pass->first += count;
 	pass->waiting -= count;
 	memmove(pass->records, pass->records + count, pass->waiting * sizeof(*pass->records));
@@ -56,6 +101,7 @@ static void rewind_pass(struct tick_pass *pass)
 {
 	clock_reader_init(&pass->clock, &pass->manifest->clock, &pass->manifest->events);
 	pass->first = pass->waiting = 0;
+	pass->previous = (struct ft_record){ 0 };
 }
 
 static void restart_pass(void *context)
@@ -72,7 +118,8 @@ int tick_scan(const struct sample_source *source, const struct tick_visitor *vis
 					       visitor->restart ? restart_pass : NULL };
 	struct tick_pass pass = { .manifest = &source->input->manifest,
 				  .visitor = visitor,
-				  .context = context };
+				  .context = context,
+				  .own_probes = source->stream->own_probes };
 	int err;
 
 	rewind_pass(&pass);

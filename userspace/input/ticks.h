@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The clean records of an overhead stream, each with its time unwrapped. Whatever puts overhead
- * records or samples on the timeline gets their times here.
+ * records or samples on the timeline gets their times here. A latency also gets the pid of the task
+ * that its timer woke, where the records before it tell that.
  */
 #pragma once
 

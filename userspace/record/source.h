@@ -18,6 +18,7 @@ struct source_request {
 	char *const *paths; /* the files to replay, or the one device to take */
 	size_t path_count;
 	struct input_options input; /* what the user says of the clock and the format */
+	bool must_see_all_loss; /* even where that takes a probe which the events do not need */
 	bool any_content; /* replay: copy the bytes, whatever they are */
 	bool only_uring; /* devices: read through the engine even where that takes a worker */
 	const char *sched_prefix; /* devices: the path before the CPU number; NULL to search */

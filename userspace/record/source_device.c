@@ -250,8 +250,10 @@ static int devices_open(struct source *source, const struct source_request *requ
 	devices->when_empty = devices->is_module ? EMPTY_RETURNS : EMPTY_UNTRIED;
 	describe_events(source, devices, &status);
 	leave_out_eventless(source, devices);
-	for (size_t i = 0; i < manifest->stream_count; i++)
+	for (size_t i = 0; i < manifest->stream_count; i++) {
 		describe_stream(source, devices, i);
+		manifest->streams[i].own_probes = devices->is_module;
+	}
 	manifest->clock.bits = devices->is_module ? FT_TIME_BITS : cycle_clock_bits();
 	manifest->clock.hz = request->input.clock_hz ?: (double)status.clock_hz;
 	if (!manifest->clock.hz)

@@ -56,6 +56,22 @@ static int adopt_clock(struct manifest *manifest, struct input *input)
 	return 0;
 }
 
+static void raise_count(struct manifest *manifest, const char *key, json_int_t count)
+{
+	if (count > json_integer_value(json_object_get(manifest->about, key)))
+		json_object_set_new(manifest->about, key, json_integer(count));
+}
+
+/* The files of one capture each bring its counts, so these are not added up. */
+static void adopt_hidden_counts(struct manifest *manifest, const struct manifest *from)
+{
+	json_int_t switches = json_integer_value(json_object_get(from->about, "unseen_switches"));
+
+	raise_count(manifest, "unseen_switches", switches);
+	raise_count(manifest, "skipped_probes",
+		    (json_int_t)(manifest_unseen_events(from) - (uint64_t)switches));
+}
+
 static int open_trace(struct manifest *manifest, struct stream_info *info, const char *path,
 		      const struct input_options *options)
 {
@@ -79,6 +95,8 @@ static int open_trace(struct manifest *manifest, struct stream_info *info, const
 		info->kind = input.manifest.streams->kind;
 		info->big_endian = input.manifest.streams->big_endian;
 		info->cpu = input.manifest.streams->cpu;
+		info->own_probes = input.manifest.streams->own_probes;
+		adopt_hidden_counts(manifest, &input.manifest);
 	}
 	input_close(&input);
 	return fd;

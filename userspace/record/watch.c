@@ -33,35 +33,66 @@ struct watched_stream {
 	struct milestone passed, next; /* the pairing is between these */
 	bool must_restart; /* a record that the pairing has had was marked */
 	bool miscounted;
+	bool has_marked_latencies; /* which are true all the same */
 	struct tally tallies[FT_EVENT_IDS];
 };
 
-static void fetch(struct sink *sink, uint64_t index, struct ft_record *records, size_t count)
+static void reread(const struct sink *sink, struct spool *spool, uint64_t index,
+		   struct ft_record *records, size_t count)
 {
-	spool_reread(&sink->clean, index * RECORD_SIZE, records, count * RECORD_SIZE);
+	spool_reread(spool, index * RECORD_SIZE, records, count * RECORD_SIZE);
 	if (sink->info->big_endian != FT_BIG_ENDIAN)
 		ft_records_from_foreign(records, records, count);
 }
 
-static void fetch_context(struct sink *sink, struct suspect *suspect)
+/* Rule 3 has nothing to catch on preen's own probes, so its verdict does not count there. */
+static bool is_true_latency(const struct sink *sink, const struct ft_record *record)
 {
-	uint64_t end = MIN(suspect->sample.last + 1 + CONTEXT_AFTER, sink_emitted(sink));
+	return sink->info->own_probes && record->event == FT_RELEASE_LATENCY;
+}
+
+/* Those probes give each CPU its own stream, in which rule 2 moves nothing. */
+static bool was_true_latency(struct sink *sink, uint64_t index, const struct ft_record *marked)
+{
+	struct ft_record raw;
+
+	reread(sink, &sink->raw, index, &raw, 1);
+	return is_original_of(&raw, marked) && is_true_latency(sink, &raw);
+}
+
+/* The clean records, with true latencies unmarked. */
+static void fetch(const struct watched_stream *stream, uint64_t index, struct ft_record *records,
+		  size_t count)
+{
+	reread(stream->sink, &stream->sink->clean, index, records, count);
+	for (size_t i = 0; stream->has_marked_latencies && i < count; i++)
+		if (records[i].event == FT_MARKED &&
+		    was_true_latency(stream->sink, index + i, &records[i]))
+			records[i].event = FT_RELEASE_LATENCY;
+}
+
+static void fetch_context(const struct watched_stream *stream, struct suspect *suspect)
+{
+	uint64_t end = MIN(suspect->sample.last + 1 + CONTEXT_AFTER, sink_emitted(stream->sink));
 
 	suspect->context_count = MIN(end, SUSPECT_CONTEXT);
 	suspect->context_index = end - suspect->context_count;
-	fetch(sink, suspect->context_index, suspect->context, suspect->context_count);
+	fetch(stream, suspect->context_index, suspect->context, suspect->context_count);
 }
 
 /* In a stream of many CPUs, a silent one keeps everything after its last record unsettled. */
-static bool is_final(struct sink *sink, const struct sample *sample)
+static bool is_final(const struct watched_stream *stream, const struct sample *sample)
 {
+	const struct sink *sink = stream->sink;
+
 	if (sink->finished || sink->settled > sample->last)
 		return true;
 	for (uint64_t index = sample->last + 1; index-- > MAX(sink->settled, sample->first);) {
 		struct ft_record record;
 
-		fetch(sink, index, &record, 1);
+		fetch(stream, index, &record, 1);
 		if ((record.cpu == sample->cpu || ft_pid(&record) == sample->pid) &&
+		    !is_true_latency(sink, &record) &&
 		    sanitizer_is_open(sink->sanitizer, index, &record))
 			return false;
 	}
@@ -97,8 +128,8 @@ static void check_bound(struct watched_stream *stream, const struct sample *samp
 	suspect->sample.first += stream->origin;
 	suspect->sample.last += stream->origin;
 	suspect->happened_after = happened_after(stream, suspect->sample.last);
-	fetch_context(stream->sink, suspect);
-	if (is_final(stream->sink, &suspect->sample))
+	fetch_context(stream, suspect);
+	if (is_final(stream, &suspect->sample))
 		convict(watch, suspect);
 }
 
@@ -127,6 +158,15 @@ static void on_mark(void *context, uint64_t index)
 	struct watch *watch = stream->watch;
 	size_t kept = 0;
 
+	if (stream->sink->info->own_probes) {
+		struct ft_record marked;
+
+		reread(stream->sink, &stream->sink->clean, index, &marked, 1);
+		if (was_true_latency(stream->sink, index, &marked)) {
+			stream->has_marked_latencies = true;
+			return;
+		}
+	}
 	if (index >= stream->paired)
 		return;
 	stream->must_restart = stream->miscounted = true;
@@ -161,7 +201,7 @@ static void judge_suspects(struct watched_stream *stream)
 		struct suspect *suspect = &watch->suspects[i];
 
 		if (&watch->streams[suspect->stream] == stream &&
-		    is_final(stream->sink, &suspect->sample))
+		    is_final(stream, &suspect->sample))
 			convict(watch, suspect);
 	}
 }
@@ -180,7 +220,7 @@ static int pair_up_to(struct watched_stream *stream, uint64_t end)
 	while (!err && stream->paired < end) {
 		size_t count = MIN(end - stream->paired, BATCH);
 
-		fetch(stream->sink, stream->paired, records, count);
+		fetch(stream, stream->paired, records, count);
 		stream->paired += count;
 		err = pairing_feed(stream->pairing, records, count);
 	}

@@ -4,6 +4,7 @@
 
 #include "analyze/timeline.h"
 #include "sql/data.h"
+#include "base/message.h"
 #include "base/time_sort.h"
 
 struct sample_rows {
@@ -32,6 +33,8 @@ static int load_samples(struct sql_data *data, struct sql_rows *rows)
 	if (err)
 		return err;
 	spans_note_left_out(&table->spans);
+	if (!table->spans.sources.count)
+		note_no_samples(&table->spans.sources, (uint64_t[VERDICTS]){ 0 });
 	SQL_ROWS_ARE(rows, &table->rows);
 	return time_sort(table->rows.items, rows->count, sizeof(struct span));
 }
@@ -52,7 +55,7 @@ static struct sql_value time_or_null(int64_t time)
 static struct sql_value utid_of(const struct sample_rows *table, const struct span *span,
 				const struct span_kind *kind)
 {
-	if (!kind->sample.has_pid)
+	if (!sample_has_pid(&kind->sample, span->pid))
 		return sql_text(NULL);
 	return sql_utid(table->shared, kind->source->input->run, span->pid, span->time);
 }
@@ -70,7 +73,7 @@ static struct sql_value utid_of(const struct sample_rows *table, const struct sp
 	X(T, overhead, TEXT, UNSORTED, sql_text(kind->sample.name)) \
 	X(T, cpu, INTEGER, UNSORTED, sql_integer_if(span->time != NO_TIME, span->cpu)) \
 	X(T, pid, INTEGER, UNSORTED, \
-	  sql_integer_if(kind->sample.has_pid, span->pid)) \
+	  sql_integer_if(sample_has_pid(&kind->sample, span->pid), span->pid)) \
 	X(T, utid, INTEGER, UNSORTED, utid_of(table, span, kind)) \
 	X(T, input, TEXT, UNSORTED, sql_text(kind->source->input->path)) \
 	X(T, stream, TEXT, UNSORTED, sql_text(stream ? stream->name : NULL)) \
@@ -99,6 +102,8 @@ static int load_messages(struct sql_data *data, struct sql_rows *rows)
 					    &(struct timeline_visitor){ .message = add_message },
 					    messages);
 	timeline_close(&timeline);
+	if (!err && !messages->count)
+		note("there are no messages: the inputs have no IPI that gave a sample, and no message of a log");
 	SQL_ROWS_ARE(rows, messages);
 	return err				 ?:
 		       sql_warn_of_samples(data) ?:

@@ -69,6 +69,7 @@ static int run_statement(struct session *session, sqlite3_stmt *statement)
 
 	if (count && (status == SQLITE_ROW || status == SQLITE_DONE)) {
 		struct table *table = begin_result(session, statement, count);
+		bool is_empty = status == SQLITE_DONE;
 
 		if (!table)
 			return -ENOMEM;
@@ -77,6 +78,8 @@ static int run_statement(struct session *session, sqlite3_stmt *statement)
 			for (int i = 0; i < count; i++)
 				put_cell(table, sqlite3_column_value(statement, i));
 		err = table_end(table);
+		if (is_empty && !err && !session->database.data.err)
+			note("no row matches the query");
 	}
 	/* Some pragmas give rows without columns. */
 	while (!err && status == SQLITE_ROW)

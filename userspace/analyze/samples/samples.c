@@ -198,7 +198,7 @@ void sample_sources_warn(const struct sample_sources *all)
 			continue;
 		loss_add(&loss, &source->input->manifest, source->stream);
 		if (sample_kind(source, FT_RELEASE_LATENCY).wanted)
-			implausible += source->stream->counters.implausible;
+			implausible += stream_latencies_left_out(source->stream);
 		if (i + 1 < all->count && source[1].input == source->input)
 			continue;
 		warn_of_input(source, &loss, implausible);

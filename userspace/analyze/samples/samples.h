@@ -44,6 +44,12 @@ static inline int samples_scan(const struct sample_source *source,
 /* Says which inputs may lack their worst case, or have no rate. It follows the scans. */
 void sample_sources_warn(const struct sample_sources *all);
 
+/* Completes "left out because". */
+const char *verdict_meaning(enum verdict verdict);
+
+/* Says why there is no sample, if that is so. The @verdicts are those of the wanted kinds. */
+void note_no_samples(const struct sample_sources *all, const uint64_t verdicts[VERDICTS]);
+
 static inline double duration_ticks(uint64_t duration)
 {
 	uint32_t bits = (uint32_t)duration;

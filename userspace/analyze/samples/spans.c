@@ -82,14 +82,15 @@ int spans_scan(struct spans *spans, span_sink *sink, void *context)
 
 void spans_note_left_out(const struct spans *spans)
 {
-	uint64_t kept = 0, not_rt = 0;
+	uint64_t verdicts[VERDICTS] = { 0 };
 
-	array_for_each(kind, &spans->kinds) {
-		kept += kind->sample.wanted ? kind->verdicts[VERDICT_KEPT] : 0;
-		not_rt += kind->sample.wanted ? kind->verdicts[VERDICT_NOT_RT] : 0;
-	}
-	if (not_rt > kept)
+	array_for_each(kind, &spans->kinds)
+		for (int verdict = 0; verdict < VERDICTS && kind->sample.wanted; verdict++)
+			verdicts[verdict] += kind->verdicts[verdict];
+	if (!verdicts[VERDICT_KEPT] && spans->sources.count)
+		note_no_samples(&spans->sources, verdicts);
+	else if (verdicts[VERDICT_NOT_RT] > verdicts[VERDICT_KEPT])
 		note("left out %" PRIu64
 		     " samples that involve no real-time task; --tasks all keeps them",
-		     not_rt);
+		     verdicts[VERDICT_NOT_RT]);
 }

@@ -37,7 +37,7 @@ void spans_close(struct spans *spans);
 int spans_scan_source(struct spans *spans, size_t source, span_sink *sink, void *context);
 int spans_scan(struct spans *spans, span_sink *sink, void *context);
 
-/* After the scans: says so if most samples were left out for having no real-time task. */
+/* After the scans: says so if the sources gave no sample, or most had no real-time task. */
 void spans_note_left_out(const struct spans *spans);
 
 /* At an unknown rate these stay in cycles, like the span's time. */

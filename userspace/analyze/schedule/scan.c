@@ -90,10 +90,18 @@ void schedule_note_damage(const struct schedule *schedule, const struct run *run
 
 bool note_no_schedule(const struct runs *runs)
 {
-	array_for_each(run, runs)
-		if (run_has_schedule(run))
-			return false;
-	note("no input holds a schedule: record with --sched, or give sched_trace files");
+	bool has_schedule = false;
+
+	array_for_each(run, runs) {
+		has_schedule |= run_has_schedule(run);
+		array_for_each(stream, &run->streams)
+			if (stream->info->kind == STREAM_SCHED && stream->info->counters.records)
+				return false;
+	}
+	if (has_schedule)
+		note("the schedule is empty; on LITMUS^RT only real-time tasks appear in it");
+	else
+		note("no input holds a schedule: record with --sched, or give sched_trace files");
 	return true;
 }
 
@@ -102,4 +110,7 @@ void note_no_jobs(const struct schedule *schedule, const struct run *run)
 	if (schedule->stock)
 		note("%s: this schedule is from a stock kernel, which has no jobs; to see who ran, use the table sched of `preen sql', or `preen export --to perfetto'",
 		     run->name);
+	else if (schedule->thread_count > 1 && !schedule->completed_jobs &&
+		 !schedule->unfinished_jobs)
+		note("%s: no job is released in this schedule", run->name);
 }

@@ -12,8 +12,9 @@
 #define ALL_FOUND 1
 
 struct search {
-	struct outlier **outliers; /* of one stream, by their last record */
+	struct outlier **outliers; /* of one stream, by their first record */
 	size_t count;
+	size_t done, reached; /* the scan is within reach of those in between */
 };
 
 static int compare_places(const struct outlier *a, const struct outlier *b)
@@ -72,66 +73,87 @@ static bool concerns(const struct outlier *outlier, const struct ft_record *reco
 		ft_pid(record) == outlier->sample.pid);
 }
 
-static void take_nearby(struct outlier *outlier, const struct ft_record *record, uint64_t index)
+static void take_nearby(struct outlier *outlier, const struct tick_block *block, uint64_t index)
 {
 	struct surroundings *around = outlier->around;
+	struct nearby_record nearby = { .record = block->records[index - block->first],
+					.index = index,
+					.ticks = block->ticks[index - block->first] };
 
 	if (index < outlier->sample.first && around->count == RECORDS_AROUND)
 		memmove(around->records, around->records + 1,
 			--around->count * sizeof(*around->records));
 	if (index < outlier->sample.last && around->count > RECORDS_AROUND + RECORDS_INSIDE) {
-		around->skipped++;
+		around->skipped = true;
 		return;
 	}
-	around->records[around->count++] =
-		(struct nearby_record){ .record = *record, .index = index };
+	/* A latency can count though the clean file has it marked. */
+	if (index == outlier->sample.first)
+		nearby.record.event = outlier->sample.event;
+	around->records[around->count++] = nearby;
 	if (index > outlier->sample.last)
 		around->after++;
 }
 
-/* Finds the START, or the record that a single value takes its time from. */
-static const struct nearby_record *origin_of(const struct outlier *outlier)
+/* A pair has its START for both. A latency takes its time from a record next to it. */
+static void find_origin_and_owner(const struct outlier *outlier)
 {
 	const struct event_table *events = &outlier->source->input->manifest.events;
-	const struct nearby_record *earlier = NULL;
+	struct surroundings *around = outlier->around;
+	const struct nearby_record *own = NULL;
 
-	for (unsigned int i = 0; i < outlier->around->count; i++) {
-		const struct nearby_record *nearby = &outlier->around->records[i];
+	for (unsigned int i = 0; i < around->count; i++) {
+		const struct nearby_record *nearby = &around->records[i];
 
+		if (nearby->index == outlier->sample.first)
+			own = nearby;
 		if (!record_has_time(events, &nearby->record))
 			continue;
-		if (nearby->index < outlier->sample.first)
-			earlier = nearby;
-		else if (nearby->index > outlier->sample.first && earlier &&
-			 latency_follows(earlier->record.event, nearby->record.event))
+		if (!own || own == nearby || !around->origin || around->origin->ticks != own->ticks)
+			around->origin = nearby;
+		if (own)
 			break;
-		else
-			return nearby;
 	}
-	return earlier;
+	/* On LITMUS^RT, all that is known of a latency's task is which one was running. */
+	around->owner = own && (ft_pid(&own->record) || outlier->source->stream->own_probes) ?
+				own :
+				around->origin;
+}
+
+static void search_around(struct outlier *outlier, const struct tick_block *block)
+{
+	const struct sample *sample = &outlier->sample;
+	const struct surroundings *around = outlier->around;
+	uint64_t base = block->first, end = MIN(sample->last + REACH, base + block->count);
+
+	for (uint64_t at = MAX(MAX(sample->first, REACH) - REACH, base);
+	     at < end && around->after < RECORDS_AROUND;
+	     at = MAX(at + 1, around->skipped ? sample->last : 0))
+		if (concerns(outlier, &block->records[at - base]))
+			take_nearby(outlier, block, at);
+	if (sample->last >= base && sample->last < end)
+		outlier->sample.time = sample_place(outlier->source, sample, block);
 }
 
 static int search_block(void *context, const struct tick_block *block)
 {
-	const struct ft_record *records = block->records;
-	uint64_t base = block->first, end = base + block->count;
 	struct search *search = context;
+	struct outlier **outliers = search->outliers;
+	uint64_t end = block->first + block->count;
 
-	for (size_t i = 0; i < search->count; i++) {
-		struct outlier *outlier = search->outliers[i];
-		uint64_t from = MAX(MAX(outlier->sample.first, REACH) - REACH, base);
-		uint64_t to = MIN(outlier->sample.last + REACH, end);
+	while (search->reached < search->count &&
+	       outliers[search->reached]->sample.first < end + REACH)
+		search->reached++;
+	for (size_t i = search->done; i < search->reached; i++) {
+		struct outlier *outlier = outliers[i];
 
-		for (uint64_t at = from; at < to && outlier->around->after < RECORDS_AROUND; at++)
-			if (concerns(outlier, &records[at - base]))
-				take_nearby(outlier, &records[at - base], at);
-		if (outlier->sample.last >= base && outlier->sample.last < end)
-			outlier->sample.time =
-				sample_place(outlier->source, &outlier->sample, block);
+		search_around(outlier, block);
+		if (outlier->sample.last + REACH <= end) {
+			outliers[i] = outliers[search->done];
+			outliers[search->done++] = outlier;
+		}
 	}
-	for (; search->count && search->outliers[0]->sample.last + REACH <= end; search->count--)
-		search->outliers++;
-	return search->count ? 0 : ALL_FOUND;
+	return search->done < search->count ? 0 : ALL_FOUND;
 }
 
 static int search_stream(struct outlier **outliers, size_t count)
@@ -151,7 +173,7 @@ static int search_stream(struct outlier **outliers, size_t count)
 	source.stream = &stream;
 	err = tick_scan(&source, &visitor, &search);
 	for (size_t i = 0; i < count; i++)
-		outliers[i]->around->origin = origin_of(outliers[i]);
+		find_origin_and_owner(outliers[i]);
 	return err == ALL_FOUND ? 0 : err;
 }
 
@@ -164,7 +186,8 @@ static void name_nearby(struct outlier *outlier, const struct schedule *schedule
 		uint16_t pid = ft_pid(&nearby->record);
 		int64_t utid = schedule_find_thread(schedule, pid, (int64_t)outlier->sample.time);
 
-		if (input->manifest.events.events[nearby->record.event].kind == EVENT_VALUE) {
+		if (!pid &&
+		    input->manifest.events.events[nearby->record.event].kind == EVENT_VALUE) {
 			nearby->task.pid = -1;
 		} else if (utid <= 0) {
 			nearby->task.pid = pid;
@@ -200,7 +223,12 @@ static int name_tasks(struct outlier **outliers, size_t count)
 
 static int compare_by_place(const void *left, const void *right)
 {
-	return compare_places(*(struct outlier *const *)left, *(struct outlier *const *)right);
+	const struct outlier *a = *(struct outlier *const *)left,
+			     *b = *(struct outlier *const *)right;
+
+	if (a->source != b->source)
+		return compare_places(a, b);
+	return (a->sample.first > b->sample.first) - (a->sample.first < b->sample.first);
 }
 
 int outliers_explain(struct outlier **outliers, size_t count)

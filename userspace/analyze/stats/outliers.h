@@ -15,6 +15,7 @@ struct named_task {
 struct nearby_record {
 	struct ft_record record;
 	uint64_t index;
+	int64_t ticks; /* as in struct tick_block */
 	struct named_task task;
 };
 
@@ -22,8 +23,9 @@ struct nearby_record {
 struct surroundings {
 	struct nearby_record records[2 * RECORDS_AROUND + RECORDS_INSIDE + 2];
 	unsigned int count, after;
-	const struct nearby_record *origin; /* gives the sample its time and task; may be NULL */
-	uint64_t skipped; /* inside, right before the last record */
+	const struct nearby_record *origin; /* gives the sample its time; may be NULL */
+	const struct nearby_record *owner; /* gives it its task; may be NULL */
+	bool skipped; /* some inside, right before the last record */
 };
 
 struct outlier {

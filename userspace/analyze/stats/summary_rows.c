@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <math.h>
 #include <search.h>
 #include <stdlib.h>
 
@@ -82,6 +83,7 @@ static struct summary_row *row_new(const struct summary_options *options,
 		return NULL;
 	row->overhead = kind->name;
 	row->order = kind->order;
+	row->max_left_out = NAN;
 	row->in_cycles = kind->hz == 0;
 	for (size_t i = 0; i < options->key_count; i++) {
 		if (!source_key(source, options->keys[i], cpu, &value))

@@ -4,6 +4,7 @@
  * those are counted in pages of counters. Only the rest goes into the tally one by one.
  */
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "analyze/stats/summary_parts.h"
@@ -23,7 +24,9 @@ struct series {
 	uint16_t pages[SERIES_PAGES]; /* numbers in the pool; 0 where it has no page yet */
 	struct summary_row *row; /* NULL if the kind is not wanted */
 	struct outlier_list worst;
-	uint64_t quick_end; /* shorter durations have a counter, and are not among the worst */
+	/* For each verdict: shorter durations have a counter, and are not among the largest. */
+	uint64_t quick_ends[VERDICTS];
+	double max_left_out;
 	double hz;
 	uint64_t key;
 	struct series *next;
@@ -61,7 +64,7 @@ static struct series *add_series(struct scan *scan, const struct sample *sample)
 	}
 	series->key = key_of(scan, sample);
 	series->hz = kind.hz;
-	series->quick_end = scan->summary->options.worst ? 0 : COUNTED_VALUES;
+	series->max_left_out = NAN;
 	series->next = *bucket_of(scan, series->key);
 	*bucket_of(scan, series->key) = series;
 	if (kind.wanted)
@@ -79,10 +82,15 @@ static inline struct series *series_of(struct scan *scan, const struct sample *s
 	return add_series(scan, sample);
 }
 
+static double value_of(const struct series *series, uint64_t duration)
+{
+	return ticks_in_unit(duration_ticks(duration), series->hz);
+}
+
 static int add_to_tally(struct tally *tally, const struct series *series, uint64_t duration,
 			uint32_t count)
 {
-	double value = ticks_in_unit(duration_ticks(duration), series->hz);
+	double value = value_of(series, duration);
 
 	return tally_add(tally, (struct tally_entry){ value, series->row->id, count });
 }
@@ -110,19 +118,42 @@ static int count_slowly(struct scan *scan, struct series *series, uint64_t durat
 	return add_to_tally(&scan->tally, series, duration, UINT16_MAX);
 }
 
+/* Everything up to this sample's duration is known to be no larger than the largest so far. */
+static void pass_quickly_up_to(struct series *series, const struct sample *sample)
+{
+	uint64_t *end = &series->quick_ends[sample->verdict];
+
+	if (!(sample->duration & DURATION_IS_FLOAT))
+		*end = MAX(*end, MIN(sample->duration + 1, COUNTED_VALUES));
+}
+
 /* Offers a sample to the worst ones. If it is too small, shorter ones need not be offered. */
 static int rank(const struct scan *scan, struct series *series, const struct sample *sample)
 {
-	double value = ticks_in_unit(duration_ticks(sample->duration), series->hz);
+	double value = value_of(series, sample->duration);
 
 	if (outlier_list_admits(&series->worst, value))
 		return outlier_list_add(&series->worst, scan->summary->options.worst,
 					&(struct outlier){ .value = value,
 							   .source = scan->source,
 							   .sample = *sample });
-	if (!(sample->duration & DURATION_IS_FLOAT))
-		series->quick_end =
-			MAX(series->quick_end, MIN(sample->duration + 1, COUNTED_VALUES));
+	pass_quickly_up_to(series, sample);
+	return 0;
+}
+
+/* Keeps the worst samples and the largest one left out. No other needs to come here again. */
+static int note_if_large(const struct scan *scan, struct series *series,
+			 const struct sample *sample)
+{
+	if (sample->verdict == VERDICT_KEPT && series->row && scan->summary->options.worst)
+		return rank(scan, series, sample);
+	if (sample_is_measured_but_left_out(sample)) {
+		series->max_left_out =
+			fmax(series->max_left_out, value_of(series, sample->duration));
+		pass_quickly_up_to(series, sample);
+	} else {
+		series->quick_ends[sample->verdict] = COUNTED_VALUES;
+	}
 	return 0;
 }
 
@@ -136,7 +167,7 @@ static const struct sample *count_quickly(const struct scan *scan, const struct 
 		unsigned int verdict = sample->verdict;
 		uint16_t *counter;
 
-		if (!series || series->key != key || duration >= series->quick_end)
+		if (!series || series->key != key || duration >= series->quick_ends[verdict])
 			break;
 		counter =
 			&scan->pool[series->pages[duration / PAGE_VALUES]][duration % PAGE_VALUES];
@@ -160,11 +191,10 @@ static int count_samples(void *context, const struct sample *sample, size_t coun
 		if (!series)
 			return -ENOMEM;
 		series->verdicts[sample->verdict]++;
-		if (sample->verdict != VERDICT_KEPT || !series->row)
-			continue;
-		err = count_slowly(scan, series, sample->duration);
-		if (!err && scan->summary->options.worst)
-			err = rank(scan, series, sample);
+		if (sample->verdict == VERDICT_KEPT && series->row)
+			err = count_slowly(scan, series, sample->duration);
+		if (!err && sample->duration >= series->quick_ends[sample->verdict])
+			err = note_if_large(scan, series, sample);
 	}
 	return err;
 }
@@ -193,6 +223,7 @@ static int publish_series(struct scan *scan, const struct series *series)
 
 	for (int verdict = 0; verdict < VERDICTS; verdict++)
 		row->verdicts[verdict] += series->verdicts[verdict];
+	row->max_left_out = fmax(row->max_left_out, series->max_left_out);
 	for (uint64_t page = 0; page < SERIES_PAGES; page++) {
 		const uint16_t *counters = scan->pool[series->pages[page]];
 

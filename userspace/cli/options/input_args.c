@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/message.h"
 #include "base/units.h"
 #include "cli/command.h"
 
@@ -136,6 +137,18 @@ static error_t parse_invocation(int key, char *arg, struct argp_state *state)
 	}
 }
 
+/* Whatever the command, this explains its result. */
+static void note_emptiness(const struct runs *runs)
+{
+	for (size_t i = 0; i < runs->input_count; i++)
+		if (runs->inputs[i].size)
+			return;
+	if (runs->input_count == 1)
+		note("%s: is empty", runs->inputs->path);
+	else
+		note("all inputs are empty");
+}
+
 int run_on_inputs(const struct command *command, int argc, char **argv)
 {
 	struct invocation call = { command, { .may_repeat = command->may_repeat } };
@@ -152,7 +165,11 @@ int run_on_inputs(const struct command *command, int argc, char **argv)
 	argp.parser = parse_invocation;
 	argp.args_doc = "INPUT...";
 	argp_parse(&argp, argc, argv, 0, NULL, &call);
-	err = runs_open(&runs, &call.inputs) ?: command->work(&runs);
+	err = runs_open(&runs, &call.inputs);
+	if (!err) {
+		note_emptiness(&runs);
+		err = command->work(&runs);
+	}
 	runs_close(&runs);
 	return status_of(err);
 }

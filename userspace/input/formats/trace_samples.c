@@ -4,6 +4,7 @@
 
 #include "base/message.h"
 #include "input/formats/trace.h"
+#include "input/rejected.h"
 #include "input/ticks.h"
 
 struct stream_pass {
@@ -11,6 +12,7 @@ struct stream_pass {
 	const struct sample_visitor *visitor;
 	void *context;
 	struct pairing *pairing;
+	struct rejected_latencies rejected;
 	const struct tick_block *block; /* the one being paired, if samples are placed */
 };
 
@@ -45,7 +47,13 @@ static void restart_pass(void *context)
 	struct stream_pass *pass = context;
 
 	pairing_reset(pass->pairing);
+	pass->rejected.found = 0;
 	pass->visitor->restart(pass->context);
+}
+
+static bool is_rejected_latency(void *rejected, uint64_t index, const struct ft_record *marked)
+{
+	return rejected_latencies_has(rejected, index, marked);
 }
 
 int trace_scan_samples(const struct sample_source *source, const struct sample_visitor *visitor,
@@ -53,13 +61,20 @@ int trace_scan_samples(const struct sample_source *source, const struct sample_v
 {
 	const struct manifest *manifest = &source->input->manifest;
 	void (*restart)(void *) = visitor->restart ? restart_pass : NULL;
+	struct stream_info *stream = source->stream;
+	struct stream_pass pass = { .source = source,
+				    .visitor = visitor,
+				    .context = context,
+				    .rejected = { .input = source->input, .stream = stream } };
 	const struct pairing_settings settings = {
 		.all_tasks = source->options->all_tasks,
 		.keep_interrupted = source->options->keep_interrupted,
 		.ties_in_order = clock_allows_ties(&manifest->clock),
 		.max_tasks = PAIRING_ALL_PIDS,
+		.is_rejected_latency = is_rejected_latency,
+		.finder = &pass.rejected,
+		.latencies_are_true = stream->own_probes,
 	};
-	struct stream_pass pass = { .source = source, .visitor = visitor, .context = context };
 	int err;
 
 	pass.pairing = visitor->placed ?
@@ -75,7 +90,9 @@ int trace_scan_samples(const struct sample_source *source, const struct sample_v
 	if (!err)
 		err = pairing_finish(pass.pairing);
 	pairing_free(pass.pairing);
-	return err;
+	stream->latencies_not_found = stream->counters.implausible -
+				      MIN(pass.rejected.found, stream->counters.implausible);
+	return rejected_latencies_close(&pass.rejected) ?: err;
 }
 
 size_t trace_kind_count(const struct input *input)

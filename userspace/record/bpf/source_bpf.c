@@ -55,6 +55,9 @@ static void choose_events(struct source *source, const struct source_request *re
 	for (int id = ST_EVENT_NAME; request->kinds[STREAM_SCHED] && id < ST_EVENT_END; id++)
 		if (!hooks_why_missing(hooks, id))
 			want(state, id, STREAM_SCHED);
+	/* A task that hides its switches from eBPF hides the timers that interrupt it too. */
+	if (request->must_see_all_loss && state->wanted_hooks)
+		state->wanted_hooks |= PROBE_HOOK_SWITCH;
 }
 
 /* With nothing to record there are still streams, and the caller says what it missed. */
@@ -116,6 +119,7 @@ static void open_rings(struct source *source)
 		enum stream_kind kind = source->manifest->streams[i].kind;
 		struct probe_ring *ring = stream_ring(source, i);
 
+		source->manifest->streams[i].own_probes = true;
 		ring->slots = taken[slot_array(kind)];
 		ring->capacity = state->capacities[kind];
 		taken[slot_array(kind)] += ring->capacity;
@@ -192,7 +196,7 @@ static void report_unseen_switches(struct source *source)
 			    json_integer((json_int_t)count));
 	if (count)
 		note("the kernel kept %" PRIu64
-		     " or more context switches from eBPF; no sample spans one",
+		     " or more context switches from eBPF, so samples may be missing",
 		     count);
 }
 

@@ -167,7 +167,8 @@ static void count_stream(struct totals *totals, const struct stream *stream)
 	totals->uncounted |= !info->counted;
 	totals->no_rate |= stream->input->manifest.clock.hz == 0;
 	totals->records += info->counted ? info->counters.records : 0;
-	totals->rejected += stream_rejected(info);
+	totals->rejected += stream_rejected(info) - info->counters.implausible +
+			    stream_latencies_left_out(info);
 }
 
 static void put_trust(struct report *report, const struct run *run)

@@ -88,7 +88,8 @@ static void put_statistics(struct report *report)
 		if (summary_has_verdict(summary, verdict))
 			fprintf(report->out, "<dt>%s<dd>left out because %s\n",
 				verdict_name(verdict), verdict_meaning(verdict));
-	fputs("</dl>\n", report->out);
+	fputs("<dt>max_left_out<dd>the largest value left out as interrupted or implausible\n</dl>\n",
+	      report->out);
 }
 
 static void put_figure(struct report *report, const struct plotted_rows *chosen,

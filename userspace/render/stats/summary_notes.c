@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,21 +9,6 @@
 
 /* Other tasks often far outnumber the real-time ones, which is no news beside this many samples. */
 #define PLENTY 100
-
-const char *verdict_meaning(enum verdict verdict)
-{
-	static const char *const meanings[VERDICTS] = {
-		[VERDICT_NOT_RT] = "no real-time task was involved; --tasks all counts those",
-		[VERDICT_INTERRUPTED] = "an interrupt came; --keep-interrupted counts those",
-		[VERDICT_INCOMPLETE] = "the END is missing; it may not have been recorded",
-		[VERDICT_GAP] = "records were lost after the START",
-		[VERDICT_MARKED] = "the sanitizer rejected a record after the START",
-		[VERDICT_BACKWARDS] =
-			"the END is no later than the START; a slow clock needs --clock-rate",
-	};
-
-	return meanings[verdict];
-}
 
 /* The reason that left out more samples of @count rows than were kept; else VERDICT_KEPT. */
 static enum verdict main_verdict(struct summary_row *const *rows, size_t count)
@@ -66,4 +52,19 @@ void explain_summary(const struct summary *summary)
 	sample_sources_warn(&summary->sources);
 	for (int verdict = VERDICT_KEPT + 1; verdict < VERDICTS; verdict++)
 		explain_thin_rows(summary, verdict);
+	/* A row without samples has just been explained. */
+	if (!summary->row_count && summary->sources.count)
+		note_no_samples(&summary->sources, (uint64_t[VERDICTS]){ 0 });
+}
+
+void note_larger_left_out(const struct summary *summary)
+{
+	for (size_t i = 0; i < summary->row_count; i++) {
+		const struct summary_row *row = summary->rows[i];
+
+		if (!isnan(row->max_left_out) &&
+		    !(row->max_left_out <= row->statistics[STATISTIC_MAX]))
+			note("max_left_out is above max: %s %.*f %s", row_title(summary, row).text,
+			     row->in_cycles ? 0 : TIME_DECIMALS, row->max_left_out, row_unit(row));
+	}
 }

@@ -138,7 +138,7 @@ int write_outliers(FILE *out, enum table_format format, const struct summary *su
 			table_int_if(table, has_origin, (int64_t)outlier->sample.time);
 			if (!has_cpu)
 				table_int_if(table, has_origin, outlier->sample.cpu);
-			put_task(table, outlier->around ? outlier->around->origin : NULL);
+			put_task(table, outlier->around ? outlier->around->owner : NULL);
 			table_text(table, sample_source_name(outlier->source).text);
 			table_uint(table, outlier->sample.first);
 			if (with_records)

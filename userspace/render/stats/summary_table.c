@@ -90,7 +90,8 @@ bool is_summary_column(const char *name)
 	for (int verdict = VERDICT_KEPT + 1; verdict < VERDICTS; verdict++)
 		if (!strcmp(name, verdict_name(verdict)))
 			return true;
-	return !strcmp(name, "unit") || !strcmp(name, "samples") || !strcmp(name, "not_drawn");
+	return !strcmp(name, "unit") || !strcmp(name, "samples") || !strcmp(name, "not_drawn") ||
+	       !strcmp(name, "max_left_out");
 }
 
 bool summary_has_verdict(const struct summary *summary, enum verdict verdict)
@@ -112,7 +113,7 @@ static unsigned int decimals_for(const struct summary *summary)
 int write_statistics(FILE *out, enum table_format format, const struct summary *summary,
 		     unsigned int statistics)
 {
-	struct table_column columns[2 + STATISTICS + VERDICTS] = { { .name = "samples" } };
+	struct table_column columns[3 + STATISTICS + VERDICTS] = { { .name = "samples" } };
 	bool shown[VERDICTS] = { 0 }, drawn = summary->options.equalize && format != TABLE_LATEX;
 	struct table *table;
 	size_t count = 1;
@@ -122,14 +123,16 @@ int write_statistics(FILE *out, enum table_format format, const struct summary *
 			columns[count++] = (struct table_column){ statistic_name(statistic),
 								  decimals_for(summary) };
 	for (int verdict = VERDICT_KEPT + 1; verdict < VERDICTS; verdict++) {
+		/* Scripts find not_drawn right after the reasons of release 0.1.0. */
+		if (drawn && verdict == VERDICT_IMPLAUSIBLE)
+			columns[count++].name = "not_drawn";
 		/* Programs get every reason, people those that occur, and a paper none. */
 		shown[verdict] = format == TABLE_CSV || format == TABLE_JSON ||
 				 (format != TABLE_LATEX && summary_has_verdict(summary, verdict));
 		if (shown[verdict])
 			columns[count++].name = verdict_name(verdict);
 	}
-	if (drawn)
-		columns[count++].name = "not_drawn";
+	columns[count++] = (struct table_column){ "max_left_out", decimals_for(summary) };
 	table = summary_table_begin(out, format, summary, columns, count);
 	if (!table)
 		return -ENOMEM;
@@ -141,11 +144,13 @@ int write_statistics(FILE *out, enum table_format format, const struct summary *
 		for (int statistic = 0; statistic < STATISTICS; statistic++)
 			if (statistics >> statistic & 1)
 				table_real(table, row->statistics[statistic]);
-		for (int verdict = 0; verdict < VERDICTS; verdict++)
+		for (int verdict = 0; verdict < VERDICTS; verdict++) {
+			if (drawn && verdict == VERDICT_IMPLAUSIBLE)
+				table_uint(table, row->verdicts[VERDICT_KEPT] - row->samples);
 			if (shown[verdict])
 				table_uint(table, row->verdicts[verdict]);
-		if (drawn)
-			table_uint(table, row->verdicts[VERDICT_KEPT] - row->samples);
+		}
+		table_real(table, row->max_left_out);
 	}
 	return table_end(table);
 }

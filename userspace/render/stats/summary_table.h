@@ -49,6 +49,5 @@ int print_summary(struct summary *summary, enum table_format format, unsigned in
 
 /* Says on standard error what was lost, and why rows are empty or thin. */
 void explain_summary(const struct summary *summary);
-
-/* Returns the words that complete "left out because". */
-const char *verdict_meaning(enum verdict verdict);
+/* For output that has no column for it: tells where max_left_out is above the maximum. */
+void note_larger_left_out(const struct summary *summary);
