@@ -29,10 +29,13 @@ static int pass_on(struct schedule *schedule, struct thread_state *state, size_t
 	int err = 0;
 
 	for (size_t i = 0; i < count && !err; i++) {
+		bool is_wanted = job_apply_choice(schedule, &open[i].job);
+
 		schedule->completed_jobs += job_completed(&open[i].job);
 		schedule->stuck_jobs += open[i].job.stuck;
 		schedule->unfinished_jobs += !job_completed(&open[i].job) && !open[i].job.stuck;
-		err = builder->visitor.job(builder->context, &open[i].job);
+		if (is_wanted)
+			err = builder->visitor.job(builder->context, &open[i].job);
 	}
 	builder->open_jobs -= count;
 	state->job_count -= count;
@@ -93,6 +96,31 @@ static void number_completion(struct schedule *schedule, uint32_t utid, uint32_t
 	state->highest_job = number;
 }
 
+/* A task that is still on its CPU when its next job is due needs no switch to start it. */
+static void run_on(const struct thread_state *state, struct open_job *open, int64_t time)
+{
+	if (!state->is_running || open->job.first_run != SCHEDULE_UNKNOWN)
+		return;
+	open->ran_on = true;
+	open->job.first_run = time;
+	open->job.cpu = state->running_cpu;
+}
+
+static void note_first_run(struct open_job *open, const struct st_record *record)
+{
+	struct job *job = &open->job;
+
+	if (record->type == ST_SWITCH_TO && job->first_run == SCHEDULE_UNKNOWN) {
+		job->first_run = (int64_t)record->time;
+		job->cpu = record->cpu;
+	} else if (record->type == ST_SWITCH_AWAY && open->ran_on) {
+		/* The task was only on its way out. */
+		if ((int64_t)record->time - job->first_run <= NEXT_JOB_NS)
+			job->first_run = SCHEDULE_UNKNOWN;
+		open->ran_on = false;
+	}
+}
+
 static int release(struct schedule *schedule, uint32_t utid, const struct st_record *record)
 {
 	struct thread_state *state = &schedule->builder->states[utid];
@@ -106,10 +134,14 @@ static int release(struct schedule *schedule, uint32_t utid, const struct st_rec
 	state->jobs[place] =
 		(struct open_job){ .job = { .release = (int64_t)record->time,
 					    .deadline = (int64_t)MIN(record->word, INT64_MAX),
+					    .first_run = SCHEDULE_UNKNOWN,
 					    .completion = SCHEDULE_UNKNOWN,
+					    .cpu = record->cpu,
 					    .utid = utid,
 					    .number = record->job } };
 	number_release(schedule, utid, record->job);
+	if (!state->job_count)
+		run_on(state, state->jobs, (int64_t)record->time);
 	state->job_count++;
 	schedule->builder->open_jobs++;
 	return 0;
@@ -119,6 +151,7 @@ static void follow(struct schedule *schedule, struct open_job *open, const struc
 {
 	struct job *job = &open->job;
 
+	note_first_run(open, record);
 	if (record->type == ST_SWITCH_AWAY) {
 		open->has_left = true;
 		open->left_cpu = record->cpu;
@@ -146,10 +179,17 @@ int jobs_feed(struct schedule *schedule, uint32_t utid, const struct st_record *
 		number_completion(schedule, utid, record->job);
 	else if (record->type == ST_SWITCH_TO)
 		state->current_job = MAX(state->current_job, record->job);
+	if (record->type == ST_SWITCH_TO || record->type == ST_SWITCH_AWAY) {
+		state->is_running = record->type == ST_SWITCH_TO;
+		state->running_cpu = record->cpu;
+	}
 	while (end && state->jobs[end - 1].job.number > record->job)
 		end--;
 	for (first = end; first && state->jobs[first - 1].job.number == record->job; first--)
 		follow(schedule, &state->jobs[first - 1], record);
+	if (record->type == ST_COMPLETION && end < state->job_count &&
+	    state->jobs[end].job.number == record->job + 1)
+		run_on(state, &state->jobs[end], (int64_t)record->time);
 	return record->type == ST_COMPLETION && first < end ?
 		       pass_on(schedule, state, first, end - first) :
 		       0;

@@ -124,6 +124,24 @@ int schedule_feed(struct schedule *schedule, const struct st_record *record, uin
 	return err;
 }
 
+bool job_apply_choice(const struct schedule *schedule, struct job *job)
+{
+	const struct schedule *roster = schedule->roster;
+	const struct task_choice *choice = schedule->choice;
+	const struct thread *thread;
+	int64_t deadline;
+
+	if (!choice)
+		return true;
+	thread = &(roster && job->utid < roster->thread_count ? roster : schedule)
+			  ->threads[job->utid];
+	deadline = choice_deadline(choice, thread->pid, thread->name);
+	if (deadline)
+		job->deadline = job->release + MIN(deadline, INT64_MAX - job->release);
+	return choice_has_cpu(choice, job->cpu) &&
+	       choice_has_task(choice, thread->pid, thread->name);
+}
+
 static void free_builder(struct schedule *schedule)
 {
 	for (size_t utid = 0; schedule->builder && utid < schedule->thread_count; utid++)

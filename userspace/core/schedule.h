@@ -12,6 +12,8 @@
 
 #include <preen/sched_record.h>
 
+#include "core/task_choice.h"
+
 #define SCHEDULE_UNKNOWN (-1)
 
 /* A thread is known by its index in the schedule, its utid, because pids are used again. */
@@ -41,7 +43,8 @@ struct slice {
 
 struct job {
 	int64_t release;
-	int64_t deadline;
+	int64_t deadline; /* SCHEDULE_UNKNOWN if it has none, and then it cannot miss */
+	int64_t first_run; /* SCHEDULE_UNKNOWN if it was not seen to start */
 	int64_t completion; /* SCHEDULE_UNKNOWN if it never completed */
 	int64_t exec_time; /* the kernel's figure; see job_exec_time() */
 	uint32_t utid : 30;
@@ -49,7 +52,8 @@ struct job {
 	uint32_t forced : 1;
 	uint32_t number;
 	uint32_t preemptions;
-	uint32_t migrations;
+	uint32_t migrations : 24;
+	uint32_t cpu : 8; /* where it first ran, or else where it was released */
 };
 
 struct wakeup {
@@ -88,6 +92,9 @@ struct schedule {
 	/* The caller sets this if the recording is known to have lost records. */
 	bool lost_records;
 	uint64_t wild_exec_times; /* far above their job's response time */
+	/* These two are optional, and are set between schedule_begin() and the first record. */
+	const struct task_choice *choice; /* which jobs the visitor gets, and with what deadlines */
+	const struct schedule *roster; /* an earlier pass, so that a thread goes by its last name */
 	struct lifetime *lifetimes; /* for schedule_find_thread() */
 	struct schedule_builder *builder; /* NULL once it is finished */
 };
@@ -128,6 +135,18 @@ static inline bool job_completed(const struct job *job)
 	return job->completion != SCHEDULE_UNKNOWN;
 }
 
+static inline bool job_has_deadline(const struct job *job)
+{
+	return job->deadline != SCHEDULE_UNKNOWN;
+}
+
+/* From its release until it first ran; SCHEDULE_UNKNOWN if it was not seen to. */
+static inline int64_t job_wakeup(const struct job *job)
+{
+	return job->first_run == SCHEDULE_UNKNOWN ? SCHEDULE_UNKNOWN :
+						    job->first_run - job->release;
+}
+
 /* Of the functions below, only job_missed() may be given a job that never completed. */
 
 static inline int64_t job_response(const struct job *job)
@@ -142,7 +161,7 @@ static inline int64_t job_lateness(const struct job *job)
 
 static inline bool job_missed(const struct job *job)
 {
-	return job_completed(job) ? job_lateness(job) > 0 : job->stuck;
+	return job_completed(job) ? job_has_deadline(job) && job_lateness(job) > 0 : job->stuck;
 }
 
 static inline int64_t job_tardiness(const struct job *job)

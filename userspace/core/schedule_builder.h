@@ -8,8 +8,12 @@
 struct open_job {
 	struct job job;
 	bool has_left; /* a SWITCH_AWAY of it has come since its release */
+	bool ran_on; /* it seems to have begun without a SWITCH_TO, as its task kept the CPU */
 	uint8_t left_cpu;
 };
+
+/* A task that keeps its CPU this long after a completion has gone on with its next job. */
+#define NEXT_JOB_NS 100000
 
 struct thread_state {
 	struct open_job *jobs; /* by number, and then by release */
@@ -22,6 +26,8 @@ struct thread_state {
 	/* When a job completed during that slice; SCHEDULE_UNKNOWN if none did. */
 	int64_t completed_at;
 	uint8_t last_cpu;
+	uint8_t running_cpu;
+	bool is_running; /* on running_cpu */
 	bool blocked;
 	bool dead;
 };
@@ -58,6 +64,9 @@ int slices_finish(struct schedule *schedule);
 int jobs_feed(struct schedule *schedule, uint32_t utid, const struct st_record *record);
 int jobs_finish(struct schedule *schedule);
 int lifetimes_finish(struct schedule *schedule);
+
+/* Gives @job the deadline that the user has chosen, and returns whether the user wants the job. */
+bool job_apply_choice(const struct schedule *schedule, struct job *job);
 
 static inline int16_t record_priority(const struct st_record *record)
 {

@@ -4,9 +4,6 @@
 
 #include "core/schedule_builder.h"
 
-/* A task that keeps its CPU this long after a completion has gone on with its next job. */
-#define NEXT_JOB_NS 100000
-
 static void switch_to(struct schedule *schedule, uint32_t utid, const struct st_record *record)
 {
 	struct schedule_builder *builder = schedule->builder;

@@ -24,13 +24,15 @@ static void put_jobs(struct table *table, const struct task_set *set, const stru
 		table_uint(table, job->number);
 		table_int_if(table, task->thread->period, task->thread->period);
 		table_int(table, job_response(job));
-		table_uint(table, job_missed(job));
-		table_int(table, job_lateness(job));
-		table_int(table, job_tardiness(job));
+		table_int_if(table, job_has_deadline(job), job_missed(job));
+		table_int_if(table, job_has_deadline(job), job_lateness(job));
+		table_int_if(table, job_has_deadline(job), job_tardiness(job));
 		table_uint(table, job->forced);
 		table_int_if(table, exec_time != SCHEDULE_UNKNOWN, exec_time);
 		table_uint(table, job->preemptions);
 		table_uint(table, job->migrations);
+		table_int(table, job->release);
+		table_int_if(table, job_wakeup(job) != SCHEDULE_UNKNOWN, job_wakeup(job));
 		if (input)
 			table_text(table, input);
 	}
@@ -45,9 +47,10 @@ static void put_task(struct table *table, const struct task_set *set, const stru
 	table_int_if(table, task->thread->period, task->thread->period);
 	table_uint(table, task->completed);
 	table_uint(table, task->unfinished);
-	table_uint(table, task->missed);
+	table_int_if(table, task->has_deadline || !(task->completed + task->unfinished),
+		     (int64_t)task->missed);
 	table_int_if(table, task->completed, task->max_response);
-	table_int_if(table, task->completed, task->max_tardiness);
+	table_int_if(table, task->completed && task->has_deadline, task->max_tardiness);
 	table_uint(table, task->preemptions);
 	table_uint(table, task->migrations);
 	table_uint(table, task->thread->missing_jobs);
@@ -73,7 +76,7 @@ int write_jobs(FILE *out, enum table_format format, const struct task_set *sets,
 		{ "pid", 0 },	   { "name", 0 },      { "job", 0 },	     { "period", 0 },
 		{ "response", 0 }, { "missed", 0 },    { "lateness", 0 },    { "tardiness", 0 },
 		{ "forced", 0 },   { "exec_time", 0 }, { "preemptions", 0 }, { "migrations", 0 },
-		{ "input", 0 },
+		{ "release", 0 },  { "wakeup", 0 },    { "input", 0 },
 	};
 
 	return fill(table_begin(out, format, columns, ARRAY_SIZE(columns) - (count < 2)), sets,

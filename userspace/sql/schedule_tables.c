@@ -108,10 +108,11 @@ static int load_unfinished_jobs(struct sql_data *data, struct sql_rows *rows)
 	SQL_LET struct job *job = &table->jobs->items[row]; \
 	SQL_LET struct thread *thread = table->all->threads.items[job->utid].thread
 #define UNFINISHED_ROW JOB_ROW
+#define IF_DEADLINE(value) sql_integer_if(job_has_deadline(job), value)
 /* clang-format off */
 #define RELEASE_COLUMNS(X, T) \
 	X(T, ts, INTEGER, SORTED, sql_integer(job->release)) \
-	X(T, deadline, INTEGER, UNSORTED, sql_integer(job->deadline)) \
+	X(T, deadline, INTEGER, UNSORTED, if_known(job->deadline)) \
 	X(T, utid, INTEGER, UNSORTED, sql_integer(job->utid)) \
 	X(T, pid, INTEGER, UNSORTED, sql_integer(thread->pid)) \
 	X(T, name, TEXT, UNSORTED, sql_text(thread->name)) \
@@ -119,18 +120,23 @@ static int load_unfinished_jobs(struct sql_data *data, struct sql_rows *rows)
 	X(T, period, INTEGER, UNSORTED, sql_integer_if(thread->period, thread->period)) \
 	X(T, preemptions, INTEGER, UNSORTED, sql_integer(job->preemptions)) \
 	X(T, migrations, INTEGER, UNSORTED, sql_integer(job->migrations))
+#define START_COLUMNS(X, T) \
+	X(T, release, INTEGER, UNSORTED, sql_integer(job->release)) \
+	X(T, wakeup, INTEGER, UNSORTED, if_known(job_wakeup(job)))
 #define UNFINISHED_COLUMNS(X, T) \
 	RELEASE_COLUMNS(X, T) \
-	X(T, missed, INTEGER, UNSORTED, sql_integer(job_missed(job)))
+	X(T, missed, INTEGER, UNSORTED, IF_DEADLINE(job_missed(job))) \
+	START_COLUMNS(X, T)
 #define JOB_COLUMNS(X, T) \
 	RELEASE_COLUMNS(X, T) \
 	X(T, completion, INTEGER, UNSORTED, sql_integer(job->completion)) \
 	X(T, response, INTEGER, UNSORTED, sql_integer(job_response(job))) \
-	X(T, missed, INTEGER, UNSORTED, sql_integer(job_missed(job))) \
-	X(T, lateness, INTEGER, UNSORTED, sql_integer(job_lateness(job))) \
-	X(T, tardiness, INTEGER, UNSORTED, sql_integer(job_tardiness(job))) \
+	X(T, missed, INTEGER, UNSORTED, IF_DEADLINE(job_missed(job))) \
+	X(T, lateness, INTEGER, UNSORTED, IF_DEADLINE(job_lateness(job))) \
+	X(T, tardiness, INTEGER, UNSORTED, IF_DEADLINE(job_tardiness(job))) \
 	X(T, forced, INTEGER, UNSORTED, sql_integer(job->forced)) \
-	X(T, exec_time, INTEGER, UNSORTED, if_known(job->exec_time))
+	X(T, exec_time, INTEGER, UNSORTED, if_known(job->exec_time)) \
+	START_COLUMNS(X, T)
 /* clang-format on */
 
 SQL_TABLE(jobs, JOB, .schedule_parts = SCHEDULE_JOBS, .data_size = sizeof(struct schedule_rows),

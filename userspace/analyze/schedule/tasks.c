@@ -21,6 +21,7 @@ static int take_job(void *context, const struct job *job)
 	if (add_tasks(set))
 		return -ENOMEM;
 	task = &set->tasks.items[job->utid];
+	task->has_deadline |= job_has_deadline(job);
 	if (!job_completed(job)) {
 		task->unfinished += !job->stuck;
 		task->missed += job->stuck;

@@ -9,6 +9,7 @@ struct task {
 	int64_t pid; /* first, for time_sort() */
 	const struct thread *thread;
 	uint64_t completed, unfinished, missed;
+	bool has_deadline; /* some job of it has one */
 	int64_t max_response, max_tardiness;
 	uint64_t preemptions, migrations;
 	ARRAY_OF(struct job) jobs; /* the completed ones, by release; empty unless they are kept */
