@@ -18,8 +18,9 @@ Another Ctrl-C, a second or more later, ends preen at once and leaves the
 capture incomplete.
 
 _command_ starts once recording has, and inherits nothing of the recorder's CPUs,
-priority, limits or locked memory. If the recording ends first, it gets SIGTERM,
-and SIGKILL five seconds later. After a replay's end it is waited for.
+priority, limits or locked memory. If the recording ends first, it and every
+process that it has started get SIGTERM, and SIGKILL five seconds later. After a
+replay's end it is waited for.
 
 # OPTIONS
 

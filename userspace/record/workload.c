@@ -2,10 +2,12 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/common.h"
 #include "base/files.h"
 #include "base/message.h"
 #include "record/signals.h"
@@ -34,7 +36,9 @@ int workload_prepare(struct workload *workload, char *const *argv)
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
 		return fail_errno(errno, "cannot run %s", argv[0]);
-	*workload = (struct workload){ .name = argv[0], .pid = fork(), .socket = sockets[0] };
+	*workload = (struct workload){ .name = argv[0], .socket = sockets[0] };
+	family_begin(&workload->family);
+	workload->pid = fork();
 	if (workload->pid == 0) {
 		close(sockets[0]);
 		await_start(sockets[1], argv);
@@ -56,10 +60,19 @@ void workload_start(struct workload *workload)
 
 bool workload_has_ended(struct workload *workload)
 {
+	pid_t ended = 0;
 	int status = 0;
 
-	if (!workload->pid || !waitpid(workload->pid, &status, WNOHANG))
-		return !workload->pid;
+	if (!workload->pid)
+		return true;
+	/* Orphans that we have adopted are reaped on the way. */
+	while (ended != workload->pid) {
+		ended = waitpid(workload->family.adopts ? -1 : workload->pid, &status, WNOHANG);
+		if (!ended)
+			return false;
+		if (ended < 0)
+			break;
+	}
 	workload->pid = 0;
 	if (!workload->ended_by_us)
 		workload->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
@@ -71,21 +84,60 @@ bool workload_has_ended(struct workload *workload)
 
 void workload_terminate(struct workload *workload)
 {
-	if (workload_has_ended(workload) || workload->ended_by_us)
+	/* What a command leaves behind when it ends by itself is meant to stay. */
+	if (workload->is_ending || !workload->name ||
+	    (workload_has_ended(workload) && !signals_stop_request()))
 		return;
-	workload->ended_by_us = true;
-	kill(workload->pid, SIGTERM);
-	kill(workload->pid, SIGCONT);
-	/* A child that still waits to start may ignore the signal, but ends when the socket does.
-	 */
-	shutdown(workload->socket, SHUT_WR);
+	workload->is_ending = true;
+	family_update(&workload->family, workload->pid);
+	if (workload->pid) {
+		workload->ended_by_us = true;
+		kill(workload->pid, SIGTERM);
+		kill(workload->pid, SIGCONT);
+		/* If it still waits to start, it may ignore the signal, but ends with the socket.
+		 */
+		shutdown(workload->socket, SHUT_WR);
+	}
+	family_ask_to_end(&workload->family);
 }
 
-/* SIGCHLD cuts each sleep short. */
-static void await_end(struct workload *workload, int ms)
+static bool all_have_ended(struct workload *workload)
 {
-	for (; ms > 0 && !workload_has_ended(workload); ms -= POLL_MS)
+	bool has_ended = workload_has_ended(workload);
+
+	if (!workload->is_ending)
+		return has_ended;
+	family_update(&workload->family, workload->pid);
+	/* Until then, a new process may be part of how the command tidies up. */
+	if (has_ended)
+		family_ask_to_end(&workload->family);
+	return has_ended && !workload->family.members.count;
+}
+
+/* SIGCHLD cuts a sleep short. */
+static bool await_end(struct workload *workload, int ms)
+{
+	int64_t end = clock_ns(CLOCK_MONOTONIC) + ms * NS_PER_MS;
+
+	while (!all_have_ended(workload)) {
+		if (clock_ns(CLOCK_MONOTONIC) >= end)
+			return false;
 		poll(NULL, 0, POLL_MS);
+	}
+	return true;
+}
+
+static void kill_all(struct workload *workload)
+{
+	note("%s%s did not end on SIGTERM; killing it", workload->pid ? "" : "a child of ",
+	     workload->name);
+	for (int ms = 0; ms < TERMINATE_GRACE_MS; ms += POLL_MS) {
+		if (workload->pid)
+			kill(workload->pid, SIGKILL);
+		family_kill(&workload->family);
+		if (await_end(workload, POLL_MS))
+			return;
+	}
 }
 
 void workload_finish(struct workload *workload, bool patient)
@@ -96,10 +148,7 @@ void workload_finish(struct workload *workload, bool patient)
 	if (signals_stop_request() == SIGINT)
 		await_end(workload, INTERRUPT_GRACE_MS);
 	workload_terminate(workload);
-	await_end(workload, TERMINATE_GRACE_MS);
-	if (workload_has_ended(workload))
-		return;
-	note("%s did not end on SIGTERM; killing it", workload->name);
-	kill(workload->pid, SIGKILL);
-	await_end(workload, TERMINATE_GRACE_MS);
+	if (!await_end(workload, TERMINATE_GRACE_MS))
+		kill_all(workload);
+	free(workload->family.members.items);
 }

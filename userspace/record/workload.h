@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Runs the command after --. It starts only once tracing has, and does not outlive the recorder's
- * normal end.
+ * normal end. If the recorder ends it, all that it has started ends too.
  */
 #pragma once
 
 #include <stdbool.h>
 #include <sys/types.h>
+
+#include "record/family.h"
 
 struct workload {
 	const char *name;
@@ -14,6 +16,8 @@ struct workload {
 	int socket; /* says go, and brings back the errno of a failed exec */
 	int exec_error;
 	bool ended_by_us;
+	bool is_ending; /* it and its family have been asked to */
+	struct family family;
 	int status; /* as a shell would give it */
 };
 
