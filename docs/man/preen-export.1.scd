@@ -41,6 +41,13 @@ only if it is an earlier export.
 *--tasks* rt|all
 	Count only samples that involve a real-time task (the default), or all.
 
+*--task* _task_,..., *--cpus* _list_, *--deadline* _task_=_time_
+	Choose tasks and CPUs, and give deadlines, as in *preen-jobs*(1).
+
+*--by* task
+	In a directory of sample files, give each task its own, with *task=* in their
+	names.
+
 *--keep-interrupted*
 	Also count samples during which an interrupt came.
 

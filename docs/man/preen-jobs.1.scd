@@ -11,8 +11,8 @@ preen-jobs - response times and deadline misses in a LITMUS^RT schedule
 # DESCRIPTION
 
 Merges the sched_trace streams of each run by time, and prints a row for each
-completed job: its response time, lateness, execution time, preemptions and
-migrations. Times are in ns. The number of jobs that never completed goes to
+completed job: its response time, lateness, execution time, preemptions,
+migrations, release and wake-up time. Times are in ns. The number of jobs that never completed goes to
 standard error.
 
 An _input_ is a capture recorded with *--sched*, a sched_trace file, or *-*. A
@@ -22,9 +22,21 @@ Given several runs, the table has a last column *input*. A stock kernel has no j
 
 # OPTIONS
 
-*--summary*
+*--summary*, *--by* task
 	Print a row for each task: its completed and unfinished jobs, deadline
 	misses, worst response time and tardiness, preemptions and migrations.
+
+*--task* _task_,...
+	Only these tasks. A _task_ is a thread's pid or its last name, in which
+	*\\x2c* stands for a comma, and likewise for any byte. One that matches
+	nothing is an error.
+
+*--cpus* _list_
+	Only jobs that first ran on these CPUs, as in 0,2-3.
+
+*--deadline* _task_=_time_
+	Give the task's jobs this deadline, counted from each release, in place of
+	any other. Repeatable.
 
 *--format* table|csv|json, *--json*
 	How to print the table.

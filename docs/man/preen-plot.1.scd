@@ -42,6 +42,9 @@ of different runs stand side by side.
 *--tasks* rt|all
 	Count only samples that involve a real-time task (the default), or all.
 
+*--task* _task_,..., *--cpus* _list_, *--deadline* _task_=_time_
+	Choose tasks and CPUs, and give deadlines, as in *preen-jobs*(1).
+
 *--keep-interrupted*
 	Also count samples during which an interrupt came.
 

@@ -41,7 +41,12 @@ replay's end it is waited for.
 	Only these CPUs, as in 0,2-3.
 
 *--sched*
-	Record the schedule as well.
+	Record the schedule as well. The summary then names each task that missed a
+	deadline.
+
+*--deadline* _task_=_time_
+	Give the task's jobs this deadline, as in *preen-jobs*(1). It is stored in
+	the capture. Repeatable.
 
 *--calibrate*
 	First have LITMUS^RT measure the offsets between the CPUs' counters. This is
@@ -68,9 +73,14 @@ replay's end it is waited for.
 	much again. K, M, G and T are powers of 1024. With *--keep-last* it is
 	instead the most to hold in memory, and at least 4M.
 
-*--stop-on* '_event_>_time_'
+*--stop-on* '[_task_:]_event_>_time_'
 	At the first sample above the bound, which is then shown with the records
-	around it. Repeatable.
+	around it. With *--sched*, _event_ can be WAKEUP or RESPONSE, and _task_ can
+	be a name as well as a pid. Repeatable.
+
+*--stop-on* [_task_:]missed
+	At the first missed deadline: once the late job has completed, or within a
+	second of the deadline of one that does not. It needs *--sched*.
 
 *--tasks* rt|all
 	Whose samples *--stop-on* and the live view count, as in *preen-stats*(1).
@@ -129,6 +139,7 @@ replay's end it is waited for.
 ```
 preen record -o run1 --sched -- cyclictest -q -p 80 -D 10
 preen record --keep-last 10s --stop-on 'CXS>50us'
+preen record --sched --keep-last 5s --stop-on missed -o caught -- ./robot
 ```
 
 # SEE ALSO

@@ -28,6 +28,9 @@ statistics, plots, the worst samples and the start of the schedule. It needs
 *--tasks* rt|all
 	Count only samples that involve a real-time task (the default), or all.
 
+*--task* _task_,..., *--cpus* _list_, *--deadline* _task_=_time_
+	Choose tasks and CPUs, and give deadlines, as in *preen-jobs*(1).
+
 *--keep-interrupted*
 	Also count samples during which an interrupt came.
 

@@ -35,6 +35,9 @@ a semicolon ends a statement and Ctrl-D leaves.
 *--tasks* rt|all, *--keep-interrupted*, *-e*, *--events* _list_
 	Choose the samples, as in *preen-stats*(1).
 
+*--task* _task_,..., *--cpus* _list_, *--deadline* _task_=_time_
+	Choose tasks and CPUs, and give deadlines, as in *preen-jobs*(1).
+
 *--format* table|csv|json, *--json*
 	How to print each result.
 

@@ -21,16 +21,20 @@ _.float32_ or _.sf32_ sample file, an alog log, or *-*. Inputs are pooled unless
 # OPTIONS
 
 *-e*, *--events* _event_,...
-	Only these overheads, or sets of them, as *preen-list*(1) names them.
+	Only these overheads, or sets of them, as *preen-list*(1) names them. WAKEUP and
+	RESPONSE are those times of each job, and are shown only when named.
 
 *--tasks* rt|all
 	Count only samples that involve a real-time task (the default), or all.
+
+*--task* _task_,..., *--cpus* _list_, *--deadline* _task_=_time_
+	Choose tasks and CPUs, and give deadlines, as in *preen-jobs*(1).
 
 *--keep-interrupted*
 	Also count samples during which an interrupt came.
 
 *--by* _key_,...
-	Group by *cpu*, by *input*, or by a _key_=_value_ in the names of files and
+	Group by *cpu*, *task*, *input*, or a _key_=_value_ in the names of files and
 	directories. Where the table of *--worst* or *--hist* has a column of that
 	name, the key's gets a prefix, as in *by_pid*.
 

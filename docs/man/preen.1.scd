@@ -44,6 +44,9 @@ Data goes to standard output and messages go to standard error.
 *preen-jobs*(1)
 	Give a row for each job or task of a schedule.
 
+*preen-check*(1)
+	Check bounds on overheads and deadline misses, as a gate for CI.
+
 *preen-sql*(1)
 	Run SQL on the records, samples and schedule.
 
@@ -91,6 +94,7 @@ Every command takes these.
 
 *3*
 	*record* met a *--stop-on* bound, or lost records under *--fail-on-loss*.
+	*check* found a bound broken or unproven.
 
 After a good recording, *preen record --* _COMMAND_ exits with the status of
 _COMMAND_.

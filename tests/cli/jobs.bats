@@ -36,7 +36,7 @@ jobs_of() {
 		gen_sched --seed "$seed" --cpus $((1 + seed % 9)) --tasks $((3 + seed * 2)) 300K "$seed-"
 		"$FT_TOOLS/st-job-stats" "$seed"-*.bin | grep -v '^#' | tr -d ' ' |
 			sort -s -n -t , -k 1,1 >expected
-		preen jobs --format csv "$seed"-*.bin | tail -n +2 | cut -d , -f 1,3- >got
+		preen jobs --format csv "$seed"-*.bin | tail -n +2 | cut -d , -f 1,3-12 >got
 		(($(wc -l <got) > 1000))
 		diff got expected
 	done
@@ -60,7 +60,7 @@ jobs_of() {
 		st completion 1 7 2 2100 $((201 << 1))
 	} >b.bin
 	assert_equal "$(jobs_of 1- a.bin b.bin)" \
-		"7,sixteen-letters!,1,900,130,1,30,30,1,100,2,1 7,sixteen-letters!,2,900,100,0,0,0,0,,0,0"
+		"7,sixteen-letters!,1,900,130,1,30,30,1,100,2,1,1000,10 7,sixteen-letters!,2,900,100,0,0,0,0,,0,0,2000,0"
 	assert_equal "$(jobs_of 1- --summary a.bin b.bin)" "7,sixteen-letters!,900,2,1,1,130,30,2,1,0"
 	run -0 --separate-stderr preen jobs --json a.bin b.bin
 	assert_equal "$(jq -c '.[1] | [.response, .exec_time]' <<<"$output")" "[100,null]"

@@ -88,7 +88,7 @@ has_state() {
 
 @test "the command reads the terminal, and gets Ctrl-Z and Ctrl-C" {
 	mkfifo pipe keys
-	cat >talk <<-'EOF'
+	cat >chat.sh <<-'EOF'
 		trap 'touch interrupted; exit' INT
 		sleep 60 & echo $! >pids
 		echo $$ >talker
@@ -99,7 +99,7 @@ has_state() {
 		<keys >/dev/null 3>&- &
 	recorder=$!
 	exec {feed}>keys
-	echo 'preen record --replay pipe -o out -- sh talk' >&"$feed"
+	echo 'preen record --replay pipe -o out -- sh chat.sh' >&"$feed"
 	wait_until test -s talker
 	echo one >&"$feed"
 	wait_until grep -qs one heard

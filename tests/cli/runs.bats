@@ -13,7 +13,7 @@ two_cpus() {
 }
 
 responses() {
-	preen jobs --format csv --input-format sched-le "$@" | tail -n +2 | cut -d , -f 5,13 | xargs
+	preen jobs --format csv --input-format sched-le "$@" | tail -n +2 | cut -d , -f 5,15 | xargs
 }
 
 # What the run called NAME has in each table, given these inputs.

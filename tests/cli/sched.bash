@@ -55,3 +55,23 @@ ask() {
 	rows=$(preen sql --format csv -q "$@") || return
 	tail -n +2 <<<"$rows" | paste -sd ' '
 }
+
+# st_job CPU PID JOB RELEASE WAKEUP RESPONSE DEADLINE: the last three count from the release.
+st_job() {
+	st release "$1" "$2" "$3" "$4" $(($4 + $7))
+	st to "$1" "$2" "$3" $(($4 + $5))
+	st completion "$1" "$2" "$3" $(($4 + $6))
+	st away "$1" "$2" $(($3 + 1)) $(($4 + $6 + 1))
+}
+
+# ft_pair SEQ PID TIME DURATION: the two overhead records of a real-time task's CXS on CPU 0.
+ft_pair() {
+	local end
+
+	for end in 0 1; do
+		little_endian 6 $(($3 + end * $4))
+		little_endian 2 "$2"
+		little_endian 4 $(($1 + end))
+		little_endian 4 $((1 << 16 | (104 + end) << 8))
+	done
+}

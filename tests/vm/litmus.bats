@@ -57,7 +57,7 @@ assert_dropped() {
 		"$FT_TOOLS/st-job-stats" "$capture"/sched?.raw | grep -v '^#' | tr -d ' ' |
 			sort -s -n -t , -k 1,1 >"$scratch/jobs"
 		# The kernel gives a task's last job no execution time. The reference prints that as 0.
-		preen jobs --format csv "$capture" | tail -n +2 | cut -d , -f 1,3- | sed 's/,1,,/,1,0,/' |
+		preen jobs --format csv "$capture" | tail -n +2 | cut -d , -f 1,3-12 | sed 's/,1,,/,1,0,/' |
 			diff - "$scratch/jobs"
 	done
 }

@@ -11,7 +11,7 @@ enum exit_status {
 	STATUS_OK = 0,
 	STATUS_FAILURE = 1,
 	STATUS_USAGE = 2,
-	STATUS_ALARM = 3, /* a --stop-on hit, or loss under --fail-on-loss */
+	STATUS_ALARM = 3, /* a --stop-on hit, loss under --fail-on-loss, or a failed check */
 };
 
 /* A group of options from options.h, and the variable that it fills. */
@@ -40,6 +40,7 @@ struct command {
 	struct argp argp; /* its own options; the parser's state->input is the struct input_args */
 	struct plain_option plain[MAX_PLAIN_OPTIONS]; /* among those of argp */
 	struct shared_options shared[MAX_SHARED_OPTIONS];
+	bool reads_tasks; /* it takes --task, --cpus and --deadline, and its runs obey them */
 	bool may_repeat; /* as in struct input_args */
 	int (*work)(struct runs *runs); /* returns 0, or a negative errno that it has reported */
 };

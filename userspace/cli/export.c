@@ -9,7 +9,8 @@ extern const struct exporter *const exporters_start[] __asm__("__start_preen_exp
 extern const struct exporter *const exporters_end[] __asm__("__stop_preen_exporters");
 
 enum {
-	OPTION_TO = 0x400
+	OPTION_TO = 0x400,
+	OPTION_BY,
 };
 
 static struct {
@@ -53,11 +54,21 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		if (!args.exporter)
 			argp_error(state, "--to takes %s, not '%s'", args.names, arg);
 		return 0;
+	case OPTION_BY:
+		option_choose(state, "--by", arg, (const char *const[]){ "task", NULL });
+		args.request.samples.by_task = true;
+		return 0;
 	case ARGP_KEY_END:
 		if (!args.exporter)
 			argp_error(state, "say which format: --to %s", args.names);
 		if (!args.request.path)
 			argp_error(state, "say where to write: -o PATH");
+		else if (args.request.samples.by_task && args.exporter &&
+			 (args.exporter->write || !strcmp(args.request.path, "-") ||
+			  has_extension(args.request.path, ".csv")))
+			argp_error(
+				state,
+				"--by task is for a directory of sample files; one file names the pid of each sample");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -67,18 +78,22 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 /* The options depend on which exports are linked in, so they are put together here. */
 static int run_export(int argc, char **argv)
 {
-	struct argp_option options[exporters_end - exporters_start + 4], *option = options;
+	struct argp_option options[exporters_end - exporters_start + 5], *option = options;
 	const struct command command = {
 		.argp = { .options = options,
 			  .parser = parse_option,
 			  .doc = "Write samples or the whole timeline for other tools." },
 		.plain = { { 'o', .text = &args.request.path } },
+		.reads_tasks = true,
 		.shared = { { &sample_argp, &args.request.samples } },
 		.work = export,
 	};
 
 	*option++ = (struct argp_option){ "to", OPTION_TO, args.names, 0, "The format", 0 };
 	*option++ = (struct argp_option){ "output", 'o', "PATH", 0, "Where to write", 0 };
+	*option++ = (struct argp_option){
+		"by", OPTION_BY, "task", 0, "In a directory, give each task its own files", 0
+	};
 	*option++ = (struct argp_option){ .doc = "Formats:", .group = 1 };
 	for (const struct exporter *const *entry = exporters_start; entry != exporters_end;
 	     entry++) {

@@ -8,6 +8,7 @@
 
 enum key {
 	SUMMARY = 256,
+	BY,
 };
 
 static struct {
@@ -18,13 +19,19 @@ static struct {
 static void note_shortfalls(const struct task_set *set)
 {
 	const struct schedule *schedule = &set->schedule;
+	uint64_t unfinished = 0, all = 0;
 
+	array_for_each(task, &set->tasks) {
+		unfinished += task->unfinished + task->stuck;
+		all += task_job_count(task);
+	}
 	schedule_note_damage(schedule, set->run);
 	note_no_jobs(schedule, set->run);
-	if (schedule->unfinished_jobs)
+	if (!all && schedule->unfinished_jobs + schedule->completed_jobs)
+		note("%s: the chosen tasks and CPUs have no jobs", set->run->name);
+	if (unfinished)
 		note("%s: %" PRIu64 " of %" PRIu64 " jobs never completed in the trace",
-		     set->run->name, schedule->unfinished_jobs + schedule->stuck_jobs,
-		     schedule->unfinished_jobs + schedule->stuck_jobs + schedule->completed_jobs);
+		     set->run->name, unfinished, all);
 }
 
 static int report_jobs(struct runs *runs)
@@ -52,12 +59,23 @@ static int report_jobs(struct runs *runs)
 
 static const struct argp_option options[] = {
 	{ "summary", SUMMARY, NULL, 0, "A row for each task, not for each job", 0 },
+	{ "by", BY, "task", 0, "The same as --summary", 0 },
 	{ 0 },
 };
 
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	if (key != BY)
+		return ARGP_ERR_UNKNOWN;
+	option_choose(state, "--by", arg, (const char *const[]){ "task", NULL });
+	args.summary = true;
+	return 0;
+}
+
 COMMAND(jobs, .name = "jobs", .summary = "Show response times and deadline misses, job by job",
 	.argp = { .options = options,
+		  .parser = parse_option,
 		  .doc = "Print the response time, lateness and preemptions of each completed job in a "
 			 "LITMUS^RT schedule. Times are in ns." },
-	.plain = { { SUMMARY, .flag = &args.summary } },
+	.reads_tasks = true, .plain = { { SUMMARY, .flag = &args.summary } },
 	.shared = { { &table_argp, &args.format } }, .work = report_jobs);

@@ -155,5 +155,5 @@ COMMAND(plot, .name = "plot", .summary = "Draw histograms, CCDFs or the schedule
 		  .parser = parse_option,
 		  .doc = "Draw histograms, CCDFs or the schedule with gnuplot.\v"
 			 "Without --by, the inputs of different runs are drawn side by side." },
-	.plain = { { 'o', .text = &args.path } }, .shared = { { &summary_argp, &args.summary } },
-	.work = write_plot);
+	.reads_tasks = true, .plain = { { 'o', .text = &args.path } },
+	.shared = { { &summary_argp, &args.summary } }, .work = write_plot);

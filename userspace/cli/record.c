@@ -7,6 +7,7 @@
 
 #include "base/message.h"
 #include "capture/event_file.h"
+#include "capture/manifest_deadlines.h"
 #include "cli/command.h"
 #include "cli/options/record_options.h"
 #include "render/record_summary.h"
@@ -66,30 +67,55 @@ static int check_events(const struct recording *recording)
 	return 0;
 }
 
-/* Only now, because a replay can bring its own event table and rate. */
-static int resolve_bounds(struct recording *recording)
+static int add_job_bound(struct recorder *recorder, const struct stop_rule *rule)
+{
+	struct job_watch_settings *jobs = &recorder->settings.jobs;
+	enum job_overhead overhead = job_overhead_by_name(rule->name);
+
+	if (rule->ns && overhead == JOB_OVERHEADS)
+		return fail(EINVAL, "--stop-on: no overhead is called '%s'; see `preen list`",
+			    rule->name);
+	if (!recorder->jobs.lanes)
+		return fail(EINVAL, "--stop-on %s needs the schedule; give --sched", rule->name);
+	jobs->bounds[jobs->bound_count++] =
+		(struct job_bound){ rule->task, !rule->ns, overhead, rule->ns };
+	return 0;
+}
+
+static int add_bound(struct recording *recording, const struct stop_rule *rule)
 {
 	struct watch_settings *watch = &recording->recorder.settings.watch;
 	const struct manifest *manifest = &recording->manifest;
+	const struct event *event = event_by_name(&manifest->events, rule->name);
+	bool needs_names = rule->task && task_pid(rule->task) < 0;
 
-	for (size_t i = 0; i < watch->bound_count; i++) {
-		const char *name = recording->options.bound_names[i];
-		const struct event *event = event_by_name(&manifest->events, name);
-
-		if (!event || event->kind == EVENT_MARKER)
-			return fail(EINVAL,
-				    "--stop-on: no overhead is called '%s'; see `preen list`",
-				    name);
-		watch->bounds[i].event = event;
-		if (!manifest->recorded.has[event->id])
-			return fail(EINVAL, "--stop-on %s: %s", event->name,
-				    why_missing(recording, event->id));
-		if (!duration_hz(event, &manifest->clock))
-			return fail(EINVAL,
-				    "--stop-on %s needs the clock's rate; give --clock-rate",
-				    event->name);
-	}
+	if (!rule->ns || !event || event->kind == EVENT_MARKER)
+		return add_job_bound(&recording->recorder, rule);
+	if (!manifest->recorded.has[event->id])
+		return fail(EINVAL, "--stop-on %s: %s", event->name,
+			    why_missing(recording, event->id));
+	if (!duration_hz(event, &manifest->clock))
+		return fail(EINVAL, "--stop-on %s needs the clock's rate; give --clock-rate",
+			    event->name);
+	if (needs_names && !recording->recorder.jobs.lanes)
+		return fail(EINVAL,
+			    "--stop-on: only the schedule has the names of tasks; give --sched");
+	watch->needs_names |= needs_names;
+	watch->bounds[watch->bound_count++] = (struct bound){ rule->task, event, rule->ns };
 	return 0;
+}
+
+/* Only now, because a replay can bring its own event table and rate. */
+static int resolve_bounds(struct recording *recording)
+{
+	const struct record_options *options = &recording->options;
+	int err = 0;
+
+	if (options->settings.jobs.choice.deadline_count && !recording->recorder.jobs.lanes)
+		return fail(EINVAL, "--deadline needs the schedule; give --sched");
+	for (size_t i = 0; i < options->stop_rule_count && !err; i++)
+		err = add_bound(recording, &options->stop_rules[i]);
+	return err;
 }
 
 static bool has_stream(const struct manifest *manifest, int cpu, bool sched)
@@ -133,6 +159,7 @@ static int prepare(struct recording *recording)
 	options->request.must_see_all_loss = options->fail_on_loss;
 	recorder->manifest = &recording->manifest;
 	recorder->settings = options->settings;
+	recorder->settings.watch.has_rules = options->stop_rule_count;
 	live_view_attach(&recording->view, &recorder->settings);
 	if (!err && options->output)
 		err = destination_check(options->output);
@@ -150,8 +177,10 @@ static int prepare(struct recording *recording)
 static int start(struct recording *recording)
 {
 	struct recorder *recorder = &recording->recorder;
-	int err = 0;
+	int err = manifest_store_deadlines(&recording->manifest, &recorder->settings.jobs.choice);
 
+	if (err)
+		return err;
 	if (recording->kept)
 		err = destination_create_capture(&recording->destination, recorder,
 						 recording->options.output);
@@ -215,7 +244,7 @@ static int run_recording(struct recording *recording)
 		return STATUS_USAGE;
 	if (start(recording) || record(recording))
 		return STATUS_FAILURE;
-	if (recorder->watch.triggered || (options->fail_on_loss && finds_loss(recorder)))
+	if (recorder_is_triggered(recorder) || (options->fail_on_loss && finds_loss(recorder)))
 		return STATUS_ALARM;
 	return STATUS_OK;
 }

@@ -49,5 +49,5 @@ COMMAND(report, .name = "report", .summary = "Write a self-contained HTML report
 		  .parser = parse_option,
 		  .doc = "Write one HTML file with the setup, how far the data can be trusted, the statistics, plots and the worst samples.\v"
 			 "Without --by, the inputs of different runs are set side by side." },
-	.plain = { { 'o', .text = &args.path } }, .shared = { { &summary_argp, &args.summary } },
-	.work = write_report);
+	.reads_tasks = true, .plain = { { 'o', .text = &args.path } },
+	.shared = { { &summary_argp, &args.summary } }, .work = write_report);

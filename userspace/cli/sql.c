@@ -74,6 +74,6 @@ COMMAND(sql, .name = "sql", .summary = "Query records, samples and the schedule 
 		  .help_filter = list_tables,
 		  .doc = "Query captures, traces and logs with SQLite. Times are ns on one timeline.\v"
 			 "percentile(X, P) and median(X) are added to SQLite's functions. The tables:" },
-	.plain = { { TIMER, .flag = &args.timer } },
+	.reads_tasks = true, .plain = { { TIMER, .flag = &args.timer } },
 	.shared = { { &sample_argp, &args.samples }, { &table_argp, &args.format } },
 	.work = query);

@@ -93,6 +93,15 @@ static void note_pooling(const struct runs *runs)
 			     "--by keeps them apart, given a key of their names or 'input'");
 }
 
+/* Then the notes on the samples tell of the schedule's loss. */
+static bool summary_has_jobs(const struct summary *summary)
+{
+	array_for_each(source, &summary->sources)
+		if (source->of_jobs)
+			return true;
+	return false;
+}
+
 static int show_statistics(struct runs *runs)
 {
 	struct summary summary;
@@ -109,8 +118,9 @@ static int show_statistics(struct runs *runs)
 			note_larger_left_out(&summary);
 		note_pooling(runs);
 		explain_summary(&summary);
-		array_for_each(run, runs)
-			schedule_note_loss(run, false);
+		if (!summary_has_jobs(&summary))
+			array_for_each(run, runs)
+				schedule_note_loss(run, false);
 		if (!summary.sources.count)
 			note_no_samples(&summary.sources, (uint64_t[VERDICTS]){ 0 });
 	}
@@ -124,6 +134,6 @@ COMMAND(stats, .name = "stats", .summary = "Give exact statistics of each overhe
 		  .doc = "Give exact statistics of each overhead, and say what was left out.\v"
 			 "An INPUT is a capture, an overhead file, a .float32 or .sf32 sample file, or an alog log. "
 			 "Inputs are pooled unless --by keeps them apart: name them load=idle and load=busy, and give --by load." },
-	.plain = { { OPTION_HIST, .flag = &args.histograms } },
+	.reads_tasks = true, .plain = { { OPTION_HIST, .flag = &args.histograms } },
 	.shared = { { &summary_argp, &args.summary }, { &table_paper_argp, &args.format } },
 	.work = show_statistics);

@@ -110,7 +110,8 @@ static void note_first_run(struct open_job *open, const struct st_record *record
 {
 	struct job *job = &open->job;
 
-	if (record->type == ST_SWITCH_TO && job->first_run == SCHEDULE_UNKNOWN) {
+	if (record->type == ST_SWITCH_TO && (job->first_run == SCHEDULE_UNKNOWN || open->ran_on)) {
+		open->ran_on = false;
 		job->first_run = (int64_t)record->time;
 		job->cpu = record->cpu;
 	} else if (record->type == ST_SWITCH_AWAY && open->ran_on) {
@@ -196,18 +197,43 @@ int jobs_feed(struct schedule *schedule, uint32_t utid, const struct st_record *
 }
 
 /*
- * A job that is still open after its deadline has missed it, unless its COMPLETION may just be
+ * Until when a job is known not to have completed. That is unknown if its COMPLETION may just be
  * absent: a later job of its task has run, records were lost, or no completions were recorded.
- * It takes two records after the deadline, since one may have a wild time.
+ * It takes two records to show that the trace goes on, since one may have a wild time.
  */
-static void find_stuck_jobs(const struct schedule *schedule, struct thread_state *state)
+static int64_t open_until(const struct schedule *schedule, const struct job *job)
 {
+	const struct thread_state *state = &schedule->builder->states[job->utid];
+
 	if (schedule->lost_records || schedule->missing_jobs > schedule->unlogged_releases ||
-	    (!schedule->completed_jobs && state->job_count > 1))
-		return;
-	for (struct open_job *open = state->jobs; open < state->jobs + state->job_count; open++)
-		open->job.stuck = open->job.deadline < schedule->builder->previous_time &&
-				  open->job.number >= state->current_job;
+	    (!schedule->completed_jobs && state->job_count > 1) || job->number < state->current_job)
+		return SCHEDULE_UNKNOWN;
+	return MAX(schedule->builder->previous_time, schedule->watched_until);
+}
+
+/* Returns whether the user wants the job. */
+static bool judge_open_job(const struct schedule *schedule, struct job *job)
+{
+	bool is_wanted = job_apply_choice(schedule, job);
+
+	job->stuck = job_has_deadline(job) && job->deadline < open_until(schedule, job);
+	return is_wanted;
+}
+
+int jobs_peek(const struct schedule *schedule, open_job_visitor *visit)
+{
+	const struct schedule_builder *builder = schedule->builder;
+	int err = 0;
+
+	for (size_t utid = 0; utid < schedule->thread_count; utid++) {
+		for (size_t i = 0; i < builder->states[utid].job_count && !err; i++) {
+			struct job job = builder->states[utid].jobs[i].job;
+
+			if (judge_open_job(schedule, &job))
+				err = visit(builder->context, &job, open_until(schedule, &job));
+		}
+	}
+	return err;
 }
 
 int jobs_finish(struct schedule *schedule)
@@ -218,7 +244,8 @@ int jobs_finish(struct schedule *schedule)
 	for (size_t utid = 0; utid < schedule->thread_count && !err; utid++, state++) {
 		if (!state->job_count)
 			continue;
-		find_stuck_jobs(schedule, state);
+		for (size_t i = 0; i < state->job_count; i++)
+			judge_open_job(schedule, &state->jobs[i].job);
 		err = pass_on(schedule, state, 0, state->job_count);
 	}
 	return err;

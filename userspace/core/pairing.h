@@ -24,7 +24,16 @@ enum verdict {
 struct sample {
 	uint64_t duration; /* in ticks, or a single value's ns: see sample_ns() */
 	uint64_t time, end; /* the time fields of START and END, not unwrapped; 0 for a value */
-	uint64_t first, last; /* indices in the stream */
+	union {
+		struct {
+			uint64_t first, last; /* indices in the stream */
+		};
+		/* A job's WAKEUP or RESPONSE lies in no stream. */
+		struct {
+			uint64_t number;
+			uint32_t pid, utid;
+		} job;
+	};
 	uint16_t pid; /* of the first record, like cpu and event */
 	uint16_t event;
 	unsigned int cpu : 24;

@@ -152,6 +152,11 @@ static void free_builder(struct schedule *schedule)
 	schedule->builder = NULL;
 }
 
+int schedule_peek(const struct schedule *schedule, open_job_visitor *visit)
+{
+	return jobs_peek(schedule, visit);
+}
+
 int schedule_finish(struct schedule *schedule)
 {
 	int err = slices_finish(schedule) ?: jobs_finish(schedule) ?: lifetimes_finish(schedule);
@@ -166,4 +171,12 @@ void schedule_free(struct schedule *schedule)
 	free(schedule->threads);
 	free(schedule->lifetimes);
 	*schedule = (struct schedule){ 0 };
+}
+
+bool schedule_has_task(const struct schedule *schedule, const char *task)
+{
+	for (size_t utid = 1; utid < schedule->thread_count; utid++)
+		if (task_matches(task, schedule->threads[utid].pid, schedule->threads[utid].name))
+			return true;
+	return false;
 }

@@ -91,6 +91,8 @@ struct schedule {
 	uint64_t unlogged_releases;
 	/* The caller sets this if the recording is known to have lost records. */
 	bool lost_records;
+	/* The caller may set this to a time until which no record is still to come. */
+	int64_t watched_until;
 	uint64_t wild_exec_times; /* far above their job's response time */
 	/* These two are optional, and are set between schedule_begin() and the first record. */
 	const struct task_choice *choice; /* which jobs the visitor gets, and with what deadlines */
@@ -105,6 +107,12 @@ int schedule_begin(struct schedule *schedule, const struct schedule_visitor *vis
 /* @pid is the whole pid, of which a NAME holds only a part. */
 int schedule_feed(struct schedule *schedule, const struct st_record *record, uint32_t pid,
 		  int64_t time);
+/*
+ * Shows the jobs that have not been passed on, as they would be if the trace ended here. Each is
+ * known not to have completed by @open_until, which may be SCHEDULE_UNKNOWN.
+ */
+typedef int open_job_visitor(void *context, const struct job *job, int64_t open_until);
+int schedule_peek(const struct schedule *schedule, open_job_visitor *visit);
 /* Passes on the slices that still run and the jobs that never completed. */
 int schedule_finish(struct schedule *schedule);
 void schedule_free(struct schedule *schedule);
@@ -114,6 +122,9 @@ void schedule_free(struct schedule *schedule);
  * has them, or if two that were alive then do.
  */
 int64_t schedule_find_thread(const struct schedule *schedule, uint16_t short_pid, int64_t time);
+
+/* Whether @task, as a user gives it, matches any thread. */
+bool schedule_has_task(const struct schedule *schedule, const char *task);
 
 /*
  * When all records up to @time have been fed and no later one: the CPU that runs the task with

@@ -63,6 +63,7 @@ int slices_feed(struct schedule *schedule, uint32_t utid, const struct st_record
 int slices_finish(struct schedule *schedule);
 int jobs_feed(struct schedule *schedule, uint32_t utid, const struct st_record *record);
 int jobs_finish(struct schedule *schedule);
+int jobs_peek(const struct schedule *schedule, open_job_visitor *visit);
 int lifetimes_finish(struct schedule *schedule);
 
 /* Gives @job the deadline that the user has chosen, and returns whether the user wants the job. */

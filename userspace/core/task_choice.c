@@ -40,6 +40,18 @@ bool task_matches(const char *task, uint32_t pid, const char *name)
 	return task_pid(task) == pid || (*name && (!strcmp(task, name) || spells(task, name)));
 }
 
+char *task_split(char *text, const char **task)
+{
+	char *colon = strrchr(text, ':'), *rest = colon ? colon + 1 : text;
+
+	*task = colon ? text : NULL;
+	if (colon)
+		*colon = '\0';
+	for (char *end = rest + strlen(rest); end > rest && end[-1] == ' ';)
+		*--end = '\0';
+	return rest + strspn(rest, " ");
+}
+
 bool choice_has_task(const struct task_choice *choice, uint32_t pid, const char *name)
 {
 	for (size_t i = 0; i < choice->task_count; i++)

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What users say about tasks: which ones they mean, on which CPUs, and with what deadlines. */
-#ifndef PREEN_CORE_TASK_CHOICE_H
-#define PREEN_CORE_TASK_CHOICE_H
+#pragma once
 
 #include <sched.h>
 #include <stdbool.h>
@@ -34,6 +33,12 @@ int64_t task_pid(const char *task);
  */
 bool task_matches(const char *task, uint32_t pid, const char *name);
 
+/*
+ * Cuts "TASK:REST" in two at its last colon, as names can hold some, and trims REST. Returns REST,
+ * and leaves TASK or else NULL in @task.
+ */
+char *task_split(char *text, const char **task);
+
 bool choice_has_task(const struct task_choice *choice, uint32_t pid, const char *name);
 
 /* The last deadline that was given for this thread; 0 if there is none. */
@@ -43,5 +48,3 @@ static inline bool choice_has_cpu(const struct task_choice *choice, unsigned int
 {
 	return !choice->has_cpus || (cpu < CPU_SETSIZE && CPU_ISSET(cpu, &choice->cpus));
 }
-
-#endif

@@ -71,7 +71,8 @@ static int list_samples(void *context, const struct sample *samples, size_t coun
 		put_value(listing, sample);
 		table_int_if(table, source_has_times(listing->source), (int64_t)sample->time);
 		table_int_if(table, source_has_times(listing->source), sample->cpu);
-		table_int_if(table, sample_has_pid(kind, sample->pid), sample->pid);
+		table_int_if(table, sample_has_pid(kind, sample->pid),
+			     sample_pid(listing->source, sample));
 		if (!table_recall(table, &listing->file_memo)) {
 			table_text(table, listing->file.text);
 			table_remember(table, &listing->file_memo);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -26,10 +27,18 @@ struct sample_file {
 	char buffer[BUFFER_SIZE + ENCODED_SAMPLE_SIZE];
 };
 
+/* The files of one task with --by task, and otherwise all of a source. */
+struct file_set {
+	char key[48]; /* "_task=NAME", or empty */
+	struct file_set *next;
+	struct sample_file *files[]; /* by kind */
+};
+
 struct source_job {
 	const struct export_job *job;
 	const struct sample_source *source;
-	struct sample_file **files; /* by kind */
+	struct file_set *sets, *set; /* all of them, and that of the samples that come now */
+	void *tree; /* the sets by key */
 	uint64_t verdicts[VERDICTS];
 };
 
@@ -47,6 +56,10 @@ static void base_name(const struct sample_source *source, char base[PATH_MAX])
 	const struct stream_info *stream = source->stream;
 	struct name_text path;
 
+	if (source->of_jobs && !source->input->is_directory) {
+		snprintf(base, PATH_MAX, "%s", basename(source->input->run->name));
+		return;
+	}
 	if (!source->input->is_directory) {
 		input_stem(source->input, &path);
 		name_remove_key(path.text, "overhead");
@@ -56,7 +69,9 @@ static void base_name(const struct sample_source *source, char base[PATH_MAX])
 	}
 	if (!realpath(source->input->path, path.text))
 		input_stem(source->input, &path);
-	if (is_device_name(stream))
+	if (source->of_jobs)
+		snprintf(base, PATH_MAX, "%.255s", basename(path.text));
+	else if (is_device_name(stream))
 		snprintf(base, PATH_MAX, "%.255s_%s=%s", basename(path.text),
 			 stream_kind_name(stream->kind),
 			 stream->name + strlen(stream_kind_name(stream->kind)));
@@ -64,22 +79,27 @@ static void base_name(const struct sample_source *source, char base[PATH_MAX])
 		snprintf(base, PATH_MAX, "%.255s_%s", basename(path.text), stream->name);
 }
 
+/* The underscore parts keys, and a task or a log's state can be called anything. */
+static void tame(char *name, size_t length)
+{
+	for (; length--; name++)
+		if (*name == '_' || *name == '/' || (unsigned char)*name <= ' ' || *name == 0x7f)
+			*name = '-';
+}
+
 static char *file_path(const struct export_job *job, const struct sample_source *source,
-		       const char *overhead)
+		       const char *key, const char *overhead)
 {
 	const char *extension = job->encoding->extension;
-	char base[PATH_MAX], *path, *name;
+	char base[PATH_MAX], *path;
 	int length;
 
 	base_name(source, base);
-	length = asprintf(&path, "%s/%s%soverhead=%s%s", job->request->path, base, *base ? "_" : "",
-			  overhead, extension);
+	length = asprintf(&path, "%s/%s%s%soverhead=%s%s", job->request->path, base, key,
+			  *base || *key ? "_" : "", overhead, extension);
 	if (length < 0)
 		return NULL;
-	/* A log can call a state anything, but in a file's name an underscore separates keys. */
-	for (name = path + length - strlen(extension) - strlen(overhead); *overhead++; name++)
-		if (*name == '_' || *name == '/' || (unsigned char)*name <= ' ' || *name == 0x7f)
-			*name = '-';
+	tame(path + length - strlen(extension) - strlen(overhead), strlen(overhead));
 	return path;
 }
 
@@ -96,7 +116,7 @@ static int claim_paths(json_t *paths, const struct export_job *job,
 
 		if (!kind.wanted)
 			continue;
-		path = file_path(job, source, kind.name);
+		path = file_path(job, source, "", kind.name);
 		if (path && json_object_get(paths, path))
 			err = fail(
 				EEXIST,
@@ -114,7 +134,7 @@ static int open_file(struct source_job *task, unsigned int event)
 	const struct export_request *request = task->job->request;
 	struct sample_kind kind = sample_kind(task->source, event);
 	struct sample_file *file = malloc(sizeof(*file));
-	char *path = file_path(task->job, task->source, kind.name);
+	char *path = file_path(task->job, task->source, task->set->key, kind.name);
 	int err;
 
 	if (!file || !path) {
@@ -129,7 +149,7 @@ static int open_file(struct source_job *task, unsigned int event)
 	if (err)
 		free(file);
 	else
-		task->files[event] = file;
+		task->set->files[event] = file;
 	free(path);
 	return err;
 }
@@ -152,9 +172,9 @@ static int write_samples(void *context, const struct sample *samples, size_t cou
 	for (const struct sample *sample = samples; sample < samples + count && !err; sample++) {
 		struct sample_file *file;
 
-		if (!task->files[sample->event])
+		if (!task->set->files[sample->event])
 			err = open_file(task, sample->event);
-		file = task->files[sample->event];
+		file = task->set->files[sample->event];
 		if (!file || !file->result.stream)
 			continue;
 		task->verdicts[sample->verdict]++;
@@ -166,26 +186,61 @@ static int write_samples(void *context, const struct sample *samples, size_t cou
 	return err;
 }
 
+static int compare_keys(const void *left, const void *right)
+{
+	return strcmp(left, right);
+}
+
+static int use_set(struct source_job *task, const char *key)
+{
+	struct file_set **found = tfind(key, &task->tree, compare_keys), *set;
+
+	if (found) {
+		task->set = *found;
+		return 0;
+	}
+	set = calloc(1,
+		     sizeof(*set) + sample_kind_count(task->source) * sizeof(struct sample_file *));
+	if (!set)
+		return fail(ENOMEM, "out of memory");
+	snprintf(set->key, sizeof(set->key), "%s", key);
+	set->next = task->sets;
+	task->sets = task->set = set;
+	return tsearch(set, &task->tree, compare_keys) ? 0 : fail(ENOMEM, "out of memory");
+}
+
+static int enter_task(void *context, uint32_t which)
+{
+	struct source_job *task = context;
+	struct name_text label;
+	char key[sizeof(task->set->key)];
+
+	if (!source_task_label(task->source, which, &label))
+		return use_set(task, "");
+	tame(label.text, strlen(label.text));
+	snprintf(key, sizeof(key), "_task=%.40s", label.text);
+	return use_set(task, key);
+}
+
 static int export_source(void *context, size_t index)
 {
-	static const struct sample_visitor visitor = { .visit = write_samples };
+	static const struct sample_visitor visitor = { .visit = write_samples,
+						       .enter_task = enter_task };
 	struct export_job *job = context;
 	struct source_job task = { .job = job, .source = &job->sources.items[index] };
 	size_t kinds = sample_kind_count(task.source);
-	int err;
+	int err = use_set(&task, "") ?: samples_scan(task.source, &visitor, &task);
 
-	task.files = calloc(kinds + 1, sizeof(struct sample_file *));
-	if (!task.files)
-		return fail_errno(ENOMEM, "%s", job->request->path);
-	err = samples_scan(task.source, &visitor, &task);
-	for (size_t i = 0; i < kinds; i++) {
-		struct sample_file *file = task.files[i];
+	for (const struct file_set *set = task.sets; set; set = set->next) {
+		for (size_t i = 0; i < kinds; i++) {
+			struct sample_file *file = set->files[i];
 
-		if (file && file->result.stream)
-			err = result_close(&file->result, err ? err : flush(file));
-		free(file);
+			if (file && file->result.stream)
+				err = result_close(&file->result, err ? err : flush(file));
+			free(file);
+		}
 	}
-	free(task.files);
+	tdestroy(task.tree, free);
 	for (int verdict = 0; verdict < VERDICTS; verdict++)
 		__atomic_fetch_add(&job->verdicts[verdict], task.verdicts[verdict],
 				   __ATOMIC_RELAXED);

@@ -43,6 +43,7 @@ struct fit {
 struct sample_options {
 	bool all_tasks; /* --tasks all */
 	bool keep_interrupted;
+	bool by_task; /* --by task: scans will be asked whose each sample is */
 	const char *events; /* --events: names and sets, with commas between; NULL for all */
 };
 
@@ -52,6 +53,8 @@ struct sample_source {
 	struct stream_info *stream; /* NULL for a whole input */
 	const struct sample_options *options;
 	bool read_ahead; /* it is so much of the work that other cores would stand idle */
+	bool of_jobs; /* instead it reads WAKEUP and RESPONSE from the schedule of the input's run
+		       */
 };
 
 /* A sample's event is an index among the kinds of its input. */
@@ -77,6 +80,11 @@ struct sample_visitor {
 	sample_sink *visit; /* gets every verdict, and kinds that are not wanted too */
 	void (*restart)(void *context); /* optional, as for stream_scan() */
 	bool placed; /* the time of a kept sample is then on the run's timeline */
+	/* Optional: during a visit, a stream's scan points this at the samples' times on the
+	 * timeline. */
+	const int64_t **places;
+	/* With --by task: says whose the next samples are. A format leaves this alone. */
+	int (*enter_task)(void *context, uint32_t task);
 };
 
 /* A duration that is no whole number is this flag and the bits of a float. */

@@ -181,6 +181,12 @@ void runs_close(struct runs *runs)
 		free(run->name);
 		free(run->inputs.items);
 		free(run->streams.items);
+		free(run->choice);
+		if (run->roster) {
+			schedule_free(&run->roster->schedule);
+			free(run->roster->shares_name);
+		}
+		free(run->roster);
 	}
 	for (size_t i = 0; i < runs->input_count; i++)
 		input_close(&runs->inputs[i]);
@@ -188,10 +194,10 @@ void runs_close(struct runs *runs)
 	free(runs->inputs);
 }
 
-bool run_has_schedule(const struct run *run)
+struct input *run_schedule_input(const struct run *run)
 {
 	array_for_each(stream, &run->streams)
 		if (stream->info->kind == STREAM_SCHED)
-			return true;
-	return false;
+			return stream->input;
+	return NULL;
 }

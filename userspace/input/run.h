@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "core/schedule.h"
 #include "input/input.h"
 
 /* One device's records. Its input's manifest has its clock and its events. */
@@ -14,10 +15,21 @@ struct stream {
 	struct stream_info *info;
 };
 
+/* The threads of a whole run. */
+struct roster {
+	struct schedule schedule;
+	bool *shares_name; /* by utid */
+	bool shares_short_pids; /* so only its time tells whose a sample is */
+};
+
 struct run {
 	char *name; /* the capture's path, or what the names of the files have in common */
 	ARRAY_OF(struct input *) inputs;
 	ARRAY_OF(struct stream) streams;
+	/* The run owns these, and analyze/choice.h sets them. Each is NULL where it is not needed.
+	 */
+	struct task_choice *choice;
+	struct roster *roster;
 };
 
 /* What a command was told about its inputs. */
@@ -39,8 +51,13 @@ struct runs {
 int runs_open(struct runs *runs, const struct input_args *args);
 void runs_close(struct runs *runs);
 
-/* Whether it has a sched_trace stream, be that empty. */
-bool run_has_schedule(const struct run *run);
+/* The first input with a sched_trace stream, be that empty; NULL if there is none. */
+struct input *run_schedule_input(const struct run *run);
+
+static inline bool run_has_schedule(const struct run *run)
+{
+	return run_schedule_input(run);
+}
 
 /* A pattern such as cpu0.* names the same records twice. Reports that. */
 int inputs_refuse_repeats(const struct input *inputs, size_t count);

@@ -104,6 +104,21 @@ static json_t *trigger_json(const struct recorder *recorder)
 			 "pid", hit->sample.pid);
 }
 
+static json_t *job_trigger_json(const struct recorder *recorder)
+{
+	const struct job_hit *hit = &recorder->jobs.hit;
+	int64_t until = recorder->history.closed || recorder->error ?
+				0 :
+				recorder->jobs.feed.schedule.watched_until;
+
+	return json_pack("{ss sI sI si sI so sI so*}", "overhead",
+			 hit->bound->is_miss ? "missed" : job_overhead_name(hit->bound->overhead),
+			 "bound_ns", (json_int_t)hit->bound->ns, "duration_ns", (json_int_t)hit->ns,
+			 "cpu", (int)hit->job.cpu, "pid", (json_int_t)hit->thread.pid, "task",
+			 json_text(hit->thread.name), "release_ns", (json_int_t)hit->job.release,
+			 "watched_until_ns", until ? json_integer(until) : NULL);
+}
+
 void describe_end(const struct recorder *recorder)
 {
 	json_t *about = recorder->manifest->about;
@@ -119,6 +134,8 @@ void describe_end(const struct recorder *recorder)
 		json_object_set_new(about, "error", json_string(strerror(-recorder->error)));
 	if (recorder->settings.keep_last_ns)
 		json_object_set_new(about, "kept_s", json_real((double)recorder->kept_ns / 1e9));
-	if (recorder->watch.triggered)
+	if (recorder->jobs.hit.bound)
+		json_object_set_new(about, "trigger", job_trigger_json(recorder));
+	else if (recorder->watch.triggered)
 		json_object_set_new(about, "trigger", trigger_json(recorder));
 }

@@ -190,12 +190,15 @@ static void take_read(struct recorder *recorder, size_t stream, int64_t now)
 	}
 	remember(recorder, stream, now);
 	drain_fail(recorder, watch_advance(&recorder->watch, stream, since));
-	history_protect(&recorder->history, watch_suspect(&recorder->watch));
+	history_protect(&recorder->history,
+			watch_suspect(&recorder->watch) || recorder->jobs.hit.bound);
 	/* Only from a kernel's buffer does a short read mean that there is no more. */
 	lane->behind = got > 0 && ((size_t)got == lane->read.parts[0].iov_len ||
 				   !can_drop(recorder, stream) || recorder->stop_reason);
 	if (!lane->behind)
 		note_emptied(recorder, stream, now);
+	drain_fail(recorder,
+		   job_watch_take(&recorder->jobs, stream, lane->pace.emptied_at, lane->ended));
 }
 
 static void follow_forecast(struct recorder *recorder, int64_t now)
@@ -220,6 +223,29 @@ static bool is_due(const struct recorder *recorder, const struct lane *lane, int
 	       (lane->behind || recorder->stop_reason || pace_due(&lane->pace) <= horizon);
 }
 
+static bool is_schedule(const struct recorder *recorder, size_t stream)
+{
+	return recorder->manifest->streams[stream].kind == STREAM_SCHED;
+}
+
+/* A task's name must be known before its samples are judged. */
+static bool names_are_needed(const struct recorder *recorder, size_t stream)
+{
+	return recorder->settings.watch.needs_names && is_schedule(recorder, stream);
+}
+
+static void take_reads(struct recorder *recorder, int64_t now, bool of_schedule)
+{
+	for (size_t i = 0; i < recorder->manifest->stream_count; i++) {
+		struct lane *lane = &recorder->lanes[i];
+
+		if (lane->chosen && !lane->read.busy && is_schedule(recorder, i) == of_schedule) {
+			lane->chosen = false;
+			take_read(recorder, i, now);
+		}
+	}
+}
+
 /* Reads the streams that are due by @horizon, and have room. */
 static void sweep(struct recorder *recorder, int64_t now, int64_t horizon)
 {
@@ -233,9 +259,13 @@ static void sweep(struct recorder *recorder, int64_t now, int64_t horizon)
 		struct spool *raw = &recorder->sinks[i].raw;
 		size_t size = MIN(sink_room(&recorder->sinks[i]), allowance(recorder, i));
 
-		lane->ended |= !allowance(recorder, i);
-		lane->behind = is_due(recorder, lane, horizon);
-		lane->chosen = lane->behind && size;
+		if (!lane->ended && !allowance(recorder, i)) {
+			lane->ended = true;
+			drain_fail(recorder, job_watch_take(&recorder->jobs, i, now, true));
+		}
+		lane->behind =
+			is_due(recorder, lane, names_are_needed(recorder, i) ? INT64_MAX : horizon);
+		lane->chosen = lane->behind && size && !job_watch_is_ahead(&recorder->jobs, i);
 		if (!lane->chosen)
 			continue;
 		lane->read.fd = source->streams[i].fd;
@@ -252,18 +282,21 @@ static void sweep(struct recorder *recorder, int64_t now, int64_t horizon)
 	}
 	err = recorder->engine->ops->read(recorder->engine, list);
 	drain_fail(recorder, err);
-	for (size_t i = 0; i < count; i++) {
-		if (recorder->lanes[i].chosen && !recorder->lanes[i].read.busy)
-			take_read(recorder, i, now);
+	take_reads(recorder, now, true);
+	take_reads(recorder, now, false);
+	for (size_t i = 0; i < count; i++)
 		recorder->lanes[i].ended |= err != 0;
-	}
+	/* Once tracing has stopped, silence no longer shows that a job goes on. */
+	if (!recorder->stop_reason)
+		drain_fail(recorder, job_watch_advance(&recorder->jobs, now));
 	follow_forecast(recorder, now);
 }
 
 static void trim_history(struct recorder *recorder, int64_t now)
 {
 	const struct source_ops *ops = recorder->source.ops;
-	int64_t since = watch_undecided_since(&recorder->watch, now);
+	int64_t since = job_watch_undecided_since(&recorder->jobs,
+						  watch_undecided_since(&recorder->watch, now));
 	struct clock_anchor anchor;
 
 	if (ops->anchor && ops->anchor(&recorder->source, &anchor))
@@ -296,7 +329,7 @@ static bool is_triggered(const struct recorder *recorder, int64_t now)
 {
 	const struct suspect *suspect = watch_suspect(&recorder->watch);
 
-	return recorder->watch.triggered || recorder->history.closed ||
+	return recorder_is_triggered(recorder) || recorder->history.closed ||
 	       (suspect && can_drop(recorder, 0) && now - suspect->found_at > VERDICT_PATIENCE_NS);
 }
 

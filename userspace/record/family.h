@@ -3,8 +3,7 @@
  * The processes that descend from the workload. They are found in /proc, because a process group
  * of their own would take them out of the terminal's foreground, and a daemon would leave it.
  */
-#ifndef PREEN_RECORD_FAMILY_H
-#define PREEN_RECORD_FAMILY_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -33,5 +32,3 @@ void family_update(struct family *family, pid_t head);
 /* These reach the members that the last update found. Each is asked only once. */
 void family_ask_to_end(struct family *family);
 void family_kill(const struct family *family);
-
-#endif

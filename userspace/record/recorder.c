@@ -116,9 +116,12 @@ static int prepare_streams(struct recorder *recorder, size_t buffer_size)
 		err = reset_sink(recorder, i, recorder->source.streams[i].unidentified);
 	if (!err && settings->keep_last_ns)
 		err = history_init(&recorder->history, recorder->manifest, history_size(settings));
+	if (!err)
+		err = job_watch_init(&recorder->jobs, &settings->jobs, &recorder->source,
+				     recorder->sinks);
 	return err   ?:
 		       watch_init(&recorder->watch, &settings->watch, recorder->manifest,
-				  recorder->sinks);
+				  recorder->sinks, &recorder->jobs);
 }
 
 static void take_anchor(struct recorder *recorder, unsigned int index)
@@ -281,8 +284,12 @@ static void save_history(struct recorder *recorder)
 	const struct watch *watch = &recorder->watch;
 	int64_t end = MIN(watch->triggered ? suspect_began_after(&watch->hit) : INT64_MAX,
 			  recorder->stopped_at);
-	int64_t since = end - recorder->settings.keep_last_ns;
+	int64_t since;
 	int err = 0;
+
+	if (recorder->jobs.hit.bound)
+		end = job_watch_undecided_since(&recorder->jobs, end);
+	since = end - recorder->settings.keep_last_ns;
 
 	for (size_t i = 0; i < manifest->stream_count && !err; i++)
 		err = reset_sink(recorder, i, false);
@@ -333,7 +340,9 @@ int recorder_run(struct recorder *recorder)
 	take_anchor(recorder, 1);
 	finish_sinks(recorder);
 	drain_fail(recorder, watch_finish(&recorder->watch));
-	if (recorder->watch.triggered)
+	count_loss(recorder);
+	drain_fail(recorder, job_watch_finish(&recorder->jobs));
+	if (recorder_is_triggered(recorder))
 		recorder->stop_reason = STOP_TRIGGER;
 	recorder_count(recorder);
 	if (recorder->settings.keep_last_ns && recorder->files)
@@ -352,6 +361,7 @@ void recorder_close(struct recorder *recorder)
 	if (recorder->engine)
 		recorder->engine->ops->close(recorder->engine);
 	watch_free(&recorder->watch);
+	job_watch_free(&recorder->jobs);
 	history_free(&recorder->history);
 	for (size_t i = 0; recorder->sinks && i < recorder->manifest->stream_count; i++)
 		sink_free(&recorder->sinks[i]);

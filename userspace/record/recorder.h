@@ -39,6 +39,7 @@ struct recorder_settings {
 	bool may_end; /* a device with no events enabled comes to an end, and that is no fault */
 	bool second_interrupt_kills;
 	struct watch_settings watch;
+	struct job_watch_settings jobs;
 	/* Optional: called about once a second while tracing, and once just after. */
 	void (*show)(struct recorder *recorder, void *context);
 	void *show_context;
@@ -88,6 +89,7 @@ struct recorder {
 	char *rings;
 	size_t ring_size;
 	struct watch watch;
+	struct job_watch jobs;
 	struct history history;
 	struct forecast forecast;
 	struct event_set
@@ -111,6 +113,12 @@ int recorder_start(struct recorder *recorder);
 /* Drains until something stops it and then to the end, and leaves the files synced. */
 int recorder_run(struct recorder *recorder);
 void recorder_close(struct recorder *recorder);
+
+/* Whether a sample or a job has broken a bound of --stop-on. */
+static inline bool recorder_is_triggered(const struct recorder *recorder)
+{
+	return recorder->watch.triggered || recorder->jobs.hit.bound;
+}
 
 /* Brings the streams' counters in the manifest up to date. */
 void recorder_count(struct recorder *recorder);

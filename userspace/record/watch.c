@@ -118,6 +118,9 @@ static void check_bound(struct watched_stream *stream, const struct sample *samp
 	double ns = sample_ns(sample, &watch->manifest->events, &watch->manifest->clock);
 	struct suspect *suspect;
 
+	if (bound->task && !job_watch_is_task(watch->jobs, bound->task, sample->pid))
+		return;
+	watch->has_applied[bound - watch->settings->bounds] = true;
 	if (ns <= (double)bound->ns || watch->triggered)
 		return;
 	/* With so many undecided, the newest gives way to one that may be decided at once. */
@@ -286,12 +289,12 @@ int watch_finish(struct watch *watch)
 }
 
 int watch_init(struct watch *watch, const struct watch_settings *settings,
-	       const struct manifest *manifest, struct sink *sinks)
+	       const struct manifest *manifest, struct sink *sinks, const struct job_watch *jobs)
 {
 	int err = 0;
 
-	*watch = (struct watch){ .settings = settings, .manifest = manifest };
-	if (!settings->tallies && !settings->bound_count)
+	*watch = (struct watch){ .settings = settings, .manifest = manifest, .jobs = jobs };
+	if (!settings->tallies && !settings->has_rules)
 		return 0;
 	watch->streams = calloc(manifest->stream_count, sizeof(*watch->streams));
 	if (!watch->streams)

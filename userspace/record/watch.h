@@ -7,6 +7,7 @@
 
 #include "base/common.h"
 #include "core/pairing.h"
+#include "record/job_watch.h"
 #include "record/sink.h"
 
 #define MAX_BOUNDS 64
@@ -14,13 +15,16 @@
 #define SUSPECT_CONTEXT 16
 
 struct bound {
+	const char *task; /* NULL for any */
 	const struct event *event;
 	int64_t ns;
 };
 
 struct watch_settings {
 	bool tallies; /* wanted even without bounds */
+	bool has_rules; /* bounds may be added between watch_init() and the start */
 	bool all_tasks;
+	bool needs_names; /* a bound names its task */
 	struct bound bounds[MAX_BOUNDS];
 	size_t bound_count;
 };
@@ -46,15 +50,17 @@ struct tally {
 struct watch {
 	const struct watch_settings *settings;
 	const struct manifest *manifest;
+	const struct job_watch *jobs; /* knows the tasks' names */
 	struct watched_stream *streams; /* NULL if there is nothing to watch for */
 	struct suspect suspects[MAX_SUSPECTS];
 	size_t suspect_count;
+	bool has_applied[MAX_BOUNDS]; /* to some sample */
 	bool triggered;
 	struct suspect hit;
 };
 
 int watch_init(struct watch *watch, const struct watch_settings *settings,
-	       const struct manifest *manifest, struct sink *sinks);
+	       const struct manifest *manifest, struct sink *sinks, const struct job_watch *jobs);
 void watch_free(struct watch *watch);
 
 /* After every read of the stream with this @index, whose records all happened after @since. */

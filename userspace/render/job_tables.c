@@ -41,14 +41,17 @@ static void put_jobs(struct table *table, const struct task_set *set, const stru
 static void put_task(struct table *table, const struct task_set *set, const struct task *task,
 		     const char *input)
 {
-	if (!task->completed && !task->unfinished && !task->missed && !task->thread->period)
+	const struct task_choice *choice = set->run->choice;
+	bool is_chosen = !choice || (!choice->has_cpus && choice_has_task(choice, task->thread->pid,
+									  task->thread->name));
+
+	if (!task_job_count(task) && !(task->thread->period && is_chosen))
 		return;
 	put_name(table, task->thread);
 	table_int_if(table, task->thread->period, task->thread->period);
 	table_uint(table, task->completed);
 	table_uint(table, task->unfinished);
-	table_int_if(table, task->has_deadline || !(task->completed + task->unfinished),
-		     (int64_t)task->missed);
+	table_int_if(table, task->has_deadline || !task_job_count(task), (int64_t)task->missed);
 	table_int_if(table, task->completed, task->max_response);
 	table_int_if(table, task->completed && task->has_deadline, task->max_tardiness);
 	table_uint(table, task->preemptions);

@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "render/dump_rows.h"
+#include "render/record_jobs.h"
 #include "render/record_summary.h"
 #include "render/record_view.h"
 
@@ -145,6 +146,7 @@ void report_end(const struct recorder *recorder, const char *path, const char *c
 	}
 	if (recorder->watch.triggered)
 		report_hit(recorder);
+	report_job_hit(&recorder->jobs);
 	fputc('\n', stderr);
 	report_cost(recorder);
 	report_partial_records(recorder);
@@ -152,5 +154,6 @@ void report_end(const struct recorder *recorder, const char *path, const char *c
 	for (size_t i = 0; i < asked_count; i++)
 		report_unseen(recorder, asked[i]);
 	report_emptiness(recorder);
+	report_misses(recorder);
 	report_outcome(recorder, path);
 }

@@ -40,7 +40,7 @@ void note_no_samples(const struct sample_sources *all, const uint64_t verdicts[V
 		if (verdicts[verdict] > verdicts[commonest])
 			commonest = verdict;
 	if (!all->count)
-		note("the inputs hold a schedule and no overheads; `preen jobs' reads that");
+		note("the inputs hold a schedule and no overheads; `preen jobs' and --events WAKEUP,RESPONSE read that");
 	else if (commonest != VERDICT_KEPT)
 		note("there are no samples: %" PRIu64 " left out because %s", verdicts[commonest],
 		     verdict_meaning(commonest));

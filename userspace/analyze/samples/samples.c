@@ -4,7 +4,10 @@
 #include <stdlib.h>
 
 #include "analyze/samples/samples.h"
+#include "analyze/schedule/roster.h"
+#include "analyze/schedule/scan.h"
 #include "base/message.h"
+#include "core/job_overheads.h"
 #include "capture/loss.h"
 #include "base/parallel.h"
 #include "clean/relay.h"
@@ -23,6 +26,25 @@ static bool next_name(const char **list, struct name_text *name)
 	return length;
 }
 
+/* A fork's own event of that name comes first. No set holds these, and not even "all". */
+static enum job_overhead job_overhead_named(const struct input *input, const char *name)
+{
+	struct event_set set;
+
+	return event_set_add(&set, &input->manifest.events, name) ? job_overhead_by_name(name) :
+								    JOB_OVERHEADS;
+}
+
+static bool names_jobs(const struct input *input, const char *list)
+{
+	struct name_text name;
+
+	while (list && next_name(&list, &name))
+		if (job_overhead_named(input, name.text) != JOB_OVERHEADS)
+			return true;
+	return false;
+}
+
 static bool is_named(const struct event_table *events, const struct sample_kind *kind,
 		     const char *name)
 {
@@ -39,7 +61,9 @@ static bool is_wanted(const struct sample_source *source, const struct sample_ki
 	struct name_text name;
 
 	while (list && next_name(&list, &name))
-		if (is_named(&source->input->manifest.events, kind, name.text))
+		if (source->of_jobs ? job_overhead_named(source->input, name.text) ==
+					      job_overhead_by_name(kind->name) :
+				      is_named(&source->input->manifest.events, kind, name.text))
 			return true;
 	return !list;
 }
@@ -50,7 +74,9 @@ struct name_text sample_source_name(const struct sample_source *source)
 	size_t used;
 
 	snprintf(name.text, sizeof(name.text), "%s", source->input->path);
-	if (!source->input->is_directory)
+	if (source->of_jobs)
+		snprintf(name.text, sizeof(name.text), "%s", source->input->run->name);
+	if (!source->input->is_directory || source->of_jobs)
 		return name;
 	input_stem(source->input, &name);
 	used = strlen(name.text);
@@ -60,7 +86,7 @@ struct name_text sample_source_name(const struct sample_source *source)
 
 struct sample_kind sample_kind(const struct sample_source *source, unsigned int event)
 {
-	struct sample_kind kind = source->input->format->kind(source->input, event);
+	struct sample_kind kind = source_format(source)->kind(source->input, event);
 
 	kind.wanted = kind.name && is_wanted(source, &kind);
 	return kind;
@@ -69,6 +95,11 @@ struct sample_kind sample_kind(const struct sample_source *source, unsigned int 
 static void add_sources(struct sample_sources *all, const struct run *run,
 			const struct sample_options *options)
 {
+	struct input *schedule = run_schedule_input(run);
+
+	if (schedule && names_jobs(schedule, options->events))
+		all->items[all->count++] =
+			(struct sample_source){ schedule, .options = options, .of_jobs = true };
 	array_for_each(stream, &run->streams)
 		if (stream->info->kind != STREAM_SCHED)
 			all->items[all->count++] =
@@ -104,6 +135,11 @@ static int check_names(const struct sample_sources *all, const char *list)
 
 		while (i < all->count && !knows_name(&all->items[i], name.text))
 			i++;
+		if (i == all->count && job_overhead_by_name(name.text) != JOB_OVERHEADS)
+			return fail(
+				EINVAL,
+				"%s comes from the schedule, which no input has; record with --sched",
+				name.text);
 		if (i == all->count)
 			return fail(EINVAL,
 				    "there is no event or set '%s'; `preen list' names them",
@@ -131,15 +167,20 @@ static void share_cores(struct sample_sources *all)
 int sample_sources_open(struct sample_sources *all, const struct runs *runs,
 			const struct sample_options *options)
 {
-	size_t room = runs->input_count + 1;
+	size_t room = runs->input_count + runs->count + 1;
 
 	array_for_each(run, runs)
 		room += run->streams.count;
 	*all = (struct sample_sources){ .items = calloc(room, sizeof(*all->items)) };
 	if (!all->items)
 		return fail_errno(ENOMEM, "inputs");
-	array_for_each(run, runs)
+	array_for_each(run, runs) {
+		int err = options->by_task ? roster_read(run) : 0;
+
+		if (err)
+			return err;
 		add_sources(all, run, options);
+	}
 	share_cores(all);
 	return check_names(all, options->events);
 }
@@ -194,6 +235,8 @@ void sample_sources_warn(const struct sample_sources *all)
 	for (size_t i = 0; i < all->count; i++) {
 		const struct sample_source *source = &all->items[i];
 
+		if (source->of_jobs)
+			schedule_note_loss(source->input->run, false);
 		if (!source->stream)
 			continue;
 		loss_add(&loss, &source->input->manifest, source->stream);

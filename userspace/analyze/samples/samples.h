@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "analyze/samples/job_samples.h"
 #include "input/names.h"
 #include "input/run.h"
 
@@ -21,9 +22,14 @@ void sample_sources_close(struct sample_sources *all);
 /* For people: the file, or the capture and the stream. */
 struct name_text sample_source_name(const struct sample_source *source);
 
+static inline const struct input_format *source_format(const struct sample_source *source)
+{
+	return source->of_jobs ? &job_sample_format : source->input->format;
+}
+
 static inline size_t sample_kind_count(const struct sample_source *source)
 {
-	return source->input->format->kind_count(source->input);
+	return source_format(source)->kind_count(source->input);
 }
 
 /* What a sample's event stands for. */
@@ -34,12 +40,28 @@ static inline bool source_has_times(const struct sample_source *source)
 	return !source->input->format->is_timeless;
 }
 
-/* In bounded memory, and from any thread. Reports its failures. */
-static inline int samples_scan(const struct sample_source *source,
-			       const struct sample_visitor *visitor, void *context)
+/* For a source without times, only its name can tell the CPU. */
+static inline bool source_cpu_in_name(const struct sample_source *source, struct name_text *cpu)
 {
-	return source->input->format->scan_samples(source, visitor, context);
+	return input_key(source->input, NULL, "cpu", cpu) ||
+	       input_key(source->input, NULL, "msg", cpu);
 }
+
+/* As much of the pid as the sample has. */
+static inline uint32_t sample_pid(const struct sample_source *source, const struct sample *sample)
+{
+	return source->of_jobs ? sample->job.pid : sample->pid;
+}
+
+/* Those of the chosen tasks and CPUs, in bounded memory, from any thread. Reports its failures. */
+int samples_scan(const struct sample_source *source, const struct sample_visitor *visitor,
+		 void *context);
+
+/*
+ * For a task that enter_task() was given: "servo", "servo[12]" if the name repeats, or the pid.
+ * False for samples of no task.
+ */
+bool source_task_label(const struct sample_source *source, uint32_t task, struct name_text *label);
 
 /* Says which inputs may lack their worst case, or have no rate. It follows the scans. */
 void sample_sources_warn(const struct sample_sources *all);

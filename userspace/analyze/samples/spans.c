@@ -6,6 +6,7 @@
 #include "base/message.h"
 
 struct span_pass {
+	const struct sample_source *source;
 	struct span_kind *kinds;
 	uint32_t first_kind; /* of the source */
 	bool timeless;
@@ -50,7 +51,7 @@ static int take_samples(void *context, const struct sample *samples, size_t coun
 		struct span span = { .time = pass->timeless ? NO_TIME : (int64_t)sample->time,
 				     .duration = sample->duration,
 				     .record = sample->first,
-				     .pid = sample->pid,
+				     .pid = sample_pid(pass->source, sample),
 				     .kind = pass->first_kind + sample->event,
 				     .cpu = sample->cpu };
 		struct span_kind *kind = &pass->kinds[span.kind];
@@ -65,8 +66,12 @@ static int take_samples(void *context, const struct sample *samples, size_t coun
 int spans_scan_source(struct spans *spans, size_t source, span_sink *sink, void *context)
 {
 	const struct sample_visitor visitor = { .visit = take_samples, .placed = sink };
-	struct span_pass pass = { spans->kinds.items, spans->first_kinds.items[source],
-				  !source_has_times(&spans->sources.items[source]), sink, context };
+	struct span_pass pass = { &spans->sources.items[source],
+				  spans->kinds.items,
+				  spans->first_kinds.items[source],
+				  !source_has_times(&spans->sources.items[source]),
+				  sink,
+				  context };
 
 	return samples_scan(&spans->sources.items[source], &visitor, &pass);
 }

@@ -8,8 +8,8 @@
 struct span {
 	int64_t time; /* of its START, or of a single value; NO_TIME in a sample file */
 	uint64_t duration; /* as in struct sample */
-	uint64_t record : 48; /* the index of its first in the stream */
-	uint64_t pid : 16;
+	uint64_t record : 42; /* the index of its first in the stream, or a job's number */
+	uint64_t pid : 22;
 	uint32_t kind;
 	uint32_t cpu;
 };

@@ -18,7 +18,6 @@
 #include "core/byte_order.h"
 #include "input/reader.h"
 
-#define RANKS 4
 #define BATCH 256
 #define NO_KEY INT64_MAX
 /* What the lanes read at a time: all together, and each at most. */
@@ -76,23 +75,12 @@ struct delivery {
 
 static const struct held_record no_record = { .key = NO_KEY };
 
-/* On a coarse clock, a job is still released before it runs, and leaves before it arrives. */
-static int64_t key_of(const struct st_record *record, int64_t time)
-{
-	static const uint8_t ranks[ST_TYPE_END] = {
-		[ST_NAME] = 2,	 [ST_BLOCK] = 1,     [ST_SWITCH_AWAY] = 1,
-		[ST_RESUME] = 2, [ST_SWITCH_TO] = 2, [ST_COMPLETION] = 1,
-	};
-
-	return time * RANKS + ranks[record->type];
-}
-
 static struct held_record hold_next(const struct lane *lane)
 {
 	const struct st_record *record = &lane->records[lane->next];
 	int64_t time = sched_record_time(record, lane->records + lane->held);
 
-	return (struct held_record){ key_of(record, time), sched_record_pid(record, time),
+	return (struct held_record){ sched_record_key(record, time), sched_record_pid(record, time),
 				     *record };
 }
 
@@ -113,7 +101,7 @@ static void find_keys(struct lane *lane)
 		else if (lead > 0)
 			*key = EARLY;
 		else
-			*key = key_of(record, latest = time);
+			*key = sched_record_key(record, latest = time);
 	}
 	lane->time = latest;
 }
@@ -303,8 +291,9 @@ static int deliver(void *context, const void *batch, size_t count)
 	for (; count && !err; count--, held++)
 		/* Without the record behind it, a stock kernel's NAME has only a part of its pid.
 		 */
-		if (held->key >= RANKS || !to->stock || held->record.type > ST_PARAM)
-			err = to->sink(to->context, &held->record, held->pid, held->key / RANKS);
+		if (held->key >= SCHED_RANKS || !to->stock || held->record.type > ST_PARAM)
+			err = to->sink(to->context, &held->record, held->pid,
+				       held->key / SCHED_RANKS);
 	return err;
 }
 

@@ -19,11 +19,25 @@ static bool is_cut_short(const struct input *input)
 	       (input->format->is_one_stream && input->size % input->format->record_size);
 }
 
+/* A job that hangs can leave the trace silent. The recorder notes how long it saw that last. */
+static int64_t watched_until(const struct run *run)
+{
+	const struct input *input = run_schedule_input(run);
+
+	if (!input || !input->is_directory)
+		return 0;
+	return json_integer_value(json_object_get(json_object_get(input->manifest.about, "trigger"),
+						  "watched_until_ns"));
+}
+
 int schedule_begin_run(struct schedule *schedule, const struct run *run,
 		       const struct schedule_visitor *visitor, void *context)
 {
 	int err = schedule_begin(schedule, visitor, context);
 
+	schedule->watched_until = watched_until(run);
+	schedule->choice = run->choice;
+	schedule->roster = run->roster ? &run->roster->schedule : NULL;
 	array_for_each(stream, &run->streams)
 		if (stream->info->kind == STREAM_SCHED)
 			schedule->lost_records |= stream_loss(stream->info) ||
@@ -44,7 +58,7 @@ int schedule_scan(struct schedule *schedule, const struct run *run,
 	return err == -ENOMEM ? fail_errno(ENOMEM, "%s", run->name) : err;
 }
 
-void schedule_note_loss(const struct run *run, bool has_unfinished_jobs)
+struct loss schedule_loss(const struct run *run, bool has_unfinished_jobs)
 {
 	struct loss loss = { 0 };
 
@@ -57,6 +71,13 @@ void schedule_note_loss(const struct run *run, bool has_unfinished_jobs)
 		if (info.kind == STREAM_SCHED)
 			loss_add(&loss, &stream->input->manifest, &info);
 	}
+	return loss;
+}
+
+void schedule_note_loss(const struct run *run, bool has_unfinished_jobs)
+{
+	struct loss loss = schedule_loss(run, has_unfinished_jobs);
+
 	loss_note(&loss, run->name,
 		  " from the schedule while recording, so tasks and jobs may be missing");
 }

@@ -2,21 +2,24 @@
 /* Reading a run's schedule: its streams are merged, and fed to the builder in core/schedule.h. */
 #pragma once
 
+#include "capture/loss.h"
 #include "core/schedule.h"
 #include "input/run.h"
 
-/* schedule_begin(), for a caller that feeds it the run's records itself. */
-int schedule_begin_run(struct schedule *schedule, const struct run *run,
-		       const struct schedule_visitor *visitor, void *context);
-
 /*
  * Shows @visitor the whole schedule, and leaves the threads and the counts in @schedule. A run
- * without one is no error. Reports its failures; free the schedule either way.
+ * without one is no error. Of the jobs, only the chosen ones are shown: see analyze/choice.h.
+ * Reports its failures; free the schedule either way.
  */
 int schedule_scan(struct schedule *schedule, const struct run *run,
 		  const struct schedule_visitor *visitor, void *context);
 
-/* Tells the user what the schedule has lost, or may have. */
+/* As schedule_begin(), for whoever feeds it the run's records: the run's choice will hold. */
+int schedule_begin_run(struct schedule *schedule, const struct run *run,
+		       const struct schedule_visitor *visitor, void *context);
+
+/* What the schedule has lost, or may have. The second tells the user. */
+struct loss schedule_loss(const struct run *run, bool has_unfinished_jobs);
 void schedule_note_loss(const struct run *run, bool has_unfinished_jobs);
 /* After a scan: that, and what was skipped. */
 void schedule_note_damage(const struct schedule *schedule, const struct run *run);

@@ -24,6 +24,7 @@ static int take_job(void *context, const struct job *job)
 	task->has_deadline |= job_has_deadline(job);
 	if (!job_completed(job)) {
 		task->unfinished += !job->stuck;
+		task->stuck += job->stuck;
 		task->missed += job->stuck;
 		return 0;
 	}

@@ -4,16 +4,21 @@
 
 #include "analyze/schedule/scan.h"
 
-/* The maxima and sums are over the completed jobs. A stuck job counts only as missed. */
+/* The maxima and sums are over the completed jobs. A stuck job counts as missed too. */
 struct task {
 	int64_t pid; /* first, for time_sort() */
 	const struct thread *thread;
-	uint64_t completed, unfinished, missed;
+	uint64_t completed, stuck, unfinished, missed;
 	bool has_deadline; /* some job of it has one */
 	int64_t max_response, max_tardiness;
 	uint64_t preemptions, migrations;
 	ARRAY_OF(struct job) jobs; /* the completed ones, by release; empty unless they are kept */
 };
+
+static inline uint64_t task_job_count(const struct task *task)
+{
+	return task->completed + task->stuck + task->unfinished;
+}
 
 struct task_set {
 	const struct run *run;

@@ -64,6 +64,8 @@ static int take_slice(void *context, const struct slice *slice, const struct sli
 {
 	struct schedule_window *window = ((struct search *)context)->window;
 
+	if (window->schedule.choice && !choice_has_cpu(window->schedule.choice, slice->cpu))
+		return 0;
 	if (slice->start > window->end || slice_end(&window->schedule, slice) < window->start ||
 	    is_full(context))
 		return 0;

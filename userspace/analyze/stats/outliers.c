@@ -21,6 +21,8 @@ static int compare_places(const struct outlier *a, const struct outlier *b)
 {
 	if (a->source != b->source)
 		return a->source < b->source ? -1 : 1;
+	if (a->source->of_jobs && a->sample.time != b->sample.time)
+		return a->sample.time < b->sample.time ? -1 : 1;
 	return (a->sample.last > b->sample.last) - (a->sample.last < b->sample.last);
 }
 
@@ -200,6 +202,16 @@ static void name_nearby(struct outlier *outlier, const struct schedule *schedule
 	}
 }
 
+static void name_job(struct outlier *outlier, const struct schedule *schedule)
+{
+	uint32_t utid = outlier->sample.job.utid;
+
+	outlier->task.pid = (int32_t)outlier->sample.job.pid;
+	if (utid < schedule->thread_count)
+		memcpy(outlier->task.name, schedule->threads[utid].name,
+		       sizeof(outlier->task.name));
+}
+
 static int name_tasks(struct outlier **outliers, size_t count)
 {
 	struct schedule schedule = { 0 };
@@ -207,7 +219,7 @@ static int name_tasks(struct outlier **outliers, size_t count)
 	int err = 0;
 
 	for (size_t i = 0; i < count && !err; i++) {
-		if (!outliers[i]->around)
+		if (!outliers[i]->around && !outliers[i]->source->of_jobs)
 			continue;
 		if (!run || run != outliers[i]->source->input->run) {
 			run = outliers[i]->source->input->run;
@@ -215,7 +227,7 @@ static int name_tasks(struct outlier **outliers, size_t count)
 			err = schedule_scan(&schedule, run, &(struct schedule_visitor){ 0 }, NULL);
 		}
 		if (!err)
-			name_nearby(outliers[i], &schedule);
+			(outliers[i]->around ? name_nearby : name_job)(outliers[i], &schedule);
 	}
 	schedule_free(&schedule);
 	return err;

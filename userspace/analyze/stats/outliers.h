@@ -33,6 +33,7 @@ struct outlier {
 	const struct sample_source *source;
 	struct sample sample; /* placed by outliers_explain() */
 	struct surroundings *around; /* from outliers_explain(); NULL without records */
+	struct named_task task; /* from outliers_explain(), for a job's sample */
 };
 
 struct outlier_list {

@@ -52,6 +52,14 @@ static void describe_value(void *context, struct summary_row *row, double value,
 	}
 }
 
+int summary_redraw(struct summary *summary, struct summary_row *row, uint64_t samples)
+{
+	if (row->samples == samples)
+		return 0;
+	row->samples = samples;
+	return summary_walk(summary, describe_value, &(struct description){ 0 });
+}
+
 static int explain_outliers(struct summary *summary)
 {
 	struct outlier *outliers[MAX_OUTLIERS];
@@ -90,6 +98,7 @@ int summary_build(struct summary *summary, const struct runs *runs,
 				     .by_id = calloc(MAX_ROWS, sizeof(struct summary_row *)) };
 	if (!summary->rows || !summary->by_id)
 		return fail_errno(ENOMEM, "counting samples");
+	summary->options.samples.by_task = summary_has_key(options, TASK_KEY);
 	err = tally_init(&summary->tally, &summary->file, TALLY_ENTRIES) ?: collect(summary, runs);
 	if (err)
 		return err;

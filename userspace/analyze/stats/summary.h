@@ -10,6 +10,7 @@
 #include "analyze/stats/tally.h"
 
 #define CPU_KEY "cpu"
+#define TASK_KEY "task"
 #define MAX_KEYS 8
 #define MAX_ROWS 20000
 #define MAX_OUTLIERS 10000 /* in all rows together */
@@ -89,6 +90,9 @@ void summary_free(struct summary *summary);
 /* Gets the values of one row after another, ascending; a value can come more than once. */
 typedef void value_visitor(void *context, struct summary_row *row, double value, uint64_t count);
 int summary_walk(struct summary *summary, value_visitor *visit, void *context);
+
+/* Makes the row's statistics those of @samples drawn from the kept ones, as --equalize does. */
+int summary_redraw(struct summary *summary, struct summary_row *row, uint64_t samples);
 
 int compare_groups(const struct summary_row *a, const struct summary_row *b);
 

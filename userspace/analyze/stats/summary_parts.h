@@ -10,7 +10,8 @@ int summary_check_key(const struct sample_sources *all, const char *key);
 int summary_scan(struct summary *summary, const struct sample_source *source);
 /* A new row or an earlier one; NULL on failure. */
 struct summary_row *summary_row_for(struct summary *summary, const struct sample_source *source,
-				    const struct sample_kind *kind, unsigned int cpu);
+				    const struct sample_kind *kind, unsigned int cpu,
+				    uint32_t task);
 
 void summary_list_rows(struct summary *summary);
 void summary_equalize(struct summary *summary);

@@ -61,20 +61,21 @@ void summary_row_free(void *item)
 }
 
 static bool source_key(const struct sample_source *source, const char *key, unsigned int cpu,
-		       struct name_text *value)
+		       uint32_t task, struct name_text *value)
 {
+	if (!strcmp(key, TASK_KEY) && source_has_times(source))
+		return source_task_label(source, task, value);
 	if (strcmp(key, CPU_KEY) != 0)
 		return input_key(source->input, source->stream, key, value);
 	if (!source_has_times(source))
-		return input_key(source->input, NULL, "cpu", value) ||
-		       input_key(source->input, NULL, "msg", value);
+		return source_cpu_in_name(source, value);
 	snprintf(value->text, sizeof(value->text), "%u", cpu);
 	return true;
 }
 
 static struct summary_row *row_new(const struct summary_options *options,
 				   const struct sample_source *source,
-				   const struct sample_kind *kind, unsigned int cpu)
+				   const struct sample_kind *kind, unsigned int cpu, uint32_t task)
 {
 	struct summary_row *row = calloc(1, sizeof(*row));
 	struct name_text value;
@@ -86,7 +87,7 @@ static struct summary_row *row_new(const struct summary_options *options,
 	row->max_left_out = NAN;
 	row->in_cycles = kind->hz == 0;
 	for (size_t i = 0; i < options->key_count; i++) {
-		if (!source_key(source, options->keys[i], cpu, &value))
+		if (!source_key(source, options->keys[i], cpu, task, &value))
 			continue;
 		row->group[i] = strdup(value.text);
 		if (!row->group[i]) {
@@ -118,9 +119,9 @@ static struct summary_row *enter_row(struct summary *summary, struct summary_row
 }
 
 struct summary_row *summary_row_for(struct summary *summary, const struct sample_source *source,
-				    const struct sample_kind *kind, unsigned int cpu)
+				    const struct sample_kind *kind, unsigned int cpu, uint32_t task)
 {
-	struct summary_row *row = row_new(&summary->options, source, kind, cpu), *entered;
+	struct summary_row *row = row_new(&summary->options, source, kind, cpu, task), *entered;
 
 	if (!row) {
 		fail_errno(ENOMEM, "counting samples");
@@ -141,13 +142,14 @@ int summary_check_key(const struct sample_sources *all, const char *key)
 	bool found = false;
 
 	for (size_t i = 0; i < all->count; i++) {
-		if (source_key(&all->items[i], key, 0, &value))
+		if (source_key(&all->items[i], key, 0, 0, &value))
 			found = true;
 		else if (!without)
 			without = &all->items[i];
 	}
 	if (without && !found)
-		return fail(EINVAL, "no input has '%s=' in its name; --by also takes cpu and input",
+		return fail(EINVAL,
+			    "no input has '%s=' in its name; --by also takes cpu, task and input",
 			    key);
 	if (without)
 		note("%s: has no '%s=' in its name; such inputs form a group of their own",

@@ -18,7 +18,7 @@
 #define BUCKETS 8192
 #define TALLY_ENTRIES (64 * KIB)
 
-/* The samples of one kind, and with --by cpu of one CPU. */
+/* The samples of one kind, and with --by of one CPU or task. */
 struct series {
 	uint64_t verdicts[VERDICTS];
 	uint16_t pages[SERIES_PAGES]; /* numbers in the pool; 0 where it has no page yet */
@@ -36,16 +36,28 @@ struct scan {
 	struct summary *summary;
 	const struct sample_source *source;
 	uint32_t cpu_mask;
+	uint32_t task; /* of the samples that come now; 0 without --by task */
+	uint64_t task_key;
 	struct series **buckets;
 	uint16_t (*pool)[PAGE_VALUES];
 	size_t used_pages;
 	struct tally tally;
 };
 
-/* Unique to a kind and a CPU. The odd factor spreads neighbouring CPUs over the buckets. */
+/* Unique to a kind, a CPU and a task. The odd factors spread neighbours over the buckets. */
 static uint64_t key_of(const struct scan *scan, const struct sample *sample)
 {
-	return (sample->cpu & scan->cpu_mask) * (uint64_t)(MAX_SAMPLE_KINDS + 257) + sample->event;
+	return (sample->cpu & scan->cpu_mask) * (uint64_t)(MAX_SAMPLE_KINDS + 257) + sample->event +
+	       scan->task_key;
+}
+
+static int enter_task(void *context, uint32_t task)
+{
+	struct scan *scan = context;
+
+	scan->task = task;
+	scan->task_key = task * ((UINT64_C(1) << 41) + 521);
+	return 0;
 }
 
 static struct series **bucket_of(const struct scan *scan, uint64_t key)
@@ -68,7 +80,8 @@ static struct series *add_series(struct scan *scan, const struct sample *sample)
 	series->next = *bucket_of(scan, series->key);
 	*bucket_of(scan, series->key) = series;
 	if (kind.wanted)
-		series->row = summary_row_for(scan->summary, scan->source, &kind, sample->cpu);
+		series->row = summary_row_for(scan->summary, scan->source, &kind, sample->cpu,
+					      scan->task);
 	return series->row || !kind.wanted ? series : NULL;
 }
 
@@ -258,7 +271,9 @@ static int publish(struct scan *scan)
 int summary_scan(struct summary *summary, const struct sample_source *source)
 {
 	const struct summary_options *options = &summary->options;
-	const struct sample_visitor visitor = { .visit = count_samples, .restart = forget };
+	const struct sample_visitor visitor = { .visit = count_samples,
+						.restart = forget,
+						.enter_task = enter_task };
 	struct scan scan = { .summary = summary,
 			     .source = source,
 			     .cpu_mask = summary_has_key(options, CPU_KEY) ? UINT32_MAX : 0,

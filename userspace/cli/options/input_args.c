@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "analyze/choice.h"
 #include "base/message.h"
 #include "base/units.h"
 #include "cli/command.h"
@@ -99,6 +100,7 @@ const struct argp trace_options_argp = { .options = trace_options,
 struct invocation {
 	const struct command *command;
 	struct input_args inputs;
+	struct task_choice choice;
 };
 
 /* Takes the inputs, tells each group of options where its values go, and passes on the rest. */
@@ -121,6 +123,8 @@ static error_t parse_invocation(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_INIT:
 		for (i = 0; i < MAX_SHARED_OPTIONS && command->shared[i].argp; i++)
 			state->child_inputs[i] = command->shared[i].values;
+		if (command->reads_tasks)
+			state->child_inputs[i++] = &call->choice;
 		state->child_inputs[i] = &call->inputs.options;
 		return 0;
 	case ARGP_KEY_ARGS:
@@ -151,8 +155,8 @@ static void note_emptiness(const struct runs *runs)
 
 int run_on_inputs(const struct command *command, int argc, char **argv)
 {
-	struct invocation call = { command, { .may_repeat = command->may_repeat } };
-	struct argp_child children[MAX_SHARED_OPTIONS + 2] = { 0 };
+	struct invocation call = { command, .inputs = { .may_repeat = command->may_repeat } };
+	struct argp_child children[MAX_SHARED_OPTIONS + 3] = { 0 };
 	struct argp argp = command->argp;
 	struct runs runs;
 	size_t i;
@@ -160,16 +164,19 @@ int run_on_inputs(const struct command *command, int argc, char **argv)
 
 	for (i = 0; i < MAX_SHARED_OPTIONS && command->shared[i].argp; i++)
 		children[i].argp = command->shared[i].argp;
+	if (command->reads_tasks)
+		children[i++].argp = &choice_argp;
 	children[i].argp = &trace_options_argp;
 	argp.children = children;
 	argp.parser = parse_invocation;
 	argp.args_doc = "INPUT...";
 	argp_parse(&argp, argc, argv, 0, NULL, &call);
 	err = runs_open(&runs, &call.inputs);
-	if (!err) {
+	if (!err)
 		note_emptiness(&runs);
-		err = command->work(&runs);
-	}
+	if (!err && command->reads_tasks)
+		err = runs_choose(&runs, &call.choice);
+	err = err ?: command->work(&runs);
 	runs_close(&runs);
 	return status_of(err);
 }

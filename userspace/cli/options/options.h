@@ -17,6 +17,11 @@ extern const struct argp sample_argp;
 /* Those three, --by, --equalize and --seed fill a struct summary_options. */
 extern const struct argp summary_argp;
 
+/* --task, --cpus and --deadline fill a struct task_choice. */
+extern const struct argp choice_argp;
+/* This one has --deadline alone. */
+extern const struct argp deadline_argp;
+
 /* --format table|csv|json and --json fill an enum table_format. */
 extern const struct argp table_argp;
 /* This one also takes the formats latex and schedcat. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/message.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "cli/options/options.h"
 #include "cli/options/record_options.h"
@@ -44,8 +45,9 @@ static const struct argp_option option_list[] = {
 	{ "duration", 'd', "TIME", 0, "After this long, as in 30s, 5m or 8h", 0 },
 	{ "max-size", OPTION_MAX_SIZE, "SIZE", 0,
 	  "After this much raw data, as in 2G; with --keep-last, the most to hold in memory", 0 },
-	{ "stop-on", OPTION_STOP_ON, "EVENT>TIME", 0,
-	  "At the first sample above a bound, as in 'CXS>50us', and exit 3; repeatable", 0 },
+	{ "stop-on", OPTION_STOP_ON, "BOUND", 0,
+	  "At the first missed deadline or sample above a bound, and exit 3: missed, 'CXS>50us', 'servo:WAKEUP>1ms'; repeatable",
+	  0 },
 	{ "tasks", OPTION_TASKS, "rt|all", 0,
 	  "Whose samples --stop-on and the live view count (default: rt)", 0 },
 	{ .doc = "What to keep:" },
@@ -111,17 +113,21 @@ static void add_events(struct argp_state *state, char *list)
 static void add_bound(struct argp_state *state, char *text)
 {
 	struct record_options *options = state->input;
-	struct watch_settings *watch = &options->settings.watch;
-	const char *sign = strchr(text, '>');
+	struct stop_rule *rule = &options->stop_rules[options->stop_rule_count];
+	const struct excerpt whole = text_excerpt(text);
+	char *sign = strrchr(text, '>');
 
-	if (watch->bound_count == MAX_BOUNDS)
+	if (options->stop_rule_count++ == MAX_BOUNDS)
 		argp_error(state, "--stop-on can be given %d times at most", MAX_BOUNDS);
-	option_require(state,
-		       !sign || parse_duration(sign + 1, &watch->bounds[watch->bound_count].ns),
-		       "--stop-on",
-		       "an event and a time with a unit, in quotes, such as 'CXS>50us'", text);
-	text += strspn(text, " ");
-	options->bound_names[watch->bound_count++] = strsep(&text, " >");
+	if (sign && !parse_duration(sign + 1, &rule->ns))
+		*sign = '\0';
+	rule->name = task_split(text, &rule->task);
+	option_require(
+		state,
+		!rule->ns != !strcasecmp(rule->name, "missed") || (rule->task && !*rule->task),
+		"--stop-on",
+		"missed, or an event and a time with a unit, in quotes, such as 'CXS>50us' or 'servo:WAKEUP>1ms'",
+		whole.text);
 }
 
 static void add_replay(struct argp_state *state, char *path)
@@ -201,6 +207,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &options->request.input;
+		state->child_inputs[1] = &options->settings.jobs.choice;
 		break;
 	case 'o':
 		options->output = arg;
@@ -263,6 +270,7 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 		       "COMMAND starts once recording has, and its exit status becomes preen's.",
 		.children =
 			(const struct argp_child[]){ { &trace_options_argp, 0, "The trace:", -2 },
+						     { &deadline_argp, 0, "With --sched:", -3 },
 						     { 0 } },
 	};
 
@@ -270,7 +278,9 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 		.source = "auto",
 		.request = { .kinds = { [STREAM_CPU] = true, [STREAM_MSG] = true },
 			     .paths = options->replays },
-		.settings = { .io = "auto", .second_interrupt_kills = true },
+		.settings = { .io = "auto",
+			      .second_interrupt_kills = true,
+			      .jobs.is_wanted = true },
 	};
 	memset(&options->request.cpus, 0xff, sizeof(options->request.cpus));
 	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, options);

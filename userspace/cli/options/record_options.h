@@ -6,6 +6,13 @@
 
 #define MAX_EVENT_WORDS FT_EVENT_IDS
 
+/* A --stop-on, as it was typed. */
+struct stop_rule {
+	const char *task; /* NULL for any */
+	const char *name;
+	int64_t ns; /* 0 for missed */
+};
+
 struct record_options {
 	const char *output;
 	const char *source;
@@ -17,7 +24,8 @@ struct record_options {
 	/* These name events, and so wait for the event table. */
 	const char *event_words[MAX_EVENT_WORDS];
 	size_t event_word_count;
-	const char *bound_names[MAX_BOUNDS];
+	struct stop_rule stop_rules[MAX_BOUNDS];
+	size_t stop_rule_count;
 };
 
 /* Exits on a usage error. */

@@ -16,7 +16,8 @@ static const struct argp_option sample_options[] = {
 	  "Count only samples that involve a real-time task (the default), or all", 0 },
 	{ "keep-interrupted", OPTION_KEEP_INTERRUPTED, NULL, 0,
 	  "Also count samples during which an interrupt came", 0 },
-	{ "events", 'e', "EVENT,...", 0, "Only these overheads, or sets of them", 0 },
+	{ "events", 'e', "EVENT,...", 0,
+	  "Only these overheads, or sets of them; WAKEUP and RESPONSE are those of the jobs", 0 },
 	{ 0 },
 };
 
@@ -45,7 +46,7 @@ const struct argp sample_argp = { .options = sample_options, .parser = parse_sam
 
 static const struct argp_option summary_options[] = {
 	{ "by", OPTION_BY, "KEY,...", 0,
-	  "Group by cpu, by input, or by a key=value in file and directory names", 0 },
+	  "Group by cpu, task or input, or by a key=value in file and directory names", 0 },
 	{ "equalize", OPTION_EQUALIZE, NULL, 0,
 	  "Draw the same number of samples from every group, so that maxima compare fairly", 0 },
 	{ "seed", OPTION_SEED, "N", 0, "The seed of that draw (default 0)", 0 },
@@ -56,6 +57,8 @@ static void add_key(struct summary_options *options, const char *key, struct arg
 {
 	if (!strcasecmp(key, CPU_KEY))
 		key = CPU_KEY;
+	if (!strcasecmp(key, TASK_KEY))
+		key = TASK_KEY;
 	if (summary_has_key(options, key) || !strcmp(key, "overhead"))
 		return;
 	if (!*key || strpbrk(key, "=/"))

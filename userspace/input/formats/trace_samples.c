@@ -14,19 +14,25 @@ struct stream_pass {
 	struct pairing *pairing;
 	struct rejected_latencies rejected;
 	const struct tick_block *block; /* the one being paired, if samples are placed */
+	int64_t place; /* of the latest kept sample, which stands in for those that have none */
 };
 
 static int place_samples(void *context, const struct sample *samples, size_t count)
 {
 	struct stream_pass *pass = context;
 	struct sample placed[count];
+	int64_t places[count];
 
 	for (size_t i = 0; i < count; i++) {
 		placed[i] = samples[i];
 		if (samples[i].verdict == VERDICT_KEPT)
-			placed[i].time = sample_place(pass->source, &samples[i], pass->block);
+			placed[i].time = pass->place =
+				sample_place(pass->source, &samples[i], pass->block);
+		places[i] = pass->place;
 	}
-	return pass->visitor->visit(pass->context, placed, count);
+	if (pass->visitor->places)
+		*pass->visitor->places = places;
+	return pass->visitor->visit(pass->context, pass->visitor->placed ? placed : samples, count);
 }
 
 static int pair_block(void *context, const struct tick_block *block)
@@ -75,14 +81,14 @@ int trace_scan_samples(const struct sample_source *source, const struct sample_v
 		.finder = &pass.rejected,
 		.latencies_are_true = stream->own_probes,
 	};
+	bool places = visitor->placed || visitor->places;
 	int err;
 
-	pass.pairing = visitor->placed ?
-			       pairing_new(&manifest->events, &settings, place_samples, &pass) :
-			       pairing_new(&manifest->events, &settings, visitor->visit, context);
+	pass.pairing = places ? pairing_new(&manifest->events, &settings, place_samples, &pass) :
+				pairing_new(&manifest->events, &settings, visitor->visit, context);
 	if (!pass.pairing)
 		return fail_errno(ENOMEM, "%s", source->input->path);
-	if (visitor->placed)
+	if (places)
 		err = tick_scan(source, &(struct tick_visitor){ pair_block, restart }, &pass);
 	else
 		err = sample_source_scan(source, &(struct stream_visitor){ pair_records, restart },

@@ -28,12 +28,19 @@ static double offset_of(const struct outlier *outlier, const struct ft_record *r
 		manifest->clock.hz);
 }
 
-static void put_task(struct table *table, const struct nearby_record *nearby)
+static void put_task(struct table *table, const struct named_task *task)
 {
-	struct named_task task = nearby ? nearby->task : (struct named_task){ .pid = -1 };
+	table_int_if(table, task->pid >= 0, task->pid);
+	table_text(table, *task->name ? task->name : NULL);
+}
 
-	table_int_if(table, task.pid >= 0, task.pid);
-	table_text(table, *task.name ? task.name : NULL);
+static const struct named_task *task_of(const struct outlier *outlier)
+{
+	static const struct named_task nobody = { .pid = -1 };
+
+	if (outlier->source->of_jobs)
+		return &outlier->task;
+	return outlier->around && outlier->around->owner ? &outlier->around->owner->task : &nobody;
 }
 
 static void put_record(struct table *table, const struct outlier *outlier,
@@ -50,7 +57,7 @@ static void put_record(struct table *table, const struct outlier *outlier,
 	table_real(table, offset_of(outlier, record));
 	table_text(table, name_of(outlier, record, name));
 	table_uint(table, record->cpu);
-	put_task(table, nearby);
+	put_task(table, &nearby->task);
 	table_bool(table, ft_task_type(record) == FT_TASK_REAL_TIME);
 	table_bool(table, ft_irq_flag(record));
 	table_real(table, is_value ? ticks_in_unit((double)ft_time(record), 1e9) : NAN);
@@ -138,7 +145,7 @@ int write_outliers(FILE *out, enum table_format format, const struct summary *su
 			table_int_if(table, has_origin, (int64_t)outlier->sample.time);
 			if (!has_cpu)
 				table_int_if(table, has_origin, outlier->sample.cpu);
-			put_task(table, outlier->around ? outlier->around->owner : NULL);
+			put_task(table, task_of(outlier));
 			table_text(table, sample_source_name(outlier->source).text);
 			table_uint(table, outlier->sample.first);
 			if (with_records)
