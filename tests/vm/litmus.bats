@@ -12,6 +12,7 @@ setup_file() {
 
 	[[ -z ${LITMUS_KERNEL-} ]] || project_make static BUILD=build/vm
 	boot_guest use litmus_use.sh "${litmus[@]}" -c 4 -f "$BUILD_DIR/vm/static/preen"
+	boot_guest misses litmus_misses.sh "${litmus[@]}" -c 2
 	boot_guest loss litmus_loss.sh "${litmus[@]}" -c 2
 	boot_guest switches litmus_switches.sh "${litmus[@]}" -c 4 -p bash
 	boot_guest 1 litmus_cpus.sh "${litmus[@]}" -c 1
@@ -103,6 +104,17 @@ assert_dropped() {
 	step_exited caught 3
 	assert_manifest caught '.trigger.overhead == "CXS" and .kept_s <= 0.1'
 	assert_query caught '.n > 0' "select count(*) as n from jobs where name = 'rtspin'"
+}
+
+@test "--stop-on missed stops for a late job and for one that hangs, and for no other" {
+	enter_guest misses
+	step_exited timely 0
+	step_exited late 3
+	assert_query late '.n > 0' "select count(*) as n from jobs where missed and name = 'rtspin'"
+	step_exited survivors 1
+	step_exited hanging 3
+	assert_manifest hanging '.trigger.duration_ns < 1e9'
+	assert_query hanging '.n == 1' 'select count(*) as n from unfinished_jobs where missed'
 }
 
 @test "events that this kernel never gives are named, and --priority is called no help" {
