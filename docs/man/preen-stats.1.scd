@@ -61,8 +61,9 @@ _.float32_ or _.sf32_ sample file, an alog log, or *-*. Inputs are pooled unless
 	The same as *--format json*.
 
 *--statistic* _name_,...
-	Give only these of min, median, mean, p95, p99, p99_9, max and stddev, as for
-	a table that must fit a page. *--format schedcat* takes one; *max* by default.
+	Give these of min, median, mean, p95, p99, p99_9, max and stddev; or *all*. The
+	aligned table has median, mean, p99, p99_9 and max by default, and other formats
+	all. *--format schedcat* takes one; *max* by default.
 
 *--clock-rate* _rate_
 	The rate of the timestamps with its unit, such as 2.6GHz, where no manifest

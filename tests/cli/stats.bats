@@ -44,11 +44,25 @@ numpy() {
 	assert_equal "$(columns samples,interrupted a.clean --keep-interrupted)" "2 0"
 }
 
+@test "the default table fits 100 columns, and other formats keep every statistic" {
+	local rate
+
+	gen_trace --seed 3 4M >a.bin
+	for rate in "" --clock-rate={100MHz,2.6GHz}; do
+		run -0 --separate-stderr preen stats a.bin $rate
+		assert_contains "$output" interrupted
+		(($(wc -L <<<"$output") <= 100))
+	done
+	assert_contains "$(preen stats a.bin --format csv)" min,median,mean,p95,p99,p99_9,max,stddev
+	assert_contains "$(preen stats a.bin --statistic all | xargs)" \
+		"min median mean p95 p99 p99_9 max stddev"
+}
+
 @test "an empty row says why, and so do loss and an unknown rate" {
 	overheads 100:10:0:7:0 101:11:0:7:0 gap gap 104:20 105:25 >a.bin
 	run -0 --separate-stderr preen stats a.bin
-	assert_equal "$(xargs <<<"${lines[1]}")" "SCHED cycles 0 - - - - - - - - 1 -"
-	assert_contains "${lines[0]}" not_rt
+	assert_equal "$(xargs <<<"${lines[1]}")" "SCHED cycles 0 - - - - - -"
+	assert_equal "$(xargs <<<"${lines[*]:3}")" "Samples left out: overhead unit not_rt SCHED cycles 1"
 	assert_contains "$stderr" "most samples of SCHED are left out as not_rt"
 	assert_contains "$stderr" "--tasks all"
 	assert_contains "$stderr" "2 records were lost"

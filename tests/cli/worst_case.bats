@@ -50,7 +50,7 @@ late_release() {
 		"overhead,unit,samples,max,$reasons,implausible,max_left_out"$'\nCXS,us,1,1,0,1,0,0,0,0,0,123.456'
 	assert_equal "$("${stats[@]}" --format csv --equalize | head -1)" \
 		"overhead,unit,samples,max,$reasons,not_drawn,implausible,max_left_out"
-	[[ $("${stats[@]}") == *max_left_out$'\n'*123.456 ]]
+	[[ $("${stats[@]}") == *max_left_out$'\n'*123.456$'\n'* ]]
 	[[ $("${stats[@]}" --format latex) == *'max\_left\_out'*123.456* ]]
 	for options in '--format schedcat' '--format csv --worst 1' '--format json --hist'; do
 		# shellcheck disable=SC2086 # several words

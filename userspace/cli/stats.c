@@ -12,6 +12,11 @@ enum {
 
 #define STATISTIC_NAMES "min, median, mean, p95, p99, p99_9, max or stddev"
 
+/* With these, the table fits a terminal of 100 columns. */
+#define TERMINAL_STATISTICS                                                    \
+	(1U << STATISTIC_MEDIAN | 1U << STATISTIC_MEAN | 1U << STATISTIC_P99 | \
+	 1U << STATISTIC_P99_9 | 1U << STATISTIC_MAX)
+
 static struct {
 	struct summary_options summary;
 	enum table_format format;
@@ -25,20 +30,25 @@ static const struct argp_option options[] = {
 	  "Show the N largest samples of each row, with time, CPU, task and the records around them",
 	  0 },
 	{ "statistic", OPTION_STATISTIC, "NAME,...", 0,
-	  "Give only these of " STATISTIC_NAMES ". --format schedcat takes one (default max)", 0 },
+	  "Give these of " STATISTIC_NAMES
+	  "; or all. The aligned table has median, mean, p99, p99_9 and max by default, and other formats all. --format schedcat takes one (default max)",
+	  0 },
 	{ 0 },
 };
 
 static unsigned int parse_statistics(char *list, struct argp_state *state)
 {
-	const char *names[STATISTICS + 1] = { 0 };
+	const char *names[STATISTICS + 2] = { [STATISTICS] = "all" };
 	unsigned int chosen = 0;
 
 	for (int statistic = 0; statistic < STATISTICS; statistic++)
 		names[statistic] = statistic_name(statistic);
 	while (list) {
+		int index;
+
 		list += strspn(list, " ");
-		chosen |= 1U << option_choose(state, "--statistic", strsep(&list, ","), names);
+		index = option_choose(state, "--statistic", strsep(&list, ","), names);
+		chosen |= index == STATISTICS ? ALL_STATISTICS : 1U << index;
 	}
 	return chosen;
 }
@@ -52,8 +62,9 @@ static void check_arguments(struct argp_state *state)
 	if (summary->worst && args.histograms && args.format != TABLE_ALIGNED)
 		argp_error(state, "this format holds one table; choose --hist or --worst");
 	if (!args.statistics)
-		args.statistics =
-			args.format == TABLE_SCHEDCAT ? 1U << STATISTIC_MAX : ALL_STATISTICS;
+		args.statistics = args.format == TABLE_SCHEDCAT ? 1U << STATISTIC_MAX :
+				  args.format == TABLE_ALIGNED	? TERMINAL_STATISTICS :
+								  ALL_STATISTICS;
 	if (args.format != TABLE_SCHEDCAT)
 		return;
 	if (__builtin_popcount(args.statistics) > 1 || args.statistics == 1U << STATISTIC_STDDEV)

@@ -110,28 +110,67 @@ static unsigned int decimals_for(const struct summary *summary)
 	return 1;
 }
 
+/* Samples that are not in the statistics: for each reason, and those that --equalize did not draw.
+ */
+#define NOT_DRAWN VERDICTS
+
+struct omissions {
+	int kinds[VERDICTS]; /* verdicts, or NOT_DRAWN */
+	size_t count;
+};
+
+static uint64_t omitted(const struct summary_row *row, int kind)
+{
+	return kind == NOT_DRAWN ? row->verdicts[VERDICT_KEPT] - row->samples : row->verdicts[kind];
+}
+
+/* Programs get every reason, and people those that occur. Columns keep their places in CSV. */
+static struct omissions find_omissions(const struct summary *summary, enum table_format format)
+{
+	struct omissions omissions = { 0 };
+
+	for (int verdict = VERDICT_KEPT + 1; verdict < VERDICTS; verdict++) {
+		if (summary->options.equalize && verdict == VERDICT_IMPLAUSIBLE)
+			omissions.kinds[omissions.count++] = NOT_DRAWN;
+		if (format == TABLE_CSV || format == TABLE_JSON ||
+		    summary_has_verdict(summary, verdict))
+			omissions.kinds[omissions.count++] = verdict;
+	}
+	return omissions;
+}
+
+static size_t name_omissions(struct table_column *columns, const struct omissions *omissions)
+{
+	for (size_t i = 0; i < omissions->count; i++)
+		columns[i].name = omissions->kinds[i] == NOT_DRAWN ?
+					  "not_drawn" :
+					  verdict_name(omissions->kinds[i]);
+	return omissions->count;
+}
+
+static void put_omissions(struct table *table, const struct summary_row *row,
+			  const struct omissions *omissions)
+{
+	for (size_t i = 0; i < omissions->count; i++)
+		table_uint(table, omitted(row, omissions->kinds[i]));
+}
+
 int write_statistics(FILE *out, enum table_format format, const struct summary *summary,
 		     unsigned int statistics)
 {
-	struct table_column columns[3 + STATISTICS + VERDICTS] = { { .name = "samples" } };
-	bool shown[VERDICTS] = { 0 }, drawn = summary->options.equalize && format != TABLE_LATEX;
+	struct table_column columns[2 + STATISTICS + VERDICTS] = { { .name = "samples" } };
+	struct omissions omissions = { 0 };
 	struct table *table;
 	size_t count = 1;
 
+	/* A paper has no use for them, and a terminal no room in this table. */
+	if (format != TABLE_LATEX && format != TABLE_ALIGNED)
+		omissions = find_omissions(summary, format);
 	for (int statistic = 0; statistic < STATISTICS; statistic++)
 		if (statistics >> statistic & 1)
 			columns[count++] = (struct table_column){ statistic_name(statistic),
 								  decimals_for(summary) };
-	for (int verdict = VERDICT_KEPT + 1; verdict < VERDICTS; verdict++) {
-		/* Scripts find not_drawn right after the reasons of release 0.1.0. */
-		if (drawn && verdict == VERDICT_IMPLAUSIBLE)
-			columns[count++].name = "not_drawn";
-		/* Programs get every reason, people those that occur, and a paper none. */
-		shown[verdict] = format == TABLE_CSV || format == TABLE_JSON ||
-				 (format != TABLE_LATEX && summary_has_verdict(summary, verdict));
-		if (shown[verdict])
-			columns[count++].name = verdict_name(verdict);
-	}
+	count += name_omissions(columns + count, &omissions);
 	columns[count++] = (struct table_column){ "max_left_out", decimals_for(summary) };
 	table = summary_table_begin(out, format, summary, columns, count);
 	if (!table)
@@ -144,13 +183,34 @@ int write_statistics(FILE *out, enum table_format format, const struct summary *
 		for (int statistic = 0; statistic < STATISTICS; statistic++)
 			if (statistics >> statistic & 1)
 				table_real(table, row->statistics[statistic]);
-		for (int verdict = 0; verdict < VERDICTS; verdict++) {
-			if (drawn && verdict == VERDICT_IMPLAUSIBLE)
-				table_uint(table, row->verdicts[VERDICT_KEPT] - row->samples);
-			if (shown[verdict])
-				table_uint(table, row->verdicts[verdict]);
-		}
+		put_omissions(table, row, &omissions);
 		table_real(table, row->max_left_out);
+	}
+	return table_end(table);
+}
+
+static int print_omissions(const struct summary *summary)
+{
+	struct omissions omissions = find_omissions(summary, TABLE_ALIGNED);
+	struct table_column columns[VERDICTS] = { 0 };
+	struct table *table;
+
+	if (!omissions.count)
+		return 0;
+	puts("\nSamples left out:");
+	table = summary_table_begin(stdout, TABLE_ALIGNED, summary, columns,
+				    name_omissions(columns, &omissions));
+	if (!table)
+		return -ENOMEM;
+	for (size_t i = 0; i < summary->row_count; i++) {
+		uint64_t total = 0;
+
+		for (size_t j = 0; j < omissions.count; j++)
+			total += omitted(summary->rows[i], omissions.kinds[j]);
+		if (!total)
+			continue;
+		summary_table_row(table, summary, summary->rows[i]);
+		put_omissions(table, summary->rows[i], &omissions);
 	}
 	return table_end(table);
 }
@@ -187,6 +247,8 @@ int print_summary(struct summary *summary, enum table_format format, unsigned in
 		return write_schedcat(stdout, summary, __builtin_ctz(statistics));
 	if (format == TABLE_ALIGNED || (!histograms && !worst))
 		err = write_statistics(stdout, format, summary, statistics);
+	if (!err && format == TABLE_ALIGNED)
+		err = print_omissions(summary);
 	if (!err && histograms)
 		err = write_histograms(stdout, format, summary);
 	if (err || !worst)
