@@ -11,7 +11,10 @@ WARNINGS := -Wall -Wextra -Wno-unused-parameter
 # Fused multiply-adds would give arm64 and s390x other percentiles than x86.
 PREEN_CFLAGS := -std=gnu11 -ffp-contract=off $(WARNINGS) -Iinclude -Iuserspace -I$(BUILD) \
 	-D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -DPREEN_VERSION='"$(VERSION)"'
-DROP_INS := ftcat ftsort ft-trace-overheads st-trace-schedule st_trace
+DROP_INS := ftcat ftsort ft-trace-overheads st-trace-schedule st_trace \
+	ftdump ft2csv ft-sort-traces ft-extract-samples ft-combine-samples ft-count-samples \
+	ft-select-samples ft-shuffle-truncate ft-compute-stats \
+	st-dump st_show st-job-stats st_job_stats st-draw
 
 all: programs
 programs: $(BUILD)/preen $(DROP_INS:%=$(BUILD)/%)

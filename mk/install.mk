@@ -6,7 +6,12 @@ COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
 
 PAGE_NAMES := $(patsubst docs/man/%.scd,%,$(wildcard docs/man/*.1.scd))
 PAGES := $(if $(shell command -v scdoc),$(PAGE_NAMES:%=$(BUILD)/man/%))
-PAGE_LINKS := $(patsubst %,'$(DESTDIR)$(MANDIR)/man1/%.1',st-trace-schedule st_trace)
+# NAME:PAGE, for each name that another's page describes.
+SHARED_PAGES := st-trace-schedule:ft-trace-overheads st_trace:ft-trace-overheads st_show:st-dump \
+	st_job_stats:st-job-stats ft-count-samples:ft-select-samples \
+	ft-shuffle-truncate:ft-select-samples
+PAGE_LINKS := $(foreach pair,$(SHARED_PAGES), \
+	'$(DESTDIR)$(MANDIR)/man1/$(firstword $(subst :, ,$(pair))).1')
 
 all: $(PAGES)
 
@@ -32,7 +37,9 @@ ifeq ($(PAGES),)
 else
 	install -d '$(DESTDIR)$(MANDIR)/man1'
 	install -m 644 $(PAGES) '$(DESTDIR)$(MANDIR)/man1'
-	for link in $(PAGE_LINKS); do ln -sf ft-trace-overheads.1 "$$link" || exit; done
+	for pair in $(SHARED_PAGES); do \
+		ln -sf "$${pair#*:}.1" '$(DESTDIR)$(MANDIR)/man1/'"$${pair%:*}.1" || exit; \
+	done
 endif
 
 uninstall:

@@ -9,7 +9,7 @@ Feather-Trace device into the current directory
 
 *ft-trace-overheads* [*-s*] _name_++
 *st-trace-schedule* [*-s*] _name_++
-*st_trace* [*-s*] _name_
+*st_trace* [*-s*] [_name_ [_ignored_...]]
 
 # DESCRIPTION
 
@@ -17,7 +17,8 @@ Feather-Trace device into the current directory
 QUANTUM_BOUNDARY, SEND_RESCHED, SEND_XCALL and both latencies. The other two record
 the schedule. Each is one process, and starts on all devices or on none.
 
-Once every device is recording, a line on standard output says so. Enter, SIGUSR1,
+Once every device is recording, standard output gets a line for each, and then one
+that ends in "to end tracing...". Enter, SIGUSR1,
 SIGINT, SIGTERM or SIGHUP then ends the trace. Standard error tells if records were
 lost, or if none came.
 
@@ -34,13 +35,18 @@ it has dropped so far.
 # FILES
 
 BASE is overheads_host=HOST_scheduler=PLUGIN_trace=NAME, or the same with
-"schedule" for "overheads".
+"schedule" for "overheads". For *st_trace* it is st-NAME.
 
-BASE_cpu=N.bin, BASE_msg=N.bin
-	The raw records. Each overhead file has a .clean beside it.
+BASE_cpu=N.bin, BASE_msg=N.bin; for *st_trace*, BASE-N.bin
+	The raw records. *preen*(1) cleans them as it reads them.
 
 BASE.json
 	The clock's rate and each file's counters.
+
+Each .bin file also has the rate and its count of dropped records in the extended
+attribute user.preen, so it can be renamed or moved without the .json. *mv*, *cp -a*
+and *rsync -X* keep that. Plain *cp*, *scp*, most archives and some file systems do
+not: there, take the .json along under its own name.
 
 Files from an earlier trace of the same name are renamed to end in .~1~, .~2~
 and so on.
@@ -53,6 +59,10 @@ and so on.
 
 *FTDEV*
 	The sched_trace devices' path, up to the CPU's number.
+
+*FTCAT*
+	No *ftcat* is started. If this names another program than preen, a note
+	says so.
 
 # EXIT STATUS
 

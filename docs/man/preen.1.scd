@@ -64,9 +64,18 @@ this one has.
 
 # DROP-IN NAMES
 
-Through links, the same program stands in for *ftcat*(1), *ftsort*(1),
-*ft-trace-overheads*(1) and *st-trace-schedule*(1), also called *st_trace*.
-These keep the options and exit statuses of the originals.
+Through links, the same program stands in for all of feather-trace-tools. These
+names keep the options, file names and layouts of the originals.
+
+To record: *ftcat*(1), *ft-trace-overheads*(1), *st-trace-schedule*(1).
+
+For overheads: *ftsort*(1), *ftdump*(1), *ft2csv*(1), *ft-sort-traces*(1),
+*ft-extract-samples*(1), *ft-combine-samples*(1), *ft-count-samples*(1),
+*ft-select-samples*(1), *ft-shuffle-truncate*(1), *ft-compute-stats*(1).
+
+For schedules: *st-dump*(1), *st-job-stats*(1), *st-draw*(1).
+
+The older names *st_trace*, *st_show* and *st_job_stats* work too.
 
 # OPTIONS
 

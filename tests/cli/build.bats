@@ -3,7 +3,9 @@
 # Building with libraries missing, installing, and completion.
 load helpers
 
-drop_ins=(ftcat ftsort ft-trace-overheads st-trace-schedule st_trace)
+drop_ins=(ftcat ftsort ft-trace-overheads st-trace-schedule st_trace ftdump ft2csv ft-sort-traces
+	ft-extract-samples ft-combine-samples ft-count-samples ft-select-samples ft-shuffle-truncate
+	ft-compute-stats st-dump st_show st-job-stats st_job_stats st-draw)
 
 @test "without the optional libraries, make builds the rest and says what it left out" {
 	local header part
@@ -49,13 +51,17 @@ drop_ins=(ftcat ftsort ft-trace-overheads st-trace-schedule st_trace)
 	assert_equal "$(find "a root" ! -type d)" ""
 }
 
-@test "install and uninstall leave the original ftcat alone" {
+@test "install and uninstall leave the original tools alone" {
 	mkdir bin
-	echo original >bin/ftcat
+	for name in "${drop_ins[@]}"; do
+		echo original >"bin/$name"
+	done
 	run -0 project_make install PREFIX="$PWD"
-	assert_contains "$output" "Kept $PWD/bin/ftcat"
+	for name in "${drop_ins[@]}"; do
+		assert_contains "$output" "Kept $PWD/bin/$name,"
+	done
 	project_make uninstall PREFIX="$PWD"
-	assert_equal "$(cat bin/*)" original
+	assert_equal "$(cat bin/* | uniq -c | xargs)" "${#drop_ins[@]} original"
 }
 
 @test "the program, the changelog and the package name one version" {

@@ -120,8 +120,18 @@ start_ftcat() {
 		run -1 $wrapper -s name
 		assert_contains "$output" "no Feather-Trace devices"
 		run -1 $wrapper
+		[[ $wrapper == st_trace ]] || assert_contains "$output" "needs a name"
 	done
 	assert_equal "$(ls)" ""
+}
+
+@test "a wrapper says if FTCAT names another program" {
+	FTCAT=/bin/cat run -1 ft-trace-overheads -s name
+	assert_contains "$output" "FTCAT names /bin/cat, which is not started"
+	for ftcat in ftcat "$BUILD_DIR/ftcat" ''; do
+		FTCAT=$ftcat run -1 ft-trace-overheads -s name
+		refute_contains "$output" FTCAT
+	done
 }
 
 @test "a killed run leaves no half-written clean file, hidden or not" {

@@ -37,6 +37,10 @@ undocumented() {
 		for name in ftcat ftsort ft-trace-overheads; do
 			undocumented "$name" "$name"
 		done
+		# These take the options that preen(1) describes, too.
+		for name in ft-combine-samples ft-compute-stats st-draw; do
+			undocumented "$name" "$name"
+		done | sed -E '/--(clock-rate|input-format|event-table)$/d'
 	)
 	assert_equal "$missing" ""
 }

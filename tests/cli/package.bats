@@ -37,6 +37,11 @@ dkms_builds_for() {
 	cp "$CASES/sanitizer/spike.raw" trace.bin
 	usr/bin/ftsort trace.bin
 	cmp trace.bin "$CASES/sanitizer/spike.clean"
+	assert_equal "$(find usr/bin -lname preen -printf '%f\n' | sort)" \
+		"$(find "$BUILD_DIR" -maxdepth 1 -lname preen -printf '%f\n' | sort)"
+	for name in usr/bin/*; do
+		[[ -s usr/share/man/man1/${name##*/}.1.gz ]]
+	done
 }
 
 @test "DKMS builds the module for Linux 6.1" {

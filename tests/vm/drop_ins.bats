@@ -114,16 +114,20 @@ setup() {
 @test "st-trace-schedule and st_trace record every sched_trace device" {
 	for name in st-trace-schedule st_trace; do
 		step_exited $name 0
-		assert_wrapped $name schedule GSN-EDF x
 		assert_nothing_dropped $name
 		assert_equal "$(awk '$2 == "enable" && $3 == "sched_trace0" { print $4 }' $name.calls)" \
 			"$(seq 501 511)"
+	done
+	assert_wrapped st-trace-schedule schedule GSN-EDF x
+	assert_equal "$(cd st_trace && echo *)" "$(echo st-x-{0..3}.bin st-x.json)"
+	for cpu in 0 1 2 3; do
+		assert_is_stream "st_trace/st-x-$cpu.bin" st_trace "sched_trace$cpu"
 	done
 }
 
 @test "Enter ends a wrapper, and SHOWSCHED names the scheduler" {
 	step_exited enter 0
-	assert_equal "$(cat enter.out)" $'Press Enter to end tracing...\nEnding Trace...'
+	assert_equal "$(tail -n +5 enter.out)" $'Press Enter to end tracing...\nEnding Trace...'
 	assert_wrapped enter schedule MY-OWN-PLUGIN x
 	ms=$(awk 'NR == 1 { first = $1 } $2 == "disable" { print $1 - first; exit }' enter.calls)
 	((ms > 1500 && ms < 2500))

@@ -15,6 +15,7 @@ setup_file() {
 	boot_guest misses litmus_misses.sh "${litmus[@]}" -c 2
 	boot_guest loss litmus_loss.sh "${litmus[@]}" -c 2
 	boot_guest switches litmus_switches.sh "${litmus[@]}" -c 4 -p bash
+	boot_guest scripts litmus_scripts.sh "${litmus[@]}" -c 2 -f "$BUILD_DIR/vm/static/preen" -f "$VM/../cli/pipelines.sh"
 	boot_guest 1 litmus_cpus.sh "${litmus[@]}" -c 1
 	boot_guest 8 litmus_cpus.sh "${litmus[@]}" -c 8
 }
@@ -207,4 +208,42 @@ assert_dropped() {
 	ours=$(preen jobs --format csv schedule/*.bin | wc -l)
 	theirs=$("$FT_TOOLS/st-job-stats" reference-schedule/*.bin | grep -vc '^#')
 	((ours > 600 && ours - theirs < 10 && theirs - ours < 10))
+}
+
+@test "the old pipelines run from recording onwards, in the static build, and twice alike" {
+	enter_guest scripts
+	for name in overheads schedule first second jobs; do
+		step_exited $name 0
+	done
+	assert_equal "$(grep -c '^\[II\] Recording /dev/litmus/ft_..._trace[01] -> overheads_.*bin$' overheads.out)" 4
+	assert_equal "$(grep -c '^CPU [01]: [0-9]* > schedule_.*bin \[0\]$' schedule.out)" 2
+	cmp first.csv experiment/stats.csv
+	awk -F ' *, *' '$3 == "CXS" && $1 ~ /GSN-EDF/ && $7 > 50 { found = 1 } END { exit !found }' first.csv
+	assert_equal "$(grep -c '^# task NAME=rtspin' jobs.out)" 3
+	(($(grep -vc '^#' jobs.out) > 50))
+	cd experiment
+	/usr/bin/python3 "$VM/../cli/classic_numpy.py" statistics 0 combined-*.sf32 <stats.csv
+	st-draw schedule_*_cpu=*.bin
+	pdftotext 'schedule_host=guest_scheduler=GSN-EDF_trace=x.pdf' - | grep rtspin
+	need_reference
+	"$FT_TOOLS/st-job-stats" schedule_*.bin | cmp - ../jobs.out
+	for trace in overheads_*_cpu=?.bin; do
+		"$FT_TOOLS/ft2csv" -r RELEASE_LATENCY "$trace" | cmp - <(cat "${trace%.bin}"_overhead=RELEASE-LAT*)
+	done
+}
+
+@test "a wrapper's files keep the clock's rate when they are renamed and moved alone" {
+	enter_guest scripts
+	assert_equal "$(cat left-behind)" overheads_host=guest_scheduler=GSN-EDF_trace=x.json
+	step_exited moved 0
+	step_exited described 0
+	assert_equal "$(jq -r '.[].unit' moved.out | uniq)" us
+	cmp moved.out described.out
+}
+
+@test "st_trace needs no name, and ignores what follows one" {
+	enter_guest scripts
+	step_exited nameless 0
+	step_exited named 0
+	assert_equal "$(cd older && echo ./*.bin)" "$(echo ./st--{0,1}.bin ./st-y-{0,1}.bin)"
 }

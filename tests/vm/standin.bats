@@ -229,7 +229,10 @@ assert_cleans_alike() {
 @test "a script starts ft-trace-overheads, waits for its line, and stops it by name" {
 	enter_guest smp
 	step_exited wrapper 0
-	assert_equal "$(cat wrapper.out)" $'Waiting for SIGUSR1 to end tracing...\nEnding Trace...'
+	assert_equal "$(cat wrapper.out)" "$(for device in {cpu,msg}={0..3}; do
+		echo "[II] Recording /dev/litmus/ft_${device/=/_trace} ->" \
+			"overheads_host=guest_scheduler=GSN-EDF_trace=my-run-1_$device.bin"
+	done)"$'\nWaiting for SIGUSR1 to end tracing...\nEnding Trace...'
 	assert_equal "$(grep -c ' enable ' wrapper-ready.calls)" $((4 * (18 + 4)))
 	[[ -f wrapper.children && ! -s wrapper.children ]]
 	assert_wrapped wrapper overheads GSN-EDF my-run-1

@@ -11,6 +11,7 @@
 #include "base/files.h"
 #include "base/message.h"
 #include "base/progress.h"
+#include "capture/label.h"
 #include "clean/pass.h"
 #include "clean/relay.h"
 
@@ -46,10 +47,11 @@ static int clean_to_nowhere(struct cleaning *cleaning)
 	return clean_to_visitor(cleaning, NULL, NULL);
 }
 
-static int take_owner_and_mode(int fd, const struct record_file *raw)
+static int take_attributes(int fd, const struct record_file *raw)
 {
 	struct stat old;
 
+	label_copy(raw->fd, fd);
 	/* Only root may give a file away, and FAT has neither owners nor modes. */
 	if (fstat(raw->fd, &old) ||
 	    (fchown(fd, old.st_uid, old.st_gid) && fchown(fd, -1, old.st_gid) && errno != EPERM) ||
@@ -70,7 +72,7 @@ static int clean_to_file(struct cleaning *cleaning, const char *path)
 	file.foreign = raw->foreign && !cleaning->to_native;
 	if (cleaning->to == CLEAN_IN_PLACE) {
 		file.replaces = raw;
-		err = take_owner_and_mode(file.fd, raw);
+		err = take_attributes(file.fd, raw);
 	}
 	if (!err && cleaning->cores > 1 && record_file_count(raw) >= RELAY_WORTH_RECORDS)
 		err = relay_scan(clean_to_visitor, cleaning, sizeof(struct ft_record),

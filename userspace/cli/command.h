@@ -32,6 +32,7 @@ struct plain_option {
 
 struct command {
 	const char *name;
+	const char *older_name; /* a second one, which few commands have */
 	const char *summary; /* its line in `preen --help` */
 	bool drop_in; /* run through a link of that name, not as `preen NAME` */
 	int (*run)(int argc, char **argv); /* returns the exit status */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/message.h"
@@ -15,24 +14,6 @@ static struct {
 	enum table_format format;
 	bool summary;
 } args;
-
-static void note_shortfalls(const struct task_set *set)
-{
-	const struct schedule *schedule = &set->schedule;
-	uint64_t unfinished = 0, all = 0;
-
-	array_for_each(task, &set->tasks) {
-		unfinished += task->unfinished + task->stuck;
-		all += task_job_count(task);
-	}
-	schedule_note_damage(schedule, set->run);
-	note_no_jobs(schedule, set->run);
-	if (!all && schedule->unfinished_jobs + schedule->completed_jobs)
-		note("%s: the chosen tasks and CPUs have no jobs", set->run->name);
-	if (unfinished)
-		note("%s: %" PRIu64 " of %" PRIu64 " jobs never completed in the trace",
-		     set->run->name, unfinished, all);
-}
 
 static int report_jobs(struct runs *runs)
 {
@@ -50,7 +31,7 @@ static int report_jobs(struct runs *runs)
 		note_no_schedule(runs);
 	for (size_t i = 0; i < runs->count; i++) {
 		if (!err)
-			note_shortfalls(&sets[i]);
+			task_set_note_shortfalls(&sets[i]);
 		task_set_free(&sets[i]);
 	}
 	free(sets);

@@ -25,7 +25,9 @@ struct choice {
 static const struct command *find_command(const char *name, bool drop_in)
 {
 	for_each_command(entry)
-		if ((*entry)->drop_in == drop_in && !strcmp((*entry)->name, name))
+		if ((*entry)->drop_in == drop_in &&
+		    (!strcmp((*entry)->name, name) ||
+		     ((*entry)->older_name && !strcmp((*entry)->older_name, name))))
 			return *entry;
 	return NULL;
 }

@@ -54,6 +54,7 @@ struct open_task {
 	uint32_t next; /* in its bucket or the free list, plus 1 */
 	uint8_t cpu;
 	uint8_t phase;
+	uint8_t skipped;
 	bool interrupted;
 };
 

@@ -87,6 +87,12 @@ static bool task_follow(const struct pairing *pairing, struct open_task *task,
 	uint64_t step = elapsed(task->time, ft_time(record));
 	int phase = lock ? next_phase(task, record->event) : -1;
 
+	if (task->skipped < pairing->settings.max_skipped &&
+	    pairing->roles[record->event].role < ROLE_PID_START &&
+	    record->event != FT_END(task->sample.event) && record->event != FT_MARKED) {
+		task->skipped++;
+		return true;
+	}
 	if (task->phase == TASK_SUSPENDED && phase == TASK_SUSPENDED)
 		return true;
 	if (step == BACKWARDS)

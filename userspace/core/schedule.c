@@ -78,6 +78,7 @@ static void describe_thread(struct thread *thread, const struct st_record *recor
 	} else {
 		thread->cost = record->param.cost;
 		thread->period = record->param.period;
+		thread->partition = record->param.partition;
 	}
 }
 
@@ -90,6 +91,8 @@ static void note_sighting(struct schedule *schedule, uint32_t utid, const struct
 	if (thread->first_seen == SCHEDULE_UNKNOWN)
 		thread->first_seen = (int64_t)record->time;
 	schedule->end = thread->last_seen = (int64_t)record->time;
+	if (record->type == ST_SYS_RELEASE && !schedule->system_release)
+		schedule->system_release = (int64_t)MIN(record->word, INT64_MAX / 4);
 	if (st_is_stock(record)) {
 		schedule->stock = true;
 		thread->tgid = st_tgid(record);

@@ -26,6 +26,7 @@ struct thread {
 	uint32_t period; /* 0 if unknown, and then so is the cost */
 	uint32_t missing_jobs; /* that it had, but of which the trace shows no release */
 	uint32_t namesake; /* the utid of an earlier thread with the same low 16 bits of pid */
+	uint8_t partition; /* the CPU in its parameters */
 	char name[ST_NAME_SIZE + 1]; /* its latest: any bytes, and empty if unknown */
 };
 
@@ -79,6 +80,7 @@ struct schedule {
 	struct thread *threads; /* utid 0 is the idle task, as in Perfetto */
 	size_t thread_count;
 	int64_t start, end; /* the first and the latest record; both 0 if there is none */
+	int64_t system_release; /* when the task set was first released together; 0 if never */
 	bool stock; /* from a kernel that knows no jobs */
 	uint64_t invalid_records; /* of no known type or time; whoever feeds it counts these */
 	uint64_t unmatched_switches; /* a SWITCH_TO whose SWITCH_AWAY is lost gives no slice */

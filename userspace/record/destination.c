@@ -10,6 +10,7 @@
 
 #include "base/message.h"
 #include "base/output.h"
+#include "capture/label.h"
 #include "record/describe.h"
 #include "record/destination.h"
 
@@ -104,7 +105,7 @@ static int create_all(struct destination *destination, struct recorder *recorder
 
 		files->clean.fd = files->raw.fd = -1;
 		err = create_file(destination, &files->raw, info, destination->raw_suffix);
-		if (!err && info->kind != STREAM_SCHED)
+		if (!err && info->kind != STREAM_SCHED && !is_loose(destination))
 			err = create_file(destination, &files->clean, info, ".clean");
 	}
 	recorder->files = destination->files;
@@ -163,6 +164,9 @@ int destination_finish(struct destination *destination, struct recorder *recorde
 	int err;
 
 	for (size_t i = 0; i < destination->count; i++) {
+		if (is_loose(destination))
+			label_write(destination->files[i].raw.fd, recorder->manifest,
+				    &recorder->manifest->streams[i]);
 		release_file(destination, &destination->files[i].raw, true);
 		release_file(destination, &destination->files[i].clean,
 			     recorder->manifest->streams[i].cleaned);

@@ -29,7 +29,10 @@ int destination_check(const char *path);
 /* In @path, or if that is NULL in a new directory. */
 int destination_create_capture(struct destination *destination, struct recorder *recorder,
 			       const char *path);
-/* STREAM.bin, STREAM.clean and @name.json, here. Earlier files of those names are set aside. */
+/*
+ * STREAM.bin and @name.json, here. Earlier files of those names are set aside. There are no clean
+ * files, which scripts that move *.bin would leave behind.
+ */
 int destination_create_loose(struct destination *destination, struct recorder *recorder,
 			     const char *name);
 

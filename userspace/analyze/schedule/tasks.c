@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "analyze/schedule/tasks.h"
+#include "base/message.h"
 #include "base/time_sort.h"
 
 /* While the schedule is read, the tasks go by utid. */
@@ -52,6 +54,24 @@ int task_set_read(struct task_set *set, const struct run *run, bool keeps_jobs)
 		err = time_sort(task->jobs.items, task->jobs.count, sizeof(struct job));
 	}
 	return err ?: time_sort(set->tasks.items, set->tasks.count, sizeof(struct task));
+}
+
+void task_set_note_shortfalls(const struct task_set *set)
+{
+	const struct schedule *schedule = &set->schedule;
+	uint64_t unfinished = 0, all = 0;
+
+	array_for_each(task, &set->tasks) {
+		unfinished += task->unfinished + task->stuck;
+		all += task_job_count(task);
+	}
+	schedule_note_damage(schedule, set->run);
+	note_no_jobs(schedule, set->run);
+	if (!all && schedule->unfinished_jobs + schedule->completed_jobs)
+		note("%s: the chosen tasks and CPUs have no jobs", set->run->name);
+	if (unfinished)
+		note("%s: %" PRIu64 " of %" PRIu64 " jobs never completed in the trace",
+		     set->run->name, unfinished, all);
 }
 
 void task_set_free(struct task_set *set)

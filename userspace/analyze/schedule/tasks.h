@@ -29,5 +29,7 @@ struct task_set {
 
 /* Without @keeps_jobs, in memory that only the threads add to. Reports its failures. */
 int task_set_read(struct task_set *set, const struct run *run, bool keeps_jobs);
+/* Tells the user what the jobs leave out. */
+void task_set_note_shortfalls(const struct task_set *set);
 /* Also after a failure. */
 void task_set_free(struct task_set *set);

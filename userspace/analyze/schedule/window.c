@@ -94,8 +94,12 @@ int schedule_window_read(struct schedule_window *window, const struct run *run,
 	*window = (struct schedule_window){ 0 };
 	if (request->kind == WINDOW_AROUND)
 		place(&search, request->time - length / 2, length);
+	if (request->kind == WINDOW_AT)
+		place(&search, request->time, length);
 	err = schedule_scan(&window->schedule, run, &visitor, &search);
 	moment = request->kind == WINDOW_AROUND ? request->time : window->start;
+	if (request->kind == WINDOW_AT)
+		moment = MIN(MAX(moment, window->schedule.start), window->end);
 	window->is_covered = moment >= window->schedule.start && moment <= window->schedule.end;
 	if (window->is_covered && (window->end == OPEN || !search.is_placed))
 		window->end = MAX(window->schedule.end, window->start + NS_PER_US);

@@ -12,16 +12,18 @@ struct window_request {
 	enum {
 		WINDOW_AUTO,
 		WINDOW_FROM,
-		WINDOW_AROUND
+		WINDOW_AROUND,
+		WINDOW_AT
 	} kind;
-	int64_t time; /* FROM: since the schedule's start; AROUND: on its own clock */
+	int64_t time; /* FROM: since the schedule's start; else on its clock. AT needs a length */
 	int64_t length; /* 0 if not given */
 };
 
 struct schedule_window {
 	struct schedule schedule;
 	int64_t start, end;
-	bool is_covered; /* the moment that was asked for lies within the schedule */
+	bool is_covered; /* the moment that was asked for, or for AT any, lies within the schedule
+			  */
 	ARRAY_OF(struct slice) slices; /* those that reach into it */
 	ARRAY_OF(struct job) jobs; /* those with a release, a deadline or a completion in it */
 };

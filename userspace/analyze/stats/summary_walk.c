@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analyze/stats/summary.h"
+#include "base/random.h"
 
 /*
  * --equalize draws by selection sampling: each of a row's sorted values is taken with the chance
@@ -13,34 +14,15 @@ struct walk {
 	uint64_t random, to_draw, to_come;
 };
 
-/* SplitMix64. */
-static uint64_t next_random(uint64_t *state)
-{
-	uint64_t bits = *state += 0x9e3779b97f4a7c15;
-
-	bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-	bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-	return bits ^ bits >> 31;
-}
-
-static uint64_t stir(uint64_t state, const char *text)
-{
-	do {
-		state += (unsigned char)*text;
-		state = next_random(&state);
-	} while (*text++);
-	return state;
-}
-
 /* The seed comes from the row's names, so that neither threads nor the order of the inputs change a
  * draw. */
 static uint64_t seed_for(const struct summary *summary, const struct summary_row *row)
 {
 	uint64_t state = summary->options.seed;
 
-	state = stir(next_random(&state), row->overhead);
+	state = random_stir(random_next(&state), row->overhead);
 	for (size_t i = 0; i < summary->options.key_count; i++)
-		state = stir(state, row->group[i] ? row->group[i] : "");
+		state = random_stir(state, row->group[i] ? row->group[i] : "");
 	return state;
 }
 
@@ -49,7 +31,7 @@ static uint64_t draw(struct walk *walk, uint64_t count)
 	uint64_t before = walk->to_draw;
 
 	for (; count && walk->to_draw; count--, walk->to_come--) {
-		double chance = (double)(int64_t)(next_random(&walk->random) >> 11) * 0x1p-53;
+		double chance = random_fraction(&walk->random);
 
 		walk->to_draw -= chance * (double)walk->to_come < (double)walk->to_draw;
 	}

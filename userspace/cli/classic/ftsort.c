@@ -13,6 +13,7 @@
 #include "clean/clean.h"
 #include "input/cleanable.h"
 #include "input/reader.h"
+#include "cli/classic/ftsort.h"
 #include "cli/command.h"
 
 /* No clock runs at 10 GHz, and the slowest in use are above 10 cycles per microsecond. */
@@ -176,11 +177,12 @@ static int clean_input(const struct input *input, const struct arguments *argume
 	return err;
 }
 
-static void print_summary(const struct sanitizer_counters *counters, uint64_t size, int64_t ns)
+static void print_summary(FILE *out, const struct sanitizer_counters *counters, uint64_t size,
+			  int64_t ns)
 {
 	double megabytes = (double)size / MIB, seconds = (double)MAX(ns, 1) / NS_PER_S;
 
-	fprintf(stderr,
+	fprintf(out,
 		"Total           : %10" PRIu64 "\n"
 		"Holes           : %10" PRIu64 "\n"
 		"Reordered       : %10" PRIu64 "\n"
@@ -195,6 +197,29 @@ static void print_summary(const struct sanitizer_counters *counters, uint64_t si
 		megabytes / seconds);
 }
 
+static int sort_file(const struct arguments *arguments, FILE *summary)
+{
+	int64_t start = clock_ns(CLOCK_MONOTONIC);
+	struct sanitizer_counters counters;
+	struct input input;
+	int err = input_open(&input, arguments->path, &(struct input_options){ 0 });
+
+	if (err)
+		return err;
+	err = check_input(&input, arguments);
+	if (!err)
+		err = clean_input(&input, arguments, &counters);
+	if (!err)
+		print_summary(summary, &counters, input.size, clock_ns(CLOCK_MONOTONIC) - start);
+	input_close(&input);
+	return err;
+}
+
+int ftsort_plainly(const char *path)
+{
+	return sort_file(&(struct arguments){ .path = path }, stdout);
+}
+
 static int run(int argc, char **argv)
 {
 	static const struct argp argp = {
@@ -204,23 +229,11 @@ static int run(int argc, char **argv)
 		.doc = "Clean an overhead trace in place.\v"
 		       "The changes are permanent. `preen clean' leaves the file as it is, and writes a second.",
 	};
-	int64_t start = clock_ns(CLOCK_MONOTONIC);
 	struct arguments arguments = { 0 };
-	struct sanitizer_counters counters;
-	struct input input;
-	int err;
 
 	argp_err_exit_status = STATUS_FAILURE;
 	argp_parse(&argp, argc, argv, 0, NULL, &arguments);
-	if (input_open(&input, arguments.path, &(struct input_options){ 0 }))
-		return STATUS_FAILURE;
-	err = check_input(&input, &arguments);
-	if (!err)
-		err = clean_input(&input, &arguments, &counters);
-	if (!err)
-		print_summary(&counters, input.size, clock_ns(CLOCK_MONOTONIC) - start);
-	input_close(&input);
-	return status_of(err);
+	return status_of(sort_file(&arguments, stderr));
 }
 
 COMMAND(ftsort, .name = "ftsort", .drop_in = true, .run = run);

@@ -6,6 +6,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/message.h"
 #include "cli/command.h"
 #include "render/record_summary.h"
@@ -17,6 +18,7 @@ struct wrapper {
 	const char *prefix;
 	const char *name;
 	bool awaits_signal;
+	bool is_st_trace; /* the older tool, which has other arguments and file names */
 	struct source_request request;
 	struct manifest manifest;
 	struct recorder recorder;
@@ -26,14 +28,17 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct wrapper *wrapper = state->input;
 
-	if (key == 's')
+	if (key == 's') {
 		wrapper->awaits_signal = true;
-	else if (key == ARGP_KEY_ARG && !wrapper->name)
+	} else if (key == ARGP_KEY_ARG && !wrapper->name) {
 		wrapper->name = arg;
-	else if (key == ARGP_KEY_NO_ARGS)
+		if (wrapper->is_st_trace)
+			state->next = state->argc;
+	} else if (key == ARGP_KEY_NO_ARGS && !wrapper->is_st_trace) {
 		argp_error(state, "the trace needs a name");
-	else
+	} else {
 		return ARGP_ERR_UNKNOWN;
+	}
 	return 0;
 }
 
@@ -74,28 +79,65 @@ static int make_base_name(const struct wrapper *wrapper, char *base, size_t size
 {
 	char scheduler[NAME_MAX];
 	struct utsname names;
+	int length;
 
 	if (ask_showsched(scheduler, sizeof(scheduler)) &&
 	    active_plugin(scheduler, sizeof(scheduler)))
 		snprintf(scheduler, sizeof(scheduler), "UNKNOWN");
 	replace_by_dashes(scheduler, "_");
 	uname(&names);
-	if (snprintf(base, size, "%s_host=%s_scheduler=%s_trace=%s", wrapper->prefix,
-		     names.nodename, scheduler, wrapper->name) >= (int)size)
+	if (wrapper->is_st_trace)
+		length = snprintf(base, size, "st-%s", wrapper->name ?: "");
+	else
+		length = snprintf(base, size, "%s_host=%s_scheduler=%s_trace=%s", wrapper->prefix,
+				  names.nodename, scheduler, wrapper->name);
+	if (length >= (int)size)
 		return fail_errno(ENAMETOOLONG, "%s", wrapper->name);
 	replace_by_dashes(base, " /");
 	return 0;
 }
 
-static void name_streams(struct manifest *manifest, const char *base)
+static void name_streams(struct wrapper *wrapper, const char *base)
 {
-	for (size_t i = 0; i < manifest->stream_count; i++) {
-		struct stream_info *info = &manifest->streams[i];
+	for (size_t i = 0; i < wrapper->manifest.stream_count; i++) {
+		struct stream_info *info = &wrapper->manifest.streams[i];
+		const char *key = info->kind == STREAM_MSG ? "_msg=" : "_cpu=";
 
-		snprintf(info->name, sizeof(info->name), "%s_%s=%u", base,
-			 info->kind == STREAM_MSG ? "msg" : "cpu",
-			 (unsigned char)MAX(info->cpu, 0));
+		snprintf(info->name, sizeof(info->name), "%s%s%u", base,
+			 wrapper->is_st_trace ? "-" : key, (unsigned char)MAX(info->cpu, 0));
 	}
+}
+
+static bool is_this_program(const char *path)
+{
+	struct stat own, other;
+
+	return !stat("/proc/self/exe", &own) && !stat(path, &other) && same_file(&own, &other);
+}
+
+/* Where a shell would find @command, or else @command itself. */
+static const char *find_program(const char *command, char path[PATH_MAX])
+{
+	const char *directory = strchr(command, '/') ? NULL : getenv("PATH");
+
+	while (directory && *directory) {
+		int length = (int)strcspn(directory, ":");
+
+		snprintf(path, PATH_MAX, "%.*s/%s", length, directory, command);
+		if (!access(path, X_OK))
+			return path;
+		directory += length + (directory[length] == ':');
+	}
+	return command;
+}
+
+static void note_other_ftcat(void)
+{
+	const char *ftcat = getenv("FTCAT");
+	char path[PATH_MAX];
+
+	if (ftcat && *ftcat && !is_this_program(find_program(ftcat, path)))
+		note("FTCAT names %s, which is not started: preen reads the devices itself", ftcat);
 }
 
 static void *await_enter(void *unused)
@@ -116,6 +158,19 @@ static void announce_stop(struct recorder *recorder, void *unused)
 	}
 }
 
+static void announce_devices(const struct manifest *manifest)
+{
+	for (size_t i = 0; i < manifest->stream_count; i++) {
+		const struct stream_info *info = &manifest->streams[i];
+
+		if (info->kind == STREAM_SCHED)
+			printf("CPU %d: %d > %s.bin [0]\n", MAX(info->cpu, 0), getpid(),
+			       info->name);
+		else
+			printf("[II] Recording %s -> %s.bin\n", info->origin, info->name);
+	}
+}
+
 static void announce_start(struct wrapper *wrapper)
 {
 	pthread_t listener;
@@ -123,6 +178,7 @@ static void announce_start(struct wrapper *wrapper)
 
 	if (err)
 		fail_errno(-err, "cannot wait for Enter; SIGUSR1 ends the trace");
+	announce_devices(&wrapper->manifest);
 	puts(wrapper->awaits_signal ? "Waiting for SIGUSR1 to end tracing..." :
 				      "Press Enter to end tracing...");
 	fflush(stdout);
@@ -139,7 +195,7 @@ static int trace(struct wrapper *wrapper)
 		err = recorder_open(recorder, &device_source, &wrapper->request);
 	if (err)
 		return err;
-	name_streams(&wrapper->manifest, base);
+	name_streams(wrapper, base);
 	err = destination_create_loose(&destination, recorder, base) ?: recorder_start(recorder);
 	if (err) {
 		destination_discard(&destination);
@@ -157,7 +213,8 @@ static int run_wrapper(struct wrapper *wrapper, int argc, char **argv)
 	int err;
 
 	argp_err_exit_status = STATUS_FAILURE;
-	argp_parse(&argp, argc, argv, 0, NULL, wrapper);
+	argp_parse(&argp, argc, argv, wrapper->is_st_trace ? ARGP_IN_ORDER : 0, NULL, wrapper);
+	note_other_ftcat();
 	memset(&wrapper->request.cpus, 0xff, sizeof(wrapper->request.cpus));
 	wrapper->recorder.manifest = &wrapper->manifest;
 	wrapper->recorder.settings =
@@ -194,6 +251,7 @@ static int trace_schedule(int argc, char **argv)
 	const char *prefix = getenv("FTDEV");
 	struct wrapper wrapper = {
 		.prefix = "schedule",
+		.is_st_trace = !strcmp(program_invocation_short_name, "st_trace"),
 		.request = { .kinds[STREAM_SCHED] = true,
 			     .sched_prefix = prefix && *prefix ? prefix : NULL },
 	};
@@ -202,5 +260,5 @@ static int trace_schedule(int argc, char **argv)
 }
 
 COMMAND(overheads, .name = "ft-trace-overheads", .drop_in = true, .run = trace_overheads);
-COMMAND(schedule, .name = "st-trace-schedule", .drop_in = true, .run = trace_schedule);
-COMMAND(st_trace, .name = "st_trace", .drop_in = true, .run = trace_schedule);
+COMMAND(schedule, .name = "st-trace-schedule", .older_name = "st_trace", .drop_in = true,
+	.run = trace_schedule);

@@ -169,7 +169,7 @@ int run_on_inputs(const struct command *command, int argc, char **argv)
 	children[i].argp = &trace_options_argp;
 	argp.children = children;
 	argp.parser = parse_invocation;
-	argp.args_doc = "INPUT...";
+	argp.args_doc = argp.args_doc ?: "INPUT...";
 	argp_parse(&argp, argc, argv, 0, NULL, &call);
 	err = runs_open(&runs, &call.inputs);
 	if (!err)

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/message.h"
+#include "capture/label.h"
 #include "input/formats/trace.h"
 
 #define BYTE_ORDER_SHOWS (2 * sizeof(struct ft_record))
@@ -26,7 +27,8 @@ static bool is_clean_file(const char *path)
 	return !fnmatch("*.clean", path, FNM_CASEFOLD);
 }
 
-/* A capture's files have manifest.json beside them, and the wrappers' X_cpu=N.bin has X.json. */
+/* A capture's files have manifest.json beside them; X_cpu=N.bin has X.json, st-X-N.bin st-X.json.
+ */
 bool name_manifest(char out[NAME_MAX + 1], const char *name, bool is_loose)
 {
 	const char *tail = strrchr(name, '_');
@@ -35,7 +37,9 @@ bool name_manifest(char out[NAME_MAX + 1], const char *name, bool is_loose)
 		snprintf(out, NAME_MAX + 1, MANIFEST_NAME);
 		return !fnmatch("*.raw", name, 0) || !fnmatch("*.clean", name, 0);
 	}
-	if (!tail || fnmatch("_@(cpu|msg)=+([0-9]).@(bin|clean)", tail, FNM_EXTMATCH))
+	if (!fnmatch("st-*-+([0-9]).bin", name, FNM_EXTMATCH))
+		tail = strrchr(name, '-');
+	else if (!tail || fnmatch("_@(cpu|msg)=+([0-9]).@(bin|clean)", tail, FNM_EXTMATCH))
 		return false;
 	snprintf(out, NAME_MAX + 1, "%.*s.json", (int)(tail - name), name);
 	return true;
@@ -157,6 +161,7 @@ static int open_bare(struct input *input, bool big_endian)
 	stream->counters.records =
 		input_count_records(input->path, input->size, input->format->record_size);
 	stream->cleaned = stream->kind != STREAM_SCHED && is_clean_file(input->path);
+	label_read(input->fd, &input->manifest, stream);
 	input->manifest.streams = stream;
 	input->manifest.stream_count = 1;
 	return 0;

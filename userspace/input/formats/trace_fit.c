@@ -155,7 +155,13 @@ static struct fit fit_as(struct reading (*read)(const unsigned char *, size_t, b
 
 struct fit trace_fit_overheads(const struct look *look)
 {
-	return fit_as(read_overheads, sizeof(struct ft_record), look);
+	struct fit fit = fit_as(read_overheads, sizeof(struct ft_record), look);
+
+	/* A quiet msg device gives a few records, and LITMUS^RT leaves garbage in their padding. */
+	if (look->is_named && !look->is_text && !(look->size % sizeof(struct ft_record)) &&
+	    look->size <= 4 * sizeof(struct ft_record))
+		fit.strength = MAX(fit.strength, FIT_NAME);
+	return fit;
 }
 
 struct fit trace_fit_schedule(const struct look *look)

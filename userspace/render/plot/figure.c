@@ -53,10 +53,10 @@ static void set_terminal(const struct figure *figure)
 void figure_layout(struct figure *figure, size_t rows, size_t columns, double panel_width,
 		   double panel_height)
 {
-	if (figure->width == 0) {
+	if (figure->width == 0)
 		figure->width = panel_width * (double)columns;
+	if (figure->height == 0)
 		figure->height = panel_height * (double)rows;
-	}
 	set_terminal(figure);
 	fprintf(figure->script,
 		"set border 3 linewidth 0.8\n"

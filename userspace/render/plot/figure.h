@@ -2,6 +2,7 @@
 /* A figure is a script that gnuplot draws. These report their failures. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -24,6 +25,7 @@ enum figure_format {
 struct figure {
 	enum figure_format format;
 	double width, height; /* 0 lets the contents decide */
+	bool numbers_jobs; /* in a schedule */
 	FILE *script;
 };
 

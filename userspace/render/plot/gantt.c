@@ -199,8 +199,8 @@ static bool put_marks(struct figure *figure, const struct chart *chart, enum mar
 		int64_t time = mark_time(chart, job, mark);
 
 		if (time >= 0)
-			fprintf(figure->script, "%.9g %u\n", position(chart, time),
-				chart->lanes[job->utid]);
+			fprintf(figure->script, "%.9g %u %u\n", position(chart, time),
+				chart->lanes[job->utid], job->number);
 		any |= time >= 0;
 	}
 	fputs("END\n", figure->script);
@@ -241,6 +241,11 @@ static void draw_chart(struct figure *figure, const struct chart *chart, bool ti
 	for (int mark = 0; mark < MARKS; mark++)
 		if (has_mark[mark])
 			fprintf(figure->script, ", $mark%d using 1:%s", mark, styles[mark]);
+	for (int mark = 0; mark < MARKS && figure->numbers_jobs; mark++)
+		if (has_mark[mark] && (mark == MARK_RELEASE || mark == MARK_COMPLETION))
+			fprintf(figure->script,
+				", $mark%d using 1:($2 + %.2f):3 with labels left offset 0.4,0 font ',6' notitle",
+				mark, mark == MARK_RELEASE ? 0.35 : 0.0);
 	fputc('\n', figure->script);
 }
 
