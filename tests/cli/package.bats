@@ -8,13 +8,16 @@ setup_file() {
 	DEB_BUILD_OPTIONS="noopt terse" project_make deb BUILD="$BATS_FILE_TMPDIR"
 }
 
+dkms_here() {
+	dkms "$@" --sourcetree "$PWD/usr/src" --dkmstree "$PWD/state" --installtree "$PWD/modules"
+}
+
 # dkms_build RELEASE HEADERS
 dkms_build() {
 	dpkg-deb -x "$DEBS"/preen-dkms_*.deb .
 	mkdir -p state modules
-	dkms build "preen/$(dpkg-deb --field "$DEBS"/preen-dkms_*.deb Version)" -k "$1" \
-		--kernelsourcedir "$2" --sourcetree "$PWD/usr/src" --dkmstree "$PWD/state" \
-		--installtree "$PWD/modules"
+	dkms_here build "preen/$(dpkg-deb --field "$DEBS"/preen-dkms_*.deb Version)" -k "$1" \
+		--kernelsourcedir "$2"
 }
 
 dkms_builds_for() {
@@ -62,6 +65,9 @@ dkms_builds_for() {
 	for release in 5.10.0-32-amd64 5.15.0-1-generic 6.19.1 7.3-amd64 7.3.8+deb13-amd64; do
 		run -10 dkms_build $release "$PWD/headers"
 	done
+	# This is what a kernel's package runs as it is installed.
+	run -0 dkms_here autoinstall -k 7.4.0 --kernelsourcedir "$PWD/headers"
+	run -11 dkms_here autoinstall -k 7.3.0 --kernelsourcedir "$PWD/headers"
 	echo CONFIG_CFI_CLANG=y >>headers/.config
 	run -77 dkms_build 6.12.0 "$PWD/headers"
 }
