@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The optional parts. Each is a set of files, linked if its probe builds and WITHOUT omits its name.
-PARTS := uring bpf elf sql
+PARTS := uring bpf elf sql archive
 CLANG ?= clang
 # Ubuntu's /usr/sbin/bpftool works only if the tools of the running kernel are installed.
 BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools/*/bpftool /usr/sbin/bpftool) bpftool)
@@ -29,6 +29,11 @@ sql_title := the sql command (needs SQLite 3.38)
 sql_sources := userspace/sql/% userspace/cli/sql.c
 sql_libs := -lsqlite3
 sql_probe = $(call links,sqlite3.h,sqlite3_vtab_rhs_value,$(sql_libs))
+
+archive_title := packed inputs (needs libarchive 3.4 and zlib)
+archive_sources := userspace/input/packed_libarchive.c
+archive_libs := -larchive -lz
+archive_probe = $(call links,archive.h,archive_read_support_filter_zstd,$(archive_libs))
 
 FOUND := $(foreach part,$(filter-out $(WITHOUT),$(PARTS)), \
 	$(shell { $($(part)_probe); } >/dev/null 2>&1 && echo $(part)))

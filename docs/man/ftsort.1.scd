@@ -21,7 +21,8 @@ owner and mode takes its name. That needs a writable directory with room for a
 copy, and other hard links keep the old contents.
 
 Anything but a raw overhead trace is refused, and so is a change to a capture's
-_.raw_ file.
+_.raw_ file or to a packed file. A file that was cut inside a record and then
+appended to is refused too, with the offset of the stray bytes.
 
 # OPTIONS
 

@@ -12,7 +12,8 @@ preen-clean - apply the cleaning rules to captures and overhead files
 
 Puts records in sequence, marks those with impossible times or latencies, and
 prints the counters of each stream. All cores are used, and no raw file is
-changed. An _input_ is a capture directory, an overhead file, or *-*.
+changed. An _input_ is a capture directory, an overhead file, a directory of
+those, or *-*. A packed input needs *-o* or *--check*.
 
 A file _X.bin_ gets _X.clean_ beside it, in the same byte order. If two inputs
 would share that name, the second gets _X-2.clean_. An existing file is replaced
@@ -25,7 +26,8 @@ finishes it: the manifest then has _complete_ and _recovered_. A capture that is
 still being recorded can only be checked.
 
 Schedule files, sample files and files named _\*.clean_ are refused before anything
-is written.
+is written. So is a file with stray bytes between its records, and the message
+gives their offset.
 
 # OPTIONS
 
@@ -65,7 +67,7 @@ is written.
 ```
 preen clean --clock-rate 2.6GHz overheads_*.bin
 preen clean --check run1
-zcat old.bin.gz | preen clean --clock-rate 996MHz -o old -
+preen clean --clock-rate 996MHz -o old old.bin.gz
 ```
 
 # SEE ALSO

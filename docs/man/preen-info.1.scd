@@ -19,8 +19,13 @@ killed, or if its files are not as long as its manifest says. Where no manifest
 has a stream's counters, its records are read to find them. Nothing is changed.
 A counter that does not apply or cannot be known is *-*, or null.
 
+A file that was joined from several, by *cat* or *>>*, also gets a table of its
+_parts_: the stray bytes before each, its offset, its records and its loss. Event
+ids that no table knows are counted on standard error.
+
 JSON is one object for each input, with _input_, _type_ and _bytes_; captures and
-traces also have the keys of a manifest. CSV has one row for each stream.
+traces also have the keys of a manifest, and a joined stream has _parts_.
+CSV has one row for each stream.
 
 # OPTIONS
 

@@ -19,6 +19,10 @@ A _stream_ is the records of one kernel buffer. A _sample_ is one measurement of
 an overhead. A _run_ is one recording: a capture, or a set of bare files that
 belong together. Each run is analysed by itself, and only results are pooled.
 
+An input may be compressed with gzip, xz, zstd or bzip2. A tar or zip archive, or
+a directory without a manifest, stands for the traces in it. A file that was
+joined from several is read part by part.
+
 Data goes to standard output and messages go to standard error.
 
 # COMMANDS

@@ -11,15 +11,15 @@ drop_ins=(ftcat ftsort ft-trace-overheads st-trace-schedule st_trace ftdump ft2c
 	local header part
 
 	mkdir -p old/bpf
-	for header in liburing.h bpf/libbpf.h gelf.h libelf.h sqlite3.h; do
+	for header in liburing.h bpf/libbpf.h gelf.h libelf.h sqlite3.h archive.h; do
 		echo '#error not on this machine' >"old/$header"
 	done
 	run -0 project_make BUILD="$PWD/build" CPPFLAGS="-I$PWD/old" CFLAGS=-O0
-	for part in liburing libbpf libelf SQLite; do
+	for part in liburing libbpf libelf SQLite libarchive; do
 		grep "^Left out: .*$part" <<<"$output"
 	done
 	run -0 readelf --dynamic build/preen
-	run -1 grep -E 'uring|bpf|libelf|sqlite' <<<"$output"
+	run -1 grep -E 'uring|bpf|libelf|sqlite|libarchive' <<<"$output"
 
 	gen_trace 64K >trace.bin
 	build/preen record --replay trace.bin -o run

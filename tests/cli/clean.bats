@@ -156,8 +156,8 @@ snapshot() {
 		mv made/*.clean "$count"
 		jq '.streams[].non_monotonic = 0' made/manifest.json >"$count/run.json"
 		rm -r made
-		strace -f -e trace=%file,%fstat -o "$count.calls" preen clean "$count"/*.bin >/dev/null
-		assert_equal "$(grep -c 'open.*"run.json"' "$count.calls")" 2 # to open, and to update
+		strace -fy -e trace=%file,%fstat,pread64 -o "$count.calls" preen clean "$count"/*.bin >/dev/null
+		assert_equal "$(grep -c 'pread64(.*run.json>' "$count.calls")" 2 # to open, and to update
 		assert_equal "$(grep -c 'rename.*"run.json"' "$count.calls")" 1
 		assert_equal "$(jq '[.streams[].non_monotonic] | add' "$count/run.json")" "$count"
 	done

@@ -49,11 +49,12 @@ type_of() {
 
 @test "a refusal says what the data looks like" {
 	gen_trace 64K >t.bin
-	gzip -k t.bin
-	tar cf t.tar t.bin
+	echo notes | gzip >notes.gz
+	tar cf notes.tar notes.gz
 	head -c 4096 /dev/zero >zeros
 	printf 'version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n' >lfs.bin
 	cp "$CASES/input/not-a-trace.txt" text.float32
+	mkdir empty
 	preen clean -o run t.bin
 	while read -r file what; do
 		run -1 preen info "$file"
@@ -62,14 +63,14 @@ type_of() {
 	done <<-EOF
 		$CASES/input/not-a-trace.txt looks like text
 		text.float32 looks like text
-		t.bin.gz gzip data
-		t.tar a tar archive
+		notes.gz looks like text
+		notes.tar nor any trace file
 		zeros nothing but zeros
 		/dev/zero nothing but zeros
 		lfs.bin Git LFS
 		$PREEN an ELF program
 		run/manifest.json name its directory
-		. is not a capture
+		empty nor any trace file
 		missing No such file
 	EOF
 }
@@ -152,7 +153,7 @@ type_of() {
 @test "a manifest's rate stands, and a missing one can be given" {
 	make_capture
 	assert_json "$(preen info --json run)" '.clock.hz == null and .streams[0].implausible == 0'
-	assert_equal "$(counters_of --clock-rate 2.6GHz t.bin)" "$T_COUNTERS"
+	assert_equal "$(counters_of --clock-rate 2.6GHz run/t.raw)" "$T_COUNTERS"
 	assert_equal "$(counters_of --clock-rate 2.6GHz run)" "$T_COUNTERS"
 	preen clean --clock-rate 2.6GHz run
 	run -0 --separate-stderr counters_of --clock-rate 1GHz run
@@ -175,7 +176,8 @@ type_of() {
 @test "a .clean file is never cleaned again" {
 	cp "$CASES/sanitizer/not-idempotent.clean" x.clean
 	cp x.clean x.bin
-	run -1 cmp -s <(preen dump x.bin) <(preen dump --clean x.bin)
+	preen clean -o again x.bin
+	run -1 cmp -s x.bin again/x.clean
 	assert_equal "$(preen dump --clean x.clean)" "$(preen dump x.bin)"
 	assert_equal "$(counters_of x.clean)" "[6,null,null,null,null]"
 }

@@ -9,6 +9,7 @@
 
 #include "core/clock.h"
 #include "core/events.h"
+#include "core/parts.h"
 #include "core/sanitizer.h"
 
 #define MANIFEST_NAME "manifest.json"
@@ -29,6 +30,11 @@ struct stream_info {
 	struct sanitizer_counters counters;
 	uint64_t latencies_not_found; /* rejected ones that a scan for samples missed in the raw
 					 file */
+	uint64_t original_records; /* the recorder's count, if the raw file has fewer; else 0 */
+	/* A reader finds these two in the file. No manifest stores them, and the input owns them.
+	 */
+	struct stream_parts parts;
+	uint64_t *unknown_ids; /* how many records have each id that the event table lacks */
 	int64_t dropped; /* the kernel's count of records that it had no room for; -1 if unknown */
 	bool loss_possible; /* `dropped` is unknown, and there is reason to think that it is not 0
 			     */
@@ -75,6 +81,7 @@ int manifest_set_missing(struct manifest *manifest, unsigned int id, const char 
  * if they fail. The writer replaces the old file by rename.
  */
 int manifest_parse(struct manifest *manifest, const char *text, size_t size, const char *path);
+int manifest_read_file(struct manifest *manifest, int fd, const char *path);
 int manifest_read_as(struct manifest *manifest, int dir_fd, const char *dir_path, const char *name);
 int manifest_read(struct manifest *manifest, int dir_fd, const char *dir_path);
 int manifest_write(const struct manifest *manifest, int dir_fd, const char *dir_path);
@@ -82,11 +89,10 @@ int manifest_write_as(const struct manifest *manifest, int dir_fd, const char *d
 		      const char *name);
 
 /*
- * As manifest_read_as(), but keeps only the stream called @stream_name, if there is one. Calls in
+ * As manifest_read_file(), but keeps only the stream called @stream_name, if there is one. Calls in
  * a row for one file parse it once. Only the main thread may call this.
  */
-int manifest_read_part(struct manifest *part, int dir_fd, const char *dir_path, const char *name,
-		       const char *stream_name);
+int manifest_read_part(struct manifest *part, int fd, const char *path, const char *stream_name);
 
 /* That of the streams: "little", "big" or "mixed". */
 const char *manifest_byte_order(const struct manifest *manifest);

@@ -37,20 +37,19 @@ static int copy_part(struct manifest *part, const struct manifest *whole,
 	return 0;
 }
 
-int manifest_read_part(struct manifest *part, int dir_fd, const char *dir_path, const char *name,
-		       const char *stream_name)
+int manifest_read_part(struct manifest *part, int fd, const char *path, const char *stream_name)
 {
 	static struct manifest kept;
 	static struct stat kept_file;
 	struct stat file = { 0 };
 
-	if (fstatat(dir_fd, name, &file, 0) || !kept.about || !same_file(&file, &kept_file) ||
+	if (fstat(fd, &file) || !kept.about || !same_file(&file, &kept_file) ||
 	    file.st_ctim.tv_sec != kept_file.st_ctim.tv_sec ||
 	    file.st_ctim.tv_nsec != kept_file.st_ctim.tv_nsec) {
 		int err;
 
 		manifest_free(&kept);
-		err = manifest_read_as(&kept, dir_fd, dir_path, name);
+		err = manifest_read_file(&kept, fd, path);
 		if (err)
 			return err;
 		kept_file = file;

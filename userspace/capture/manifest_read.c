@@ -79,7 +79,7 @@ static int parse_count_key(json_t *json, const char *key, int64_t max, int64_t *
 
 static int parse_counts(struct stream_info *stream, json_t *json, json_error_t *error)
 {
-	int64_t cpu = -1;
+	int64_t cpu = -1, original = 0;
 
 	for (size_t i = 0; i < STREAM_COUNTERS; i++) {
 		int64_t count = 0;
@@ -89,9 +89,11 @@ static int parse_counts(struct stream_info *stream, json_t *json, json_error_t *
 		memcpy((char *)&stream->counters + stream_counters[i].offset, &count,
 		       sizeof(count));
 	}
-	if (parse_count_key(json, "cpu", FT_MAX_CPUS - 1, &cpu, error))
+	if (parse_count_key(json, "cpu", FT_MAX_CPUS - 1, &cpu, error) ||
+	    parse_count_key(json, "original_records", INT64_MAX, &original, error))
 		return -EINVAL;
 	stream->cpu = (int)cpu;
+	stream->original_records = original;
 	return parse_count_key(json, "dropped", INT64_MAX, &stream->dropped, error);
 }
 
@@ -220,7 +222,7 @@ int manifest_parse(struct manifest *manifest, const char *text, size_t size, con
 	return err;
 }
 
-static int read_file(struct manifest *manifest, int fd, const char *path)
+int manifest_read_file(struct manifest *manifest, int fd, const char *path)
 {
 	struct stat status;
 	ssize_t size;
@@ -245,14 +247,9 @@ int manifest_read_as(struct manifest *manifest, int dir_fd, const char *dir_path
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "%s/%s", dir_path, name);
-	if (fd < 0 && err == ENOENT)
-		return fail(
-			ENOENT,
-			"%s: a directory without a %s is not a capture; name the trace files in it",
-			dir_path, name);
 	if (fd < 0)
 		return fail_errno(err, "%s", path);
-	err = read_file(manifest, fd, path);
+	err = manifest_read_file(manifest, fd, path);
 	close(fd);
 	return err;
 }

@@ -26,6 +26,9 @@ static json_t *stream_json(const struct stream_info *stream)
 		err |= json_object_set_new(json, "dropped", json_integer(stream->dropped));
 	if (stream->own_probes)
 		err |= json_object_set_new(json, "own_probes", json_true());
+	if (stream->original_records)
+		err |= json_object_set_new(json, "original_records",
+					   json_integer((json_int_t)stream->original_records));
 	if (stream->loss_possible)
 		err |= json_object_set_new(json, "loss_possible", json_true());
 	if (err)

@@ -17,13 +17,18 @@
 #define WINDOW_RECORDS (16 * READ_RECORDS)
 #define WRITEBACK_BYTES (8 * MIB)
 
+static uint64_t stray_bytes(const struct record_file *file)
+{
+	return file->parts ? parts_stray_bytes(file->parts, stream_record_size(file->kind)) : 0;
+}
+
 int record_file_measure(struct record_file *file)
 {
 	struct stat status;
 
 	if (fstat(file->fd, &status))
 		return fail_errno(errno, "%s", file->path);
-	file->size = status.st_size;
+	file->size = status.st_size - MIN(stray_bytes(file), (uint64_t)status.st_size);
 	return 0;
 }
 
@@ -32,13 +37,35 @@ static int fail_shortened(const struct record_file *file)
 	return fail(EIO, "%s: became shorter while it was being read", file->path);
 }
 
-int record_file_read_bytes(const struct record_file *file, uint64_t offset, void *data, size_t size)
+static int read_at(const struct record_file *file, uint64_t offset, void *data, size_t size)
 {
 	ssize_t got = read_fully(file->fd, data, size, (off_t)offset);
 
 	if (got < 0)
 		return fail_errno((int)-got, "%s", file->path);
 	return (size_t)got < size ? fail_shortened(file) : 0;
+}
+
+int record_file_read_bytes(const struct record_file *file, uint64_t offset, void *data, size_t size)
+{
+	size_t record_size = stream_record_size(file->kind);
+	int err = 0;
+
+	if (!stray_bytes(file))
+		return read_at(file, offset, data, size);
+	for (size_t i = part_at(file->parts, offset / record_size); size && !err; i++) {
+		const struct stream_part *part = &file->parts->items[i];
+		size_t length = size;
+
+		if (i + 1 < file->parts->count)
+			length = MIN(size, part[1].first * record_size - offset);
+		err = read_at(file, part->offset + offset - part->first * record_size, data,
+			      length);
+		data = (char *)data + length;
+		offset += length;
+		size -= length;
+	}
+	return err;
 }
 
 static int read_block(const struct record_file *file, uint64_t index, void *records, size_t count)
@@ -108,7 +135,7 @@ int record_file_scan_range(const struct record_file *file, uint64_t first, uint6
 	int err = 0;
 
 	/* Under qemu-user, a 32-bit program that maps past 4 GiB gets the wrong pages. */
-	if (file->foreign || file->size > SIZE_MAX)
+	if (file->foreign || stray_bytes(file) || file->size > SIZE_MAX)
 		return scan_copies(file, first, end, visitor, context);
 	for (uint64_t base = first - first % WINDOW_RECORDS; base < end && !err;
 	     base += WINDOW_RECORDS)

@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "base/output.h"
+#include "core/parts.h"
 #include "core/stream.h"
 
 /* A scan reads this many records at a time, so that they stay in the second-level cache. */
@@ -31,6 +32,7 @@ struct record_file {
 	bool foreign; /* it is in the other byte order */
 	bool durable; /* it is being written and will be synced, so the disk may start early */
 	const struct record_file *replaces; /* if not NULL, leaves the cache as this is written */
+	const struct stream_parts *parts; /* may be NULL; their stray bytes are as good as absent */
 	uint64_t size; /* the bytes that count: a scan ends there, and a write goes there */
 	char path[PATH_MAX]; /* for messages */
 };
@@ -43,7 +45,7 @@ static inline uint64_t record_file_count(const struct record_file *file)
 	return file->size / stream_record_size(file->kind);
 }
 
-/* Reads bytes as they stand in the file, and fails if there are too few. */
+/* Reads bytes in the file's own order, and fails if there are too few. */
 int record_file_read_bytes(const struct record_file *file, uint64_t offset, void *data,
 			   size_t size);
 

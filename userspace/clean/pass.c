@@ -159,6 +159,8 @@ int pass_run(struct cleaning *cleaning, const struct sanitizer_settings *setting
 		err = sanitizer_finish(whole->sanitizer);
 	if (!err)
 		cleaning->counters = sanitizer_counters(whole->sanitizer);
+	if (!err && cleaning->raw->parts && cleaning->raw->parts->count > 1)
+		cleaning->counters.lost = parts_lost(cleaning->raw->parts);
 	if (!err && window)
 		err = window_finish(window, &cleaning->counters);
 	if (patches)

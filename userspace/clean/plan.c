@@ -70,7 +70,7 @@ static int add_jobs(struct clean_plan *plan, const struct clean_input *input)
 		/* Bare files that would share a name in one directory become X, X-2, X-3. */
 		while (!input->is_capture &&
 		       (copy == 1 || clean_plan_find_job(plan, place, stream->name)))
-			stream_name_copy(stream, input->path, copy++);
+			stream_name_copy(stream, input->name, copy++);
 		plan->jobs[plan->count] = (struct clean_job){ .input = input, .place = place };
 		err = add_key(plan, key_of(&place->status, stream->name), plan->count++);
 	}
@@ -136,8 +136,11 @@ static int plan_capture_copy(struct clean_plan *plan, const struct clean_input *
 	struct clean_place *place;
 	struct stat source;
 
-	if (!realpath(input->path, real) || fstat(input->fd, &source))
+	if (fstat(input->fd, &source))
 		return fail_errno(errno, "%s", input->path);
+	/* A capture in an archive has no real path. */
+	if (!realpath(input->path, real))
+		snprintf(real, sizeof(real), "%s", input->name);
 	if (plan->inputs.count > 1)
 		length = snprintf(path, sizeof(path), "%s/%s", plan->directory, basename(real));
 	if (length + sizeof("-4294967295") > sizeof(path))

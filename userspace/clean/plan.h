@@ -15,6 +15,7 @@
 /* A capture or a bare overhead file, which the caller has opened. */
 struct clean_input {
 	const char *path;
+	char name[NAME_MAX + 1]; /* the last step of the path, without an ending such as .gz */
 	int fd;
 	const struct manifest *manifest; /* that of a bare file has one stream */
 	bool is_capture;

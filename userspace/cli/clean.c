@@ -5,6 +5,7 @@
 #include "clean/plan.h"
 #include "input/cleanable.h"
 #include "input/formats/trace.h"
+#include "input/names.h"
 #include "input/reader.h"
 #include "cli/command.h"
 #include "render/json_print.h"
@@ -35,16 +36,20 @@ static error_t check_options(int key, char *arg, struct argp_state *state)
 	return ARGP_ERR_UNKNOWN;
 }
 
-static int check_file(const struct input *input, const struct clean_plan *plan)
+static int check_input(const struct input *input, const struct clean_plan *plan)
 {
-	int err = input_check_cleanable(input);
+	int err = input->is_directory ? input_check_in_step(input) : input_check_cleanable(input);
 
 	if (err || plan->check || plan->directory)
 		return err;
+	if (input->packed)
+		return fail(EINVAL,
+			    "%s: is packed, and so has no place beside it; give -o DIR or --check",
+			    input->path);
 	if (!strcmp(input->path, "-") || input->spooled)
 		return fail(EINVAL, "%s: a stream has no place beside it; give -o DIR or --check",
 			    input->path);
-	if (input_is_capture_member(input))
+	if (!input->is_directory && input_is_capture_member(input))
 		return fail(EINVAL, "%s: is part of a capture; name its directory, or give -o DIR",
 			    input->path);
 	return 0;
@@ -62,20 +67,26 @@ static int add_inputs(struct clean_plan *plan, const struct input *inputs, size_
 
 	plan->open_raw = open_raw;
 	for (const struct input *input = inputs; input < inputs + count && !err; input++) {
-		struct clean_input *added = &plan->inputs.items[plan->inputs.count++];
+		struct clean_input *added = &plan->inputs.items[plan->inputs.count];
 
+		/* A directory's other traces need no cleaning. */
+		if (input->is_listed && !input->is_directory && !input_needs_cleaning(input))
+			continue;
+		plan->inputs.count++;
 		*added = (struct clean_input){ .path = input->path,
 					       .fd = input->fd,
 					       .manifest = &input->manifest,
 					       .is_capture = input->is_directory,
 					       .size_differs = input->size_differs,
 					       .handle = input };
-		if (added->is_capture)
-			continue;
-		if (input->has_manifest)
+		snprintf(added->name, sizeof(added->name), "%.*s", NAME_MAX,
+			 name_unpacked(basename(input->path)).text);
+		if (!added->is_capture && input->has_manifest)
 			name_manifest(added->wrapper_manifest, basename(input->path), true);
-		err = check_file(input, plan);
+		err = check_input(input, plan);
 	}
+	if (!err && !plan->inputs.count)
+		return check_input(inputs, plan);
 	return err;
 }
 

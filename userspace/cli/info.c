@@ -2,6 +2,7 @@
 #include "capture/loss.h"
 #include "cli/command.h"
 #include "input/census.h"
+#include "input/unknown_ids.h"
 #include "render/info.h"
 
 static enum table_format format;
@@ -14,6 +15,7 @@ static int describe(struct runs *runs)
 	for (size_t i = 0; i < runs->input_count && !err; i++) {
 		struct loss loss = loss_of(&runs->inputs[i].manifest);
 
+		unknown_ids_note(&runs->inputs[i]);
 		loss_note(&loss, runs->inputs[i].path, " while recording");
 	}
 	return err;

@@ -59,7 +59,7 @@ static int64_t step_between(uint64_t from, uint64_t to, uint64_t period)
 
 int64_t ticks_between(uint64_t from, uint64_t to)
 {
-	return step_between(from, to, period_between(0, from, to));
+	return (int64_t)((to - from) & (period_between(0, from, to) - 1));
 }
 
 static int64_t unwrap_carefully(struct clock_reader *reader, uint64_t time)
@@ -70,7 +70,7 @@ static int64_t unwrap_carefully(struct clock_reader *reader, uint64_t time)
 	bool near = step <= (int64_t)(period / 256) && -step <= (int64_t)(period / 256);
 
 	if (!reader->started) {
-		step = (int64_t)time;
+		step = reader->epoch + (int64_t)time;
 		near = reader->started = true;
 	} else if (!near) {
 		from = &reader->latest;

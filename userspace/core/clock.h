@@ -45,7 +45,13 @@ static inline double ticks_to_ns(double ticks, double hz)
  */
 int64_t clock_place(const struct trace_clock *clock, int64_t ticks);
 
-/* From one time field to another nearby, over a wrap if need be; negative if it lies before. */
+/* Whether @from is in the last sixteenth of a clock of so many @bits, and @to in the first. */
+static inline bool wraps_at(unsigned int bits, uint64_t from, uint64_t to)
+{
+	return from >> (bits - 4) == 15 && to >> (bits - 4) == 0;
+}
+
+/* From a sample's START to its END, over a wrap if need be. */
 int64_t ticks_between(uint64_t from, uint64_t to);
 
 struct clock_reading {
@@ -57,6 +63,7 @@ struct clock_reading {
 struct clock_reader {
 	const struct event_table *events;
 	unsigned int bits; /* 0 if only the timestamps can tell */
+	int64_t epoch; /* the ticks of the wraps before the first timestamp */
 	bool started;
 	unsigned int doubted; /* records since a jump that may yet prove to be an outlier */
 	struct clock_reading trusted, latest;

@@ -78,8 +78,19 @@ void pairing_reset(struct pairing *pairing)
 {
 	memset(pairing->cpus, 0, FT_MAX_CPUS * pairing->cpu_size);
 	memset(pairing->buckets, 0, pairing->settings.max_tasks * sizeof(*pairing->buckets));
+	memset(pairing->unpaired, 0, sizeof(pairing->unpaired));
 	pairing->position = pairing->last_gap = 0;
 	pairing->open_tasks = pairing->used_tasks = pairing->free_tasks = 0;
+}
+
+void pairing_break(struct pairing *pairing)
+{
+	pairing->last_gap = pairing->position + 1;
+}
+
+const uint64_t *pairing_unpaired(const struct pairing *pairing)
+{
+	return pairing->unpaired;
 }
 
 static inline unsigned int counts(const struct record_role *role, const struct ft_record *record)
@@ -200,6 +211,8 @@ static struct sample *take_record(struct pairing *pairing, const struct ft_recor
 		judge_pair(pairing, cpu, out++);
 	} else if (role->role == ROLE_VALUE) {
 		put_value(out++, record, position, counts(role, record));
+	} else {
+		pairing->unpaired[record->event]++;
 	}
 	return out;
 }

@@ -88,6 +88,12 @@ void pairing_reset(struct pairing *pairing);
 int pairing_feed(struct pairing *pairing, const struct ft_record *records, size_t count);
 int pairing_finish(struct pairing *pairing);
 
+/* No sample spans this point, as if records were lost here. */
+void pairing_break(struct pairing *pairing);
+
+/* Counts by id, among which is every record whose id the event table lacks. */
+const uint64_t *pairing_unpaired(const struct pairing *pairing);
+
 /* As a column is called: "not_rt", "interrupted"... */
 const char *verdict_name(enum verdict verdict);
 

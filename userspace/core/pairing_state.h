@@ -66,6 +66,8 @@ struct pairing {
 	uint32_t next_seq;
 	unsigned int irq_mask; /* of a record's flags; 0 if interrupts do not count */
 	struct record_role roles[FT_EVENT_IDS];
+	uint64_t unpaired[FT_EVENT_IDS]; /* how many records of each id neither began nor ended a
+					    pair */
 	size_t cpu_size;
 	char *cpus;
 	uint32_t *buckets;
@@ -76,11 +78,6 @@ struct pairing {
 static inline struct cpu_state *cpu_state(const struct pairing *pairing, unsigned int cpu)
 {
 	return (struct cpu_state *)(pairing->cpus + cpu * pairing->cpu_size);
-}
-
-static inline bool wraps_at(unsigned int bits, uint64_t from, uint64_t to)
-{
-	return from >> (bits - 4) == 15 && to >> (bits - 4) == 0;
 }
 
 static inline uint64_t elapsed(uint64_t from, uint64_t to)

@@ -72,6 +72,13 @@ struct sanitizer_settings {
 	bool ties_in_order;
 	bool foreign; /* records come and go in the other byte order */
 	bool scalar_only;
+	/*
+	 * For a stream that may have been cleaned before, which a second cleaning would change. The
+	 * first spares each record that a mark follows, which are the only ones that rule 1 would
+	 * now judge otherwise. The second is for when a mark is known of in advance.
+	 */
+	bool heeds_marks;
+	bool only_rule_3;
 	uint64_t first_index; /* of the first record fed; see sanitizer_join() */
 	/* Optional: is told of each decision. Non-zero ends the cleaning with that value. */
 	int (*observe)(void *observer, const struct sanitizer_decision *decision);

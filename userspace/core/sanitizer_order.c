@@ -181,7 +181,8 @@ static int place_window(struct reorder *reorder, bool at_end)
 			break;
 		if (!reorder->search.seen)
 			reorder->search = (struct search){ .distance = SANITIZER_WINDOW };
-		if (!search_continue(&reorder->search, reorder->runs,
+		if (!reorder->settings->only_rule_3 &&
+		    !search_continue(&reorder->search, reorder->runs,
 				     &reorder->window[reorder->placed],
 				     reorder->end - reorder->placed, reorder->expected) &&
 		    !at_end)

@@ -156,12 +156,18 @@ static int mark_outlier(struct time_judge *judge, const struct cpu_times *cpu, u
 	return err ? err : judge->output->mark(judge->context, cpu->open_index);
 }
 
+static bool was_judged_before(const struct time_judge *judge, const struct cpu_times *cpu)
+{
+	return judge->settings.only_rule_3 ||
+	       (judge->settings.heeds_marks && cpu->mark_end > cpu->open_index);
+}
+
 static int close_open_record(struct time_judge *judge, struct cpu_times *cpu, bool outlier,
 			     uint64_t next_time)
 {
 	int err = 0;
 
-	if (outlier) {
+	if (outlier && !was_judged_before(judge, cpu)) {
 		err = mark_outlier(judge, cpu, next_time);
 	} else {
 		if (cpu->before_open.end &&
@@ -198,6 +204,8 @@ static inline int judge_record(struct time_judge *judge, const struct ft_record 
 	if (!is_timed(event)) {
 		if (event == FT_RELEASE_LATENCY && judge->settings.cycles_per_ns > 0)
 			add_latency(cpu, index, time);
+		else if (event == FT_MARKED)
+			cpu->mark_end = index + 1;
 		return 0;
 	}
 	outlier = is_outlier(cpu, time, ties);

@@ -30,6 +30,7 @@ struct cpu_times {
 	struct bound kept[2]; /* [LOWER] is the latest SCHED_START that rule 1 kept */
 	uint8_t open_event;
 	bool has_latencies;
+	uint64_t mark_end; /* the index behind its latest record that came marked */
 	struct waiting before_open;
 	struct waiting after_open;
 };

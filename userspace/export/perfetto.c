@@ -13,6 +13,8 @@
 /* The name of the first track of every export. */
 #define SIGNATURE "Lost records (preen)"
 #define ANY_CPU UINT32_MAX
+/* A later recording in a joined file has tracks of its own. Its number goes above the CPU's. */
+#define RECORDING_UNIT (1U << 20)
 
 /* What starts afresh with each run. */
 struct run_tracks {
@@ -60,6 +62,9 @@ static uint64_t track_for(struct trace_export *trace, const char *name, uint32_t
 		return lane ? lane->id : 0;
 	if (cpu == ANY_CPU)
 		snprintf(title, sizeof(title), "%s", name);
+	else if (cpu >= RECORDING_UNIT)
+		snprintf(title, sizeof(title), "Recording %u: CPU %u %s", cpu / RECORDING_UNIT + 1,
+			 cpu % RECORDING_UNIT, name);
 	else
 		snprintf(title, sizeof(title), "CPU %u %s", cpu, name);
 	lane->id = add_track(trace, title, is_counter);
@@ -166,6 +171,15 @@ static int add_job(void *context, const struct job *job)
 	return 0;
 }
 
+static uint32_t track_cpu(const struct span *span, const struct stream_info *stream)
+{
+	if (!stream || !stream->parts.count)
+		return span->cpu;
+	return span->cpu +
+	       RECORDING_UNIT *
+		       stream->parts.items[part_at(&stream->parts, span->record)].recording;
+}
+
 static int add_span(void *context, const struct span *span, const struct span_kind *kind)
 {
 	struct trace_export *trace = context;
@@ -173,12 +187,13 @@ static int add_span(void *context, const struct span *span, const struct span_ki
 	struct perfetto_event event = { .type = PERFETTO_COUNTER,
 					.time = span->time,
 					.value = duration };
+	uint32_t cpu = track_cpu(span, kind->source->stream);
 
 	if (kind->sample.is_value)
-		return add_point(trace, kind->sample.name, span->cpu, event);
+		return add_point(trace, kind->sample.name, cpu, event);
 	event = (struct perfetto_event){
 		.type = PERFETTO_BEGIN,
-		.track = track_for(trace, kind->sample.name, span->cpu, span->time, end, false),
+		.track = track_for(trace, kind->sample.name, cpu, span->time, end, false),
 		.time = span->time,
 		.name = kind->sample.name,
 		.value_name = kind->sample.has_pid ? "pid" : NULL,
@@ -244,11 +259,13 @@ static int mark_gaps(void *context, const struct tick_block *block)
 {
 	struct gap_search *search = context;
 	const struct trace_clock *clock = &search->stream->input->manifest.clock;
+	const struct stream_parts *parts = &search->stream->info->parts;
 
 	for (size_t i = 0; i < block->count; i++) {
 		int32_t missing = (int32_t)(block->records[i].seq - search->next_seq);
+		uint64_t index = block->first + i;
 
-		if (missing > 0 && block->first + i)
+		if (missing > 0 && index != part_first(parts, part_at(parts, index)))
 			add_loss(search->trace, search->stream->info, "",
 				 clock_place(clock, block->ticks[i]), missing);
 		search->next_seq = block->records[i].seq + 1;

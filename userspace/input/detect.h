@@ -10,6 +10,7 @@ struct data_type {
 	const char *looks_like; /* completes "it looks like": "text", "a sched_trace file" */
 	bool shapeless; /* no kind of file at all, so perhaps the damaged part of a trace */
 	bool ambiguous;
+	bool is_packed;
 };
 
 /* More than this many bytes from the start of a file tell nothing new. */
@@ -23,5 +24,11 @@ struct data_type detect_data(const char *path, const void *data, size_t size);
  * format already, only the byte order is found. Returns -errno, unreported.
  */
 int detect_file(const char *path, int fd, struct data_type *type);
+
+/* Returns 1 for a compressed file or an archive, 0 for any other, or -errno, unreported. */
+int detect_packed(int fd);
+
+/* Fails, and says what a file that has no format looks like. */
+int detect_refuse(const char *path, const struct data_type *type);
 
 bool is_all_zeros(const unsigned char *data, size_t size);

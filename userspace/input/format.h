@@ -19,6 +19,7 @@ struct look {
 	const unsigned char *data;
 	size_t size;
 	bool is_text;
+	bool may_be_cut; /* it is worth the time to look for stray bytes between records */
 	bool is_named; /* the file's name matches the format's file_names */
 };
 

@@ -1,63 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <fcntl.h>
-#include <fnmatch.h>
 #include <math.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/common.h"
-#include "base/files.h"
 #include "base/message.h"
-#include "base/scratch.h"
 #include "capture/event_file.h"
 #include "input/formats/trace.h"
-
-static int refuse(const struct input *input, const struct data_type *type)
-{
-	return fail(EINVAL, "%s: not a trace that preen reads: it looks like %s%s", input->path,
-		    type->looks_like,
-		    type->shapeless || type->ambiguous ? " (--input-format says what it is)" : "");
-}
-
-/* Something endless, such as /dev/zero or `yes`, is refused before it fills the disk. */
-static int copy_pipe(struct input *input, int to, bool check)
-{
-	char block[DETECT_BYTES];
-	ssize_t size;
-
-	while ((size = read_fully(input->fd, block, sizeof(block), FILE_POSITION)) > 0) {
-		int err;
-
-		if (check) {
-			struct data_type type = detect_data(input->path, block, size);
-
-			check = !type.format;
-			if (check && (!type.shapeless || input->size >= 16 * MIB))
-				return refuse(input, &type);
-		}
-		err = write_fully(to, block, size, FILE_POSITION);
-		if (err)
-			return fail_errno(-err, "copying %s to " SCRATCH_NAME, input->path);
-		input->size += size;
-	}
-	return size ? fail_errno((int)-size, "%s", input->path) : 0;
-}
-
-static int spool(struct input *input, bool check)
-{
-	int fd, err;
-
-	if (isatty(input->fd))
-		return fail(EINVAL, "%s: is a terminal; name a file, or pipe one in", input->path);
-	fd = scratch_open();
-	if (fd < 0)
-		return fd;
-	err = copy_pipe(input, fd, check);
-	close(input->fd);
-	input->fd = fd;
-	input->spooled = true;
-	return err;
-}
+#include "input/locate.h"
+#include "input/packed.h"
 
 static int open_by_content(struct input *input, const struct input_options *options)
 {
@@ -67,28 +19,22 @@ static int open_by_content(struct input *input, const struct input_options *opti
 	if (err)
 		return fail_errno(-err, "%s", input->path);
 	if (!type.format)
-		return refuse(input, &type);
+		return detect_refuse(input->path, &type);
 	input->format = type.format;
 	err = manifest_init(&input->manifest);
 	input->manifest.complete = true;
 	return err ?: type.format->open(input, type.big_endian);
 }
 
-static int open_file(struct input *input, const struct stat *status,
-		     const struct input_options *options)
+static int open_file(struct input *input, const struct input_options *options)
 {
-	int err = 0;
+	struct stat status;
+	int err;
 
-	/* Reading such a device would take its records away from whoever is recording them. */
-	if (S_ISCHR(status->st_mode) && !fnmatch("*litmus[/!]*_trace*", input->path, 0))
-		return fail(EINVAL, "%s: is a trace device; `preen record' reads those",
-			    input->path);
-	if (S_ISREG(status->st_mode) && status->st_size && !lseek(input->fd, 0, SEEK_CUR))
-		input->size = status->st_size;
-	else if (!S_ISREG(status->st_mode) || status->st_size)
-		err = spool(input, !options->forced.format);
-	if (!err)
-		err = trace_open_described(input);
+	if (fstat(input->fd, &status))
+		return fail_errno(errno, "%s", input->path);
+	input->size = status.st_size;
+	err = trace_open_described(input);
 	return err || input->format ? err : open_by_content(input, options);
 }
 
@@ -116,24 +62,20 @@ static int apply_clock_rate(struct input *input, double hz)
 	return 0;
 }
 
-int input_open(struct input *input, const char *path, const struct input_options *options)
+int input_open_at(struct input *input, struct location *location,
+		  const struct input_options *options)
 {
-	struct stat status;
 	int err;
 
-	memset(input, 0, sizeof(*input));
-	input->path = path;
-	input->fd = strcmp(path, "-") ? open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC) :
-					fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-	if (input->fd < 0 || fstat(input->fd, &status)) {
-		err = fail_errno(errno, "%s", path);
-	} else if (S_ISDIR(status.st_mode)) {
-		input->is_directory = true;
-		input->format = &capture_format;
-		err = capture_format.open(input, FT_BIG_ENDIAN);
-	} else {
-		err = open_file(input, &status, options);
-	}
+	*input = (struct input){ .path = location->path,
+				 .fd = location->fd,
+				 .packed = location->packed,
+				 .is_directory = location->is_directory,
+				 .spooled = location->spooled,
+				 .is_listed = location->is_listed,
+				 .format = location->is_directory ? &capture_format : NULL };
+	*location = (struct location){ .fd = -1 };
+	err = input->format ? input->format->open(input, FT_BIG_ENDIAN) : open_file(input, options);
 	if (!err)
 		err = event_file_load(&input->manifest.events, options->event_table);
 	if (!err)
@@ -143,12 +85,31 @@ int input_open(struct input *input, const char *path, const struct input_options
 	return err;
 }
 
+int input_open(struct input *input, const char *path, const struct input_options *options)
+{
+	struct locations found = { 0 };
+	int err = locate(&found, path, options);
+
+	if (!err && found.count > 1)
+		err = fail(EINVAL, "%s: holds %zu traces, and this takes one", path, found.count);
+	if (!err)
+		err = input_open_at(input, found.items, options);
+	locations_free(&found);
+	return err;
+}
+
 void input_close(struct input *input)
 {
 	if (input->state)
 		input->format->close(input);
+	for (size_t i = 0; i < input->manifest.stream_count; i++) {
+		free(input->manifest.streams[i].parts.items);
+		free(input->manifest.streams[i].unknown_ids);
+	}
 	manifest_free(&input->manifest);
 	if (input->fd >= 0)
 		close(input->fd);
 	input->fd = -1;
+	packed_release(input->packed);
+	free((char *)input->path);
 }

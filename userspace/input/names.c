@@ -1,12 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "input/names.h"
+#include "input/packed.h"
 #include "base/units.h"
 
 #define COMBINED "combined-" /* what ft-combine-samples puts before a name */
+
+static void cut_packing(char *path)
+{
+	char *dot;
+
+	while ((dot = strrchr(basename(path), '.')) && dot != basename(path) &&
+	       !fnmatch(".@(gz|xz|zst|bz2|tar|tgz|txz|tbz2|tzst|zip)", dot,
+			FNM_EXTMATCH | FNM_CASEFOLD))
+		*dot = '\0';
+}
+
+struct name_text name_unpacked(const char *path)
+{
+	struct name_text name;
+
+	snprintf(name.text, sizeof(name.text), "%s", path);
+	cut_packing(name.text);
+	return name;
+}
+
+bool input_real_path(const struct input *input, struct name_text *real)
+{
+	size_t length = input->packed ? input->packed->path_length : strlen(input->path), used;
+	struct name_text outer;
+
+	snprintf(outer.text, sizeof(outer.text), "%.*s", (int)length, input->path);
+	if (input->spooled || !realpath(outer.text, real->text))
+		return false;
+	used = strlen(real->text);
+	snprintf(real->text + used, sizeof(real->text) - used, "%s", input->path + length);
+	return true;
+}
 
 static void tidy_path(char *path, bool is_file)
 {
@@ -15,6 +49,7 @@ static void tidy_path(char *path, bool is_file)
 
 	while (length > 1 && path[length - 1] == '/')
 		path[--length] = '\0';
+	cut_packing(path);
 	dot = strrchr(basename(path), '.');
 	/* The end of util=0.5 is no extension. */
 	if (is_file && dot && dot != basename(path) && isalpha((unsigned char)dot[1]) &&
@@ -87,6 +122,7 @@ static bool path_key(const char *path, bool is_file, const char *key, struct nam
 		if (found || !slash)
 			return found;
 		*slash = '\0';
+		cut_packing(rest.text);
 	}
 }
 
@@ -99,7 +135,7 @@ bool input_key(const struct input *input, const struct stream_info *stream, cons
 
 	if ((stream && !is_file && path_key(stream->name, false, key, value)) ||
 	    path_key(input->path, is_file, key, value) ||
-	    (realpath(input->path, whole.text) && path_key(whole.text, is_file, key, value)))
+	    (input_real_path(input, &whole) && path_key(whole.text, is_file, key, value)))
 		return true;
 	if (noted) {
 		snprintf(value->text, sizeof(value->text), "%s", noted);

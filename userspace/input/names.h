@@ -11,6 +11,12 @@ struct name_text {
 	char text[PATH_MAX];
 };
 
+/* The path without the endings that packing adds, such as .gz or .tar.xz. */
+struct name_text name_unpacked(const char *path);
+
+/* As realpath(), also for what lies in an archive. False for a pipe. */
+bool input_real_path(const struct input *input, struct name_text *real);
+
 /* The path without slashes at its end, and for a file without its extension. */
 void input_stem(const struct input *input, struct name_text *stem);
 

@@ -3,6 +3,7 @@
 
 #include "base/progress.h"
 #include "clean/clean.h"
+#include "input/cleanable.h"
 #include "input/reader.h"
 #include "clean/relay.h"
 
@@ -12,6 +13,7 @@ static int open_stream(struct record_file *file, const struct input *input,
 	int err;
 
 	*file = (struct record_file){ .kind = stream->kind,
+				      .parts = &stream->parts,
 				      .foreign = stream->big_endian != FT_BIG_ENDIAN };
 	file->fd = input->format->open_stream(input, stream, clean, file->path);
 	if (file->fd < 0)
@@ -52,8 +54,12 @@ static int scan_cleaning(const struct record_file *file, const struct input *inp
 		.visitor = visitor,
 		.context = context,
 	};
-	int err = clean_file(&cleaning);
+	int err;
 
+	/* A capture's raw file must give what its clean file would. */
+	cleaning.settings.heeds_marks = !input->is_directory && !input_is_capture_member(input);
+	cleaning.settings.only_rule_3 = cleaning.settings.heeds_marks && stream->parts.has_marks;
+	err = clean_file(&cleaning);
 	if (!err) {
 		stream->counters = cleaning.counters;
 		stream->counted = true;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/byte_order.h"
+#include "input/packed.h"
 #include "input/rejected.h"
 
 /* Only a clean file whose counters are known can promise that rule 3 marked nothing more. */
@@ -33,7 +34,11 @@ static void open_beside(struct rejected_latencies *rejected, const char *ending)
 		return;
 	if (snprintf(raw->path, sizeof(raw->path), "%s%s", stem, ending) >= PATH_MAX)
 		return;
-	raw->fd = openat(input->fd, raw->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	if (input->packed && input->is_directory)
+		raw->fd = packed_open_member(input->packed, input->path, raw->path);
+	else
+		raw->fd = openat(input->fd, raw->path,
+				 O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	if (raw->fd >= 0 && !fstat(raw->fd, &status) && S_ISREG(status.st_mode))
 		raw->size = status.st_size;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/message.h"
+#include "input/names.h"
 #include "input/run.h"
 
 struct named {
@@ -60,8 +61,10 @@ int inputs_refuse_repeats(const struct input *inputs, size_t count)
 	if (!all)
 		return fail_errno(ENOMEM, "comparing the inputs");
 	for (size_t i = 0; i < count && !err; i++) {
+		struct name_text real;
+
 		all[i].input = &inputs[i];
-		all[i].real_path = inputs[i].spooled ? NULL : realpath(inputs[i].path, NULL);
+		all[i].real_path = input_real_path(&inputs[i], &real) ? strdup(real.text) : NULL;
 		if (all[i].real_path && !tsearch(&all[i], &tree, compare_paths))
 			err = fail_errno(ENOMEM, "comparing the inputs");
 	}

@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/message.h"
+#include "input/packed.h"
 #include "input/result_file.h"
 
 #define SIGNED_BYTES 4096
@@ -26,6 +27,8 @@ static bool belongs_to(const struct input *input, const struct stat *file)
 	const struct manifest *manifest = &input->manifest;
 	struct stat status;
 
+	if (input->packed)
+		return same_file(&input->packed->status, file);
 	if (!input->is_directory)
 		return !fstat(input->fd, &status) && same_file(&status, file);
 	for (size_t i = 0; i < manifest->stream_count; i++)

@@ -4,7 +4,9 @@
 
 #include "base/files.h"
 #include "base/message.h"
+#include "input/locate.h"
 #include "input/names.h"
+#include "input/parts/find.h"
 #include "input/run.h"
 
 /* Files belong together if they agree in both of these. */
@@ -39,7 +41,8 @@ static void find_origin(const struct input *input, struct origin *origin)
 		keys--;
 	snprintf(origin->label.text, sizeof(origin->label.text), "%s",
 		 *label || !keys ? label : keys);
-	snprintf(copy.text, sizeof(copy.text), "%s", input->spooled ? "." : input->path);
+	snprintf(copy.text, sizeof(copy.text), "%s",
+		 input->spooled && !input->is_listed ? "." : input->path);
 	if (!realpath(dirname(copy.text), origin->directory.text))
 		origin->directory = copy;
 }
@@ -153,26 +156,42 @@ static int sort_into_runs(struct runs *runs)
 	return err;
 }
 
-int runs_open(struct runs *runs, const struct input_args *args)
+static int open_inputs(struct runs *runs, struct locations *found, const struct input_args *args)
 {
 	int err;
 
-	*runs = (struct runs){ .items = calloc(args->count, sizeof(struct run)),
-			       .inputs = calloc(args->count, sizeof(struct input)) };
+	*runs = (struct runs){ .items = calloc(found->count + 1, sizeof(struct run)),
+			       .inputs = calloc(found->count + 1, sizeof(struct input)) };
 	if (!runs->items || !runs->inputs)
 		return fail_errno(ENOMEM, "opening the inputs");
-	/* A campaign has thousands of files. */
-	allow_many_files();
-	for (; runs->input_count < args->count; runs->input_count++) {
-		err = input_open(&runs->inputs[runs->input_count], args->paths[runs->input_count],
-				 &args->options);
+	for (; runs->input_count < found->count; runs->input_count++) {
+		err = input_open_at(&runs->inputs[runs->input_count],
+				    &found->items[runs->input_count], &args->options);
 		if (err)
 			return err;
 	}
-	err = args->may_repeat || args->count == 1 ?
+	err = args->may_repeat || found->count == 1 ?
 		      0 :
-		      inputs_refuse_repeats(runs->inputs, args->count);
+		      inputs_refuse_repeats(runs->inputs, found->count);
 	return err ?: sort_into_runs(runs);
+}
+
+int runs_open(struct runs *runs, const struct input_args *args)
+{
+	struct locations found = { 0 };
+	int err = 0;
+
+	*runs = (struct runs){ 0 };
+	/* A campaign has thousands of files. */
+	allow_many_files();
+	for (size_t i = 0; i < args->count && !err; i++)
+		err = locate(&found, args->paths[i], &args->options);
+	if (!err)
+		err = open_inputs(runs, &found, args);
+	locations_free(&found);
+	array_for_each(run, runs)
+		parts_align_clocks(run);
+	return err;
 }
 
 void runs_close(struct runs *runs)

@@ -9,6 +9,7 @@
 /* Records wait here until those that the clock looks ahead to have come. */
 struct tick_pass {
 	const struct manifest *manifest;
+	const struct stream_parts *parts;
 	const struct tick_visitor *visitor;
 	void *context;
 	struct clock_reader clock;
@@ -59,17 +60,42 @@ static void join_timer(struct tick_pass *pass, size_t index)
 		latency->stamp = ft_make_stamp(ft_time(latency), ft_pid(previous));
 }
 
+static void start_clock(struct tick_pass *pass, size_t part)
+{
+	const struct stream_parts *parts = pass->parts;
+
+	if (part && parts->items[part].continues)
+		return;
+	clock_reader_init(&pass->clock, &pass->manifest->clock, &pass->manifest->events);
+	if (pass->clock.started || !parts->count)
+		return;
+	pass->clock.bits = parts->has_wide_times ? FT_TIME_BITS : 0;
+	pass->clock.epoch = parts->items[part].epoch;
+}
+
+static void unwrap_waiting(struct tick_pass *pass, size_t count)
+{
+	for (size_t i = 0; i < count;) {
+		size_t part = part_at(pass->parts, pass->first + i);
+		size_t end = MIN(part_end(pass->parts, part) - pass->first, pass->waiting);
+
+		if (pass->first + i == part_first(pass->parts, part))
+			start_clock(pass, part);
+		for (; i < MIN(count, end); i++) {
+			pass->ticks[i] =
+				clock_reader_next(&pass->clock, &pass->records[i], end - i - 1);
+			if (pass->records[i].event >= FT_RELEASE_LATENCY)
+				join_timer(pass, i);
+		}
+	}
+}
+
 static int visit_waiting(struct tick_pass *pass, size_t count)
 {
 	const struct tick_block block = { pass->first, count, pass->records, pass->ticks };
 	int err;
 
-	for (size_t i = 0, waiting = pass->waiting; i < count; i++) {
-		pass->ticks[i] =
-			clock_reader_next(&pass->clock, &pass->records[i], waiting - i - 1);
-		if (pass->records[i].event >= FT_RELEASE_LATENCY)
-			join_timer(pass, i);
-	}
+	unwrap_waiting(pass, count);
 	err = pass->visitor->visit(pass->context, &block);
 	pass->previous = pass->records[CHUNK - 1];
 	pass->first += count;
@@ -97,18 +123,12 @@ static int take_records(void *context, const void *block, size_t count)
 	return err;
 }
 
-static void rewind_pass(struct tick_pass *pass)
-{
-	clock_reader_init(&pass->clock, &pass->manifest->clock, &pass->manifest->events);
-	pass->first = pass->waiting = 0;
-	pass->previous = (struct ft_record){ 0 };
-}
-
 static void restart_pass(void *context)
 {
 	struct tick_pass *pass = context;
 
-	rewind_pass(pass);
+	pass->first = pass->waiting = 0;
+	pass->previous = (struct ft_record){ 0 };
 	pass->visitor->restart(pass->context);
 }
 
@@ -117,13 +137,12 @@ int tick_scan(const struct sample_source *source, const struct tick_visitor *vis
 	const struct stream_visitor reader = { take_records,
 					       visitor->restart ? restart_pass : NULL };
 	struct tick_pass pass = { .manifest = &source->input->manifest,
+				  .parts = &source->stream->parts,
 				  .visitor = visitor,
 				  .context = context,
 				  .own_probes = source->stream->own_probes };
-	int err;
+	int err = sample_source_scan(source, &reader, &pass);
 
-	rewind_pass(&pass);
-	err = sample_source_scan(source, &reader, &pass);
 	return err ? err : visit_waiting(&pass, pass.waiting);
 }
 

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/common.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "render/info.h"
@@ -122,15 +123,87 @@ static void print_facts(json_t *facts)
 	json_decref(facts);
 }
 
+static uint64_t part_records(const struct stream_info *stream, size_t part)
+{
+	return MIN(part_end(&stream->parts, part), stream->counters.records) -
+	       part_first(&stream->parts, part);
+}
+
+static bool is_joined(const struct stream_info *stream)
+{
+	return stream->parts.count > 1 || (stream->parts.count && stream->parts.items->stray_bytes);
+}
+
+/* A schedule has no sequence numbers to tell loss by, and a single part has its stream's. */
+static int64_t part_lost(const struct stream_info *stream, size_t part)
+{
+	if (stream->kind == STREAM_SCHED)
+		return -1;
+	return (int64_t)(stream->parts.count > 1 ? stream->parts.items[part].lost :
+						   stream->counters.lost);
+}
+
+static int print_parts(const struct stream_info *stream)
+{
+	static const struct table_column columns[] = {
+		{ "stream", 0 }, { "part", 0 },	   { "recording", 0 }, { "stray_bytes", 0 },
+		{ "offset", 0 }, { "records", 0 }, { "lost", 0 },
+	};
+	struct table *table;
+
+	putchar('\n');
+	table = table_begin(stdout, TABLE_ALIGNED, columns, ARRAY_SIZE(columns));
+	if (!table)
+		return -ENOMEM;
+	for (size_t i = 0; i < stream->parts.count; i++) {
+		const struct stream_part *part = &stream->parts.items[i];
+
+		table_text(table, stream->name);
+		table_int(table, (int64_t)i + 1);
+		table_int_if(table, stream->kind != STREAM_SCHED, part->recording + 1);
+		table_int(table, (int64_t)part->stray_bytes);
+		table_int(table, (int64_t)part->offset);
+		table_int(table, (int64_t)part_records(stream, i));
+		table_int_if(table, part_lost(stream, i) >= 0, part_lost(stream, i));
+	}
+	return table_end(table);
+}
+
+static json_t *parts_json(const struct stream_info *stream)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < stream->parts.count; i++) {
+		const struct stream_part *part = &stream->parts.items[i];
+		bool is_sched = stream->kind == STREAM_SCHED;
+
+		json_array_append_new(
+			array,
+			json_pack("{so sI sI sI so}", "recording",
+				  is_sched ? json_null() : json_integer(part->recording + 1),
+				  "stray_bytes", (json_int_t)part->stray_bytes, "offset",
+				  (json_int_t)part->offset, "records",
+				  (json_int_t)part_records(stream, i), "lost",
+				  is_sched ? json_null() : json_integer(part_lost(stream, i))));
+	}
+	return array;
+}
+
 static int print_streams(const struct manifest *manifest)
 {
+	int err;
+
 	put_label("byte_order");
 	puts(manifest_byte_order(manifest));
 	if (manifest_has_overheads(manifest))
 		print_clock(&manifest->clock);
 	print_events(manifest);
 	putchar('\n');
-	return stream_table_print(stdout, TABLE_ALIGNED, manifest->streams, manifest->stream_count);
+	err = stream_table_print(stdout, TABLE_ALIGNED, manifest->streams, manifest->stream_count);
+	for (size_t i = 0; i < manifest->stream_count && !err; i++)
+		if (is_joined(&manifest->streams[i]))
+			err = print_parts(&manifest->streams[i]);
+	return err;
 }
 
 static const char *condition(const struct input *input)
@@ -168,6 +241,9 @@ static json_t *trace_json(const struct input *input)
 	json_object_del(json, "directory");
 	json_array_foreach(json_object_get(json, "streams"), index, stream) {
 		json_object_del(stream, "cleaned");
+		if (is_joined(&input->manifest.streams[index]))
+			json_object_set_new(stream, "parts",
+					    parts_json(&input->manifest.streams[index]));
 		for (size_t i = 1; i < STREAM_COUNTERS; i++)
 			if (!input->manifest.streams[index].counted)
 				json_object_set_new(stream, stream_counters[i].name, json_null());

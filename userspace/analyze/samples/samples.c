@@ -10,6 +10,7 @@
 #include "core/job_overheads.h"
 #include "capture/loss.h"
 #include "base/parallel.h"
+#include "input/unknown_ids.h"
 #include "clean/relay.h"
 
 /* Steps through "A,B"; false at the end. */
@@ -219,6 +220,7 @@ static void warn_of_input(const struct sample_source *last, const struct loss *l
 		note("%s: the kernel hid %" PRIu64
 		     " switches or probes from eBPF, so the worst case may be missing",
 		     input->path, manifest_unseen_events(&input->manifest));
+	unknown_ids_note(input);
 	loss_note(loss, input->path, " while recording, so the worst case may be missing");
 	if (implausible)
 		note("%s: cleaning rejected %" PRIu64

@@ -126,10 +126,13 @@ static void search_around(struct outlier *outlier, const struct tick_block *bloc
 {
 	const struct sample *sample = &outlier->sample;
 	const struct surroundings *around = outlier->around;
+	const struct stream_parts *parts = &outlier->source->stream->parts;
+	size_t part = part_at(parts, sample->first);
+	uint64_t first = MAX(sample->first, part_first(parts, part) + REACH) - REACH;
 	uint64_t base = block->first, end = MIN(sample->last + REACH, base + block->count);
 
-	for (uint64_t at = MAX(MAX(sample->first, REACH) - REACH, base);
-	     at < end && around->after < RECORDS_AROUND;
+	end = MIN(end, part_end(parts, part));
+	for (uint64_t at = MAX(first, base); at < end && around->after < RECORDS_AROUND;
 	     at = MAX(at + 1, around->skipped ? sample->last : 0))
 		if (concerns(outlier, &block->records[at - base]))
 			take_nearby(outlier, block, at);

@@ -117,6 +117,9 @@ static int explain(void *observer, const struct sanitizer_decision *decision)
 
 static int check_input(const struct input *input, const struct arguments *arguments)
 {
+	if (input->is_listed && !input->packed)
+		return fail(EISDIR, "%s: is a directory; name one file, or use `preen clean'",
+			    arguments->path);
 	if (input->format->is_one_stream && !input->size && !input->spooled)
 		return 0;
 	if (input_check_cleanable(input))
@@ -127,6 +130,11 @@ static int check_input(const struct input *input, const struct arguments *argume
 			    input->path);
 	if (arguments->simulate)
 		return 0;
+	if (input->packed)
+		return fail(
+			EINVAL,
+			"%s: is packed, and cannot be changed in place; unpack it, give -s, or use `preen clean -o DIR'",
+			input->path);
 	if (input->spooled || !strcmp(input->path, "-"))
 		return fail(
 			EINVAL,

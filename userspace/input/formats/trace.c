@@ -11,20 +11,55 @@
 #include "base/message.h"
 #include "capture/label.h"
 #include "input/formats/trace.h"
+#include "input/names.h"
+#include "input/packed.h"
+#include "input/parts/find.h"
 
 #define BYTE_ORDER_SHOWS (2 * sizeof(struct ft_record))
 
 extern const struct input_format overheads_format, sched_format;
 
-void trace_report_size(const char *path, const struct stream_info *stream, uint64_t size)
+/* Whether preen has recorded the stream itself, and it is as it was then. */
+static bool is_as_recorded(const struct input *input, const struct stream_info *stream,
+			   uint64_t size)
 {
-	note("%s: has %" PRIu64 " records, but its manifest says %" PRIu64, path,
-	     size / stream_record_size(stream->kind), stream->counters.records);
+	return input->manifest.clock.anchor_count &&
+	       (!input->manifest.complete ||
+		size / stream_record_size(stream->kind) <= stream->counters.records) &&
+	       (input->is_directory || input->manifest.complete);
+}
+
+int trace_count_records(struct input *input, struct stream_info *stream, const char *path,
+			uint64_t size, bool has_raw_file)
+{
+	size_t record_size = stream_record_size(stream->kind);
+	uint64_t records, promised = stream->original_records;
+	int err = !has_raw_file || is_as_recorded(input, stream, size) ? 0 :
+									 parts_find(input, stream);
+
+	if (err)
+		return err;
+	records = input_count_records(path, size - parts_stray_bytes(&stream->parts, record_size),
+				      record_size);
+	if (!promised && input->has_manifest && input->manifest.complete)
+		promised = stream->counters.records;
+	else if (!promised)
+		promised = records;
+	if (records != promised) {
+		note("%s: has %" PRIu64 " records, but its manifest says %" PRIu64, path, records,
+		     promised);
+		input->size_differs = true;
+	}
+	stream->original_records = records < promised ? promised : 0;
+	stream->counters.records = records;
+	if (stream->parts.count > 1 && stream->counted)
+		stream->counters.lost = parts_lost(&stream->parts);
+	return 0;
 }
 
 static bool is_clean_file(const char *path)
 {
-	return !fnmatch("*.clean", path, FNM_CASEFOLD);
+	return !fnmatch("*.clean", name_unpacked(path).text, FNM_CASEFOLD);
 }
 
 /* A capture's files have manifest.json beside them; X_cpu=N.bin has X.json, st-X-N.bin st-X.json.
@@ -45,33 +80,39 @@ bool name_manifest(char out[NAME_MAX + 1], const char *name, bool is_loose)
 	return true;
 }
 
+static bool is_member(const struct input *input)
+{
+	return input->packed && input->packed->has_names;
+}
+
 /* The stream that @name is a file of; NULL, with nothing to free, if this manifest has none. */
-static const struct stream_info *find_own_stream(struct manifest *manifest, const char *dir_path,
+static const struct stream_info *find_own_stream(struct input *input, const char *dir_path,
 						 const char *name, bool is_loose)
 {
-	char manifest_name[NAME_MAX + 1], stem[NAME_MAX + 1];
+	char manifest_name[NAME_MAX + 1], stem[NAME_MAX + 1], path[PATH_MAX + NAME_MAX + 1];
+	struct manifest *manifest = &input->manifest;
 	const struct stream_info *own;
-	int dir_fd;
+	int fd;
 
 	if (!name_manifest(manifest_name, name, is_loose))
 		return NULL;
-	dir_fd = open(dir_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (dir_fd < 0)
+	snprintf(path, sizeof(path), "%s/%s", dir_path, manifest_name);
+	if (is_member(input))
+		fd = packed_open_member(input->packed, dir_path, manifest_name);
+	else
+		fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (fd < 0 && errno != ENOENT && !is_member(input))
+		note("reading %s without %s: %s", name, path, strerror(errno));
+	if (fd < 0)
 		return NULL;
 	snprintf(stem, sizeof(stem), "%.*s", (int)(strrchr(name, '.') - name), name);
-	if (!faccessat(dir_fd, manifest_name, F_OK, 0) &&
-	    manifest_read_part(manifest, dir_fd, dir_path, manifest_name, stem))
+	if (manifest_read_part(manifest, fd, path, stem))
 		note("reading %s without its manifest", name);
-	close(dir_fd);
+	close(fd);
 	own = stream_by_name(manifest->streams, manifest->stream_count, stem);
 	if (!own)
 		manifest_free(manifest);
 	return own;
-}
-
-static bool has_size(const struct stream_info *stream, uint64_t size)
-{
-	return size / stream_record_size(stream->kind) == stream->counters.records;
 }
 
 /* `ftsort -e` converts a wrapper's file, and leaves its manifest and its clean file as they are. */
@@ -95,22 +136,23 @@ int trace_open_described(struct input *input)
 {
 	struct manifest *manifest = &input->manifest;
 	const struct stream_info *own;
-	char path[PATH_MAX], *name;
+	struct name_text path = name_unpacked(input->path);
+	char *name;
 	bool is_loose;
 
-	if (input->spooled || !realpath(input->path, path))
+	if (!is_member(input) && !input_real_path(input, &path))
 		return 0;
-	name = strrchr(path, '/');
+	path = name_unpacked(path.text);
+	name = strrchr(path.text, '/');
 	*name++ = '\0';
-	own = find_own_stream(manifest, *path ? path : "/", name, false);
+	own = find_own_stream(input, path.text, name, false);
 	is_loose = !own;
 	if (is_loose)
-		own = find_own_stream(manifest, *path ? path : "/", name, true);
+		own = find_own_stream(input, path.text, name, true);
 	if (!own)
 		return 0;
 	input->has_manifest = true;
 	input->format = own->kind == STREAM_SCHED ? &sched_format : &overheads_format;
-	input->size_differs = manifest->complete && !has_size(own, input->size);
 	manifest->streams[0] = *own;
 	manifest->stream_count = 1;
 	if (is_clean_file(name) && !manifest->streams->cleaned)
@@ -120,11 +162,9 @@ int trace_open_described(struct input *input)
 			input->path);
 	if (!is_clean_file(name))
 		stream_forget_cleaning(manifest->streams);
-	if (input->size_differs)
-		trace_report_size(input->path, manifest->streams, input->size);
-	manifest->streams->counters.records =
-		input_count_records(input->path, input->size, input->format->record_size);
-	return is_loose ? notice_conversion(input) : 0;
+	if (is_loose && notice_conversion(input))
+		return -EIO;
+	return trace_count_records(input, manifest->streams, input->path, input->size, true);
 }
 
 /* The reference's names end in _cpu=3.bin or _msg=3.bin, and a capture's are cpu3 and msg3. */
@@ -151,20 +191,18 @@ static int open_bare(struct input *input, bool big_endian)
 	if (!stream)
 		return fail_errno(ENOMEM, "%s", input->path);
 	stream_info_init(stream, input->format->stream_kind);
-	stream_name_after(stream, input->path, NULL, 0);
+	stream_name_after(stream, name_unpacked(input->path).text, NULL, 0);
 	if (stream->kind == STREAM_CPU && cpu_in_name(stream->name, "msg") >= 0)
 		stream->kind = STREAM_MSG;
 	stream->cpu = MAX(cpu_in_name(stream->name, stream_kind_name(stream->kind)),
 			  cpu_in_name(stream->name, "cpu"));
 	snprintf(stream->origin, sizeof(stream->origin), "%s", input->path);
 	stream->big_endian = big_endian;
-	stream->counters.records =
-		input_count_records(input->path, input->size, input->format->record_size);
 	stream->cleaned = stream->kind != STREAM_SCHED && is_clean_file(input->path);
 	label_read(input->fd, &input->manifest, stream);
 	input->manifest.streams = stream;
 	input->manifest.stream_count = 1;
-	return 0;
+	return trace_count_records(input, stream, input->path, input->size, true);
 }
 
 static int open_stream(const struct input *input, const struct stream_info *stream, bool clean,

@@ -8,7 +8,7 @@ struct fit trace_fit_overheads(const struct look *look);
 struct fit trace_fit_schedule(const struct look *look);
 
 size_t trace_kind_count(const struct input *input);
-struct sample_kind trace_kind(const struct input *input, unsigned int event);
+struct sample_kind trace_kind(const struct input *input, unsigned int id);
 int trace_scan_samples(const struct sample_source *source, const struct sample_visitor *visitor,
 		       void *context);
 
@@ -22,8 +22,12 @@ int trace_scan_samples(const struct sample_source *source, const struct sample_v
  */
 int trace_open_described(struct input *input);
 
-/* Says that a file of @size bytes is not as long as @stream was. */
-void trace_report_size(const char *path, const struct stream_info *stream, uint64_t size);
+/*
+ * Gives @stream the parts and the count of records of its file, which has @size bytes. Tells of a
+ * partial record, and of a count that is not the manifest's. Reports its failures.
+ */
+int trace_count_records(struct input *input, struct stream_info *stream, const char *path,
+			uint64_t size, bool has_raw_file);
 
 /* The name of the manifest that a file called @name would have beside it, if it can have one. */
 bool name_manifest(char out[NAME_MAX + 1], const char *name, bool is_loose);

@@ -3,22 +3,20 @@
 #include <string.h>
 
 #include "input/formats/trace.h"
+#include "input/parts/walk.h"
 #include "core/byte_order.h"
 #include "core/events.h"
 
 /* Neighbours differ by numbers of at most this many bits. */
 #define NEAR_SEQ_BITS 12
 #define NEAR_TICK_BITS 32
-#define NEAR_NS_BITS 40
-
-/* No schedule has a time that is 36 years from boot, but a pointer or text reads as one. */
-#define MAX_NS_BITS 60
 
 /* Less than one record can change a share by, so it only settles a tie. */
 #define TIE_BREAK 1e-9
 
 /* One reading of the bytes, in one byte order. */
 struct reading {
+	size_t bytes; /* without stray ones */
 	size_t records;
 	size_t sensible;
 	/* The bits that it takes to write the fields down: far more in the wrong byte order. */
@@ -35,19 +33,6 @@ static unsigned int bits_between(uint64_t a, uint64_t b)
 	return bits_in(a > b ? a - b : b - a);
 }
 
-#define KNOWN_ID(name, id, kind, ...) \
-	|| event == (id) || (event == FT_END(id) && EVENT_##kind <= EVENT_LOCK_PAIR)
-
-static bool is_known(unsigned int event)
-{
-	return event == FT_MARKED FT_EVENTS(KNOWN_ID);
-}
-
-static bool is_usual(const struct ft_record *record)
-{
-	return is_known(record->event) && !record->padding;
-}
-
 /* Damage and forks each spoil some clues, so any two will do. */
 static unsigned int count_clues(const struct ft_record *record, const struct ft_record *previous,
 				bool is_first)
@@ -55,15 +40,15 @@ static unsigned int count_clues(const struct ft_record *record, const struct ft_
 	unsigned int seq_bits = bits_between(record->seq, previous->seq);
 	unsigned int tick_bits = bits_between(ft_time(record), ft_time(previous));
 
-	return is_usual(record) + (is_usual(record) && is_first) +
+	return is_usual_overhead(record) + (is_usual_overhead(record) && is_first) +
 	       (record->seq == previous->seq + 1) + (seq_bits && seq_bits <= NEAR_SEQ_BITS) +
-	       (tick_bits && tick_bits <= NEAR_TICK_BITS && is_usual(record));
+	       (tick_bits && tick_bits <= NEAR_TICK_BITS && is_usual_overhead(record));
 }
 
 static struct reading read_overheads(const unsigned char *data, size_t size, bool foreign)
 {
 	struct ft_record record, previous = { 0 }, last_usual = { 0 };
-	struct reading reading = { 0 };
+	struct reading reading = { .bytes = size };
 
 	for (size_t at = 0; at + sizeof(record) <= size; at += sizeof(record)) {
 		unsigned int clues;
@@ -78,41 +63,22 @@ static struct reading read_overheads(const unsigned char *data, size_t size, boo
 		reading.records++;
 		/* The neighbour may be garbage. */
 		clues = MAX(count_clues(&record, &previous, reading.records == 1),
-			    is_usual(&record) ? count_clues(&record, &last_usual, false) : 0);
+			    is_usual_overhead(&record) ? count_clues(&record, &last_usual, false) :
+							 0);
 		reading.sensible += record.event && valid_type && clues >= 2;
 		reading.bits += bits_between(record.seq, previous.seq) +
 				bits_between(ft_time(&record), ft_time(&previous)) +
 				bits_in(ft_irq_count(&record)) + (valid_type ? 0 : 16);
 		previous = record;
-		if (is_usual(&record))
+		if (is_usual_overhead(&record))
 			last_usual = record;
 	}
 	return reading;
 }
 
-static bool is_task_name(const char *name)
-{
-	for (size_t i = 0; i < ST_NAME_SIZE && name[i]; i++)
-		if ((unsigned char)name[i] < ' ')
-			return false;
-	return name[0];
-}
-
-static bool is_sensible(const struct st_record *record, uint64_t previous_time)
-{
-	if (record->type == ST_NAME)
-		return is_task_name(record->name);
-	if (record->type == ST_PARAM)
-		return !record->job && record->param.period;
-	if (record->type == ST_RELEASE && record->word < record->time)
-		return false;
-	return bits_in(record->time) <= MAX_NS_BITS &&
-	       (!previous_time || bits_between(record->time, previous_time) <= NEAR_NS_BITS);
-}
-
 static struct reading read_schedule(const unsigned char *data, size_t size, bool foreign)
 {
-	struct reading reading = { 0 };
+	struct reading reading = { .bytes = size };
 	struct st_record record;
 	uint64_t time = 0;
 
@@ -125,7 +91,7 @@ static struct reading read_schedule(const unsigned char *data, size_t size, bool
 		reading.records++;
 		if (record.type < ST_NAME || record.type >= ST_TYPE_END)
 			continue;
-		reading.sensible += is_sensible(&record, time);
+		reading.sensible += is_sensible_sched(&record, time);
 		reading.bits += bits_in(record.job);
 		if (record.type == ST_PARAM) {
 			reading.bits += bits_in(record.param.cost) + bits_in(record.param.period);
@@ -137,13 +103,32 @@ static struct reading read_schedule(const unsigned char *data, size_t size, bool
 	return reading;
 }
 
-static struct fit fit_as(struct reading (*read)(const unsigned char *, size_t, bool),
-			 size_t record_size, const struct look *look)
+static struct reading read_as(enum stream_kind kind, const struct look *look, bool foreign)
 {
-	struct reading native = read(look->data, look->size, false);
-	struct reading foreign = read(look->data, look->size, true);
+	struct walk walk = { kind, foreign, look->size, .bytes = look->data, .held = look->size };
+	unsigned char records[DETECT_BYTES];
+	const unsigned char *data = look->may_be_cut ? records : look->data;
+	size_t size = look->may_be_cut ? walk_copy(&walk, records) : look->size;
+
+	return kind == STREAM_SCHED ? read_schedule(data, size, foreign) :
+				      read_overheads(data, size, foreign);
+}
+
+static bool reads_better(const struct reading *foreign, const struct reading *native,
+			 const struct look *look)
+{
+	/* Stray bytes are only found in the right order, and bits mean nothing out of step. */
+	if (look->may_be_cut && foreign->bytes != native->bytes)
+		return foreign->sensible > native->sensible;
 	/* Chance alone moves a record or two by a few bits. */
-	bool is_foreign = foreign.bits + 8 + foreign.records < native.bits;
+	return foreign->bits + 8 + foreign->records < native->bits;
+}
+
+static struct fit fit_as(enum stream_kind kind, const struct look *look)
+{
+	size_t record_size = stream_record_size(kind);
+	struct reading native = read_as(kind, look, false), foreign = read_as(kind, look, true);
+	bool is_foreign = reads_better(&foreign, &native, look);
 	const struct reading *best = is_foreign ? &foreign : &native;
 	double share = best->records ? (double)best->sensible / (double)best->records : 0;
 
@@ -155,7 +140,7 @@ static struct fit fit_as(struct reading (*read)(const unsigned char *, size_t, b
 
 struct fit trace_fit_overheads(const struct look *look)
 {
-	struct fit fit = fit_as(read_overheads, sizeof(struct ft_record), look);
+	struct fit fit = fit_as(STREAM_CPU, look);
 
 	/* A quiet msg device gives a few records, and LITMUS^RT leaves garbage in their padding. */
 	if (look->is_named && !look->is_text && !(look->size % sizeof(struct ft_record)) &&
@@ -166,5 +151,5 @@ struct fit trace_fit_overheads(const struct look *look)
 
 struct fit trace_fit_schedule(const struct look *look)
 {
-	return fit_as(read_schedule, sizeof(struct st_record), look);
+	return fit_as(STREAM_SCHED, look);
 }

@@ -6,6 +6,7 @@
 #include "input/formats/trace.h"
 #include "input/rejected.h"
 #include "input/ticks.h"
+#include "input/unknown_ids.h"
 
 struct stream_pass {
 	const struct sample_source *source;
@@ -13,6 +14,7 @@ struct stream_pass {
 	void *context;
 	struct pairing *pairing;
 	struct rejected_latencies rejected;
+	uint64_t paired; /* how many records it has had */
 	const struct tick_block *block; /* the one being paired, if samples are placed */
 	int64_t place; /* of the latest kept sample, which stands in for those that have none */
 };
@@ -35,23 +37,38 @@ static int place_samples(void *context, const struct sample *samples, size_t cou
 	return pass->visitor->visit(pass->context, pass->visitor->placed ? placed : samples, count);
 }
 
-static int pair_block(void *context, const struct tick_block *block)
+static int pair_records(void *context, const void *block, size_t count)
 {
 	struct stream_pass *pass = context;
+	const struct stream_parts *parts = &pass->source->stream->parts;
+	const struct ft_record *records = block;
+	int err = 0;
 
-	pass->block = block;
-	return pairing_feed(pass->pairing, block->records, block->count);
+	while (count && !err) {
+		size_t part = part_at(parts, pass->paired);
+		size_t taken = MIN(count, part_end(parts, part) - pass->paired);
+
+		if (part && pass->paired == part_first(parts, part))
+			pairing_break(pass->pairing);
+		err = pairing_feed(pass->pairing, records, taken);
+		pass->paired += taken;
+		records += taken;
+		count -= taken;
+	}
+	return err;
 }
 
-static int pair_records(void *context, const void *records, size_t count)
+static int pair_block(void *context, const struct tick_block *block)
 {
-	return pairing_feed(((struct stream_pass *)context)->pairing, records, count);
+	((struct stream_pass *)context)->block = block;
+	return pair_records(context, block->records, block->count);
 }
 
 static void restart_pass(void *context)
 {
 	struct stream_pass *pass = context;
 
+	pass->paired = 0;
 	pairing_reset(pass->pairing);
 	pass->rejected.found = 0;
 	pass->visitor->restart(pass->context);
@@ -95,6 +112,8 @@ int trace_scan_samples(const struct sample_source *source, const struct sample_v
 					 &pass);
 	if (!err)
 		err = pairing_finish(pass.pairing);
+	if (!err)
+		err = unknown_ids_keep(source->input, stream, pairing_unpaired(pass.pairing));
 	pairing_free(pass.pairing);
 	stream->latencies_not_found = stream->counters.implausible -
 				      MIN(pass.rejected.found, stream->counters.implausible);

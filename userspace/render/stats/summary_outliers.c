@@ -17,15 +17,14 @@ static const char *name_of(const struct outlier *outlier, const struct ft_record
 }
 
 /* Returns the time since the sample's start, or NAN for a record without a time. */
-static double offset_of(const struct outlier *outlier, const struct ft_record *record)
+static double offset_of(const struct outlier *outlier, const struct nearby_record *nearby)
 {
 	const struct manifest *manifest = manifest_of(outlier);
 
-	if (!record_has_time(&manifest->events, record))
+	if (!record_has_time(&manifest->events, &nearby->record))
 		return NAN;
-	return ticks_in_unit(
-		(double)ticks_between(ft_time(&outlier->around->origin->record), ft_time(record)),
-		manifest->clock.hz);
+	return ticks_in_unit((double)(nearby->ticks - outlier->around->origin->ticks),
+			     manifest->clock.hz);
 }
 
 static void put_task(struct table *table, const struct named_task *task)
@@ -54,7 +53,7 @@ static void put_record(struct table *table, const struct outlier *outlier,
 
 	table_text(table, is_end ? ">" : "");
 	table_uint(table, nearby->index);
-	table_real(table, offset_of(outlier, record));
+	table_real(table, offset_of(outlier, nearby));
 	table_text(table, name_of(outlier, record, name));
 	table_uint(table, record->cpu);
 	put_task(table, &nearby->task);
@@ -101,7 +100,7 @@ static void put_records(struct table *table, const struct outlier *outlier)
 
 	for (size_t i = 0; around && i < around->count; i++) {
 		const struct nearby_record *nearby = &around->records[i];
-		double offset = offset_of(outlier, &nearby->record);
+		double offset = offset_of(outlier, nearby);
 
 		if (around->skipped && nearby->index == outlier->sample.last)
 			end = stpcpy(end, " ...");
