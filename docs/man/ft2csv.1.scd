@@ -85,7 +85,8 @@ START and END, and by pid it calls a START interrupted even if its END never
 comes. Options are not echoed on standard error.
 
 Samples come in the order of their STARTs, as in the original, unless more than
-1024 others end while one is open.
+1024 others end while one is open, or the file begins with one CPU alone for 8192
+records.
 
 # EXIT STATUS
 

@@ -94,6 +94,15 @@ counters() {
 	assert_equal "$(ft2csv -i CXS t.bin)" '10000, 10007, 7'
 }
 
+@test "ft2csv prints times of any length, and locks in the order of their STARTs" {
+	for time in 5 99999990 100000010 1000000000007 281474976710600; do
+		overheads "104:$time" "105:$((time + 15))" >t.bin
+		assert_equal "$(ft2csv CXS t.bin)" "$time, $((time + 15)), 15"
+	done
+	overheads 30:10 38:12 30:20:0:8 31:25:0:8 39:30 31:31 >t.bin
+	assert_equal "$(ft2csv LOCK t.bin)" $'10, 31, 3\n20, 25, 5'
+}
+
 @test "ft2csv has none of the original's faults, and does not clean" {
 	assert_equal "$(ft2csv SCHED "$CASES/input/first-pair.raw" | cut -d ' ' -f 3 | xargs)" '10 15'
 	overheads 100:10 255:11 101:20 100:30 101:34 >marked.bin

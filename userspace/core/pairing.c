@@ -36,6 +36,8 @@ static unsigned int assign_roles(struct pairing *pairing, const struct event_tab
 		} else if (event_is_pair(event)) {
 			role->role =
 				event->kind == EVENT_LOCK_PAIR ? ROLE_LOCK_START : ROLE_PID_START;
+		} else if (pairing->settings.ignores_other_ids && role->role == ROLE_NONE) {
+			role->role = ROLE_IGNORED;
 		}
 	}
 	return slots;
@@ -257,6 +259,8 @@ take_plain_records(struct pairing *restrict pairing, const struct ft_record *rec
 		struct open_pair *open = &cpu->open[role->slot];
 		uint64_t start = open->position_and_rt >> 1;
 
+		if (role->role == ROLE_IGNORED)
+			continue;
 		if (role->role == ROLE_CPU_START && !start)
 			start_pair(open, role, record, position);
 		else if (role->role == ROLE_CPU_END && start > cpu->last_trouble &&

@@ -59,6 +59,7 @@ struct pairing_settings {
 	bool all_tasks; /* --tasks all */
 	bool keep_interrupted;
 	bool ties_in_order; /* clock_allows_ties() */
+	bool ignores_other_ids; /* records that the table has no event for need no count */
 	uint8_t max_skipped; /* a pair matched by pid ignores so many other records of its task */
 	/*
 	 * How many tasks can be inside a pair matched by pid at once: a power of two, at 68 bytes

@@ -11,8 +11,8 @@
 #include "render/classic/lines.h"
 
 /*
- * The pairing gives samples as they end, and they are written as they start. So each waits until
- * this many more have ended.
+ * The pairing gives samples as they end, and they are written as they start. So where pairs can
+ * overlap, each waits until this many more have ended.
  */
 #define WAITING_SAMPLES ((size_t)1024)
 
@@ -21,8 +21,17 @@ struct waiting_sample {
 	uint64_t time, end, duration;
 };
 
+/* All but the last eight digits of the latest time, which the next most likely shares. */
+struct leading_digits {
+	uint64_t value;
+	char text[8];
+	size_t length;
+};
+
 /* One event's samples on their way out. */
 struct outlet {
+	bool may_overlap;
+	struct leading_digits digits;
 	size_t count;
 	struct waiting_sample waiting[2 * WAITING_SAMPLES];
 	struct lines lines;
@@ -80,41 +89,70 @@ static int flush(const struct pass *pass, unsigned int event)
 		      0;
 }
 
-static char *put_sample_line(char *at, const struct waiting_sample *sample)
+static inline char *put_four_digits(char *at, uint32_t value)
 {
-	at = put_text(decimal_put(at, sample->time), ", ");
-	at = put_text(decimal_put(at, sample->end), ", ");
-	return put_text(decimal_put(at, sample->duration), "\n");
+	memcpy(at, decimal_pairs + (size_t)(value / 100) * 2, 2);
+	return mempcpy(at + 2, decimal_pairs + (size_t)(value % 100) * 2, 2);
 }
 
-static char *put_float(char *at, const struct waiting_sample *sample)
+/* A time has 48 bits, and so at most 15 digits. */
+static inline __attribute__((always_inline)) char *put_time(char *at, struct leading_digits *digits,
+							    uint64_t time)
 {
-	float duration = (float)(int64_t)sample->duration;
+	uint64_t leading = time / 100000000;
+	uint32_t rest = time % 100000000;
 
-	return mempcpy(at, &duration, sizeof(duration));
+	if (!leading)
+		return decimal_put(at, time);
+	if (leading != digits->value) {
+		digits->value = leading;
+		digits->length = decimal_put(digits->text, leading) - digits->text;
+	}
+	memcpy(at, digits->text, sizeof(digits->text));
+	return put_four_digits(put_four_digits(at + digits->length, rest / 10000), rest % 10000);
+}
+
+static char *put_sample_line(char *at, struct leading_digits *digits, uint64_t time, uint64_t end,
+			     uint64_t duration)
+{
+	at = put_text(put_time(at, digits, time), ", ");
+	at = put_text(put_time(at, digits, end), ", ");
+	return put_text(decimal_put(at, duration), "\n");
+}
+
+static inline int write_sample(const struct pass *pass, unsigned int event,
+			       const struct waiting_sample *sample)
+{
+	struct outlet *outlet = pass->outlets[event];
+	float duration = (float)(int64_t)sample->duration;
+	char *start = line_begin(&outlet->lines);
+	size_t used = outlet->lines.used;
+
+	if (pass->extraction->as_floats) {
+		memcpy(start, &duration, sizeof(duration));
+		used += sizeof(duration);
+	} else {
+		used += put_sample_line(start, &outlet->digits, sample->time, sample->end,
+					sample->duration) -
+			start;
+	}
+	outlet->lines.used = used;
+	return used < LINES_SIZE ? 0 : flush(pass, event);
 }
 
 static int write_earliest(const struct pass *pass, unsigned int event, size_t count)
 {
 	struct outlet *outlet = pass->outlets[event];
-	bool as_floats = pass->extraction->as_floats;
 	int err = 0;
 
-	for (size_t i = 0; i < count && !err; i++) {
-		char *at = line_begin(&outlet->lines);
-
-		at = as_floats ? put_float(at, &outlet->waiting[i]) :
-				 put_sample_line(at, &outlet->waiting[i]);
-		outlet->lines.used = at - outlet->lines.text;
-		if (outlet->lines.used >= LINES_SIZE)
-			err = flush(pass, event);
-	}
+	for (size_t i = 0; i < count && !err; i++)
+		err = write_sample(pass, event, &outlet->waiting[i]);
 	outlet->count -= count;
 	memmove(outlet->waiting, outlet->waiting + count, outlet->count * sizeof(*outlet->waiting));
 	return err;
 }
 
-static int keep_sample(const struct pass *pass, const struct sample *sample)
+static int queue_sample(const struct pass *pass, const struct sample *sample)
 {
 	struct outlet *outlet = pass->outlets[sample->event];
 	struct waiting_sample *place = &outlet->waiting[outlet->count++];
@@ -128,13 +166,24 @@ static int keep_sample(const struct pass *pass, const struct sample *sample)
 	return write_earliest(pass, sample->event, WAITING_SAMPLES);
 }
 
+static inline int keep_sample(const struct pass *pass, const struct sample *sample)
+{
+	pass->extraction->counters[sample->event].complete++;
+	if (pass->outlets[sample->event]->may_overlap)
+		return queue_sample(pass, sample);
+	return write_sample(pass, sample->event,
+			    &(struct waiting_sample){ sample->first, sample->time, sample->end,
+						      sample->duration });
+}
+
 static bool is_matched(const struct sample *sample)
 {
 	return sample->verdict == VERDICT_KEPT || sample->verdict == VERDICT_NOT_RT ||
 	       sample->verdict == VERDICT_INTERRUPTED;
 }
 
-static int take_sample(const struct pass *pass, const struct sample *sample)
+static __attribute__((noinline)) int take_sample(const struct pass *pass,
+						 const struct sample *sample)
 {
 	struct extraction *extraction = pass->extraction;
 	struct extraction_counters *counters = &extraction->counters[sample->event];
@@ -165,17 +214,51 @@ static int take_sample(const struct pass *pass, const struct sample *sample)
 		counters->not_rt += !interrupted || extraction->keep_interrupted;
 		return 0;
 	}
-	counters->complete++;
 	return keep_sample(pass, sample);
 }
 
-static int take_samples(void *context, const struct sample *samples, size_t count)
+/* Most samples are kept, and leave nothing to count or to look up. */
+static int take_samples(void *context, const struct sample *sample, size_t count)
 {
+	const struct pass *pass = context;
+	const struct extraction *extraction = pass->extraction;
 	int err = 0;
 
-	for (size_t i = 0; i < count && !err; i++)
-		err = take_sample(context, &samples[i]);
+	for (; count-- && !err; sample++) {
+		bool is_plain =
+			sample->verdict == VERDICT_KEPT && sample->last - sample->first <= 1 &&
+			!extraction->keep_interrupted && !extraction->avoided_cpus[sample->cpu];
+
+		err = is_plain ? keep_sample(pass, sample) : take_sample(pass, sample);
+	}
 	return err;
+}
+
+/* Pairs of one CPU cannot overlap, unless they are matched by pid. The first block has to tell. */
+static void foresee_overlaps(struct pass *pass, size_t count)
+{
+	struct cpu_count found = { .cpu = pass->block->cpu };
+
+	count_on_cpu(&found, pass->block, count);
+	for (unsigned int id = 0; id < FT_EVENT_IDS; id++) {
+		const struct event *event = &pass->extraction->events->events[id];
+
+		if (event_is_pair(event))
+			pass->outlets[id]->may_overlap =
+				event->kind != EVENT_CPU_PAIR || found.records < count;
+	}
+}
+
+static bool has_every_event(const struct extraction *extraction)
+{
+	for (unsigned int id = 0; id < FT_MARKED; id++) {
+		const struct event *event = &extraction->events->events[id];
+
+		if (event->kind != EVENT_UNUSED &&
+		    !extraction->has_record[id + event_is_pair(event)])
+			return false;
+	}
+	return true;
 }
 
 static int take_block(void *context, const void *records, size_t count)
@@ -185,10 +268,15 @@ static int take_block(void *context, const void *records, size_t count)
 	int err;
 
 	pass->block = records;
+	if (!pass->first)
+		foresee_overlaps(pass, count);
 	err = pairing_feed(pass->pairing, records, count);
 	pass->first += count;
-	for (const struct ft_record *record = records; count--; record++)
-		has_record[record->event] = true;
+	if (has_every_event(pass->extraction))
+		return err;
+#pragma GCC unroll 8
+	for (size_t i = 0; i < count; i++)
+		has_record[((const struct ft_record *)records)[i].event] = true;
 	return err;
 }
 
@@ -198,6 +286,7 @@ static int prepare(struct pass *pass)
 	const struct pairing_settings settings = {
 		.keep_interrupted = extraction->keep_interrupted,
 		.ties_in_order = clock_allows_ties(&extraction->input->manifest.clock),
+		.ignores_other_ids = true,
 		.max_skipped = extraction->max_skipped,
 		.max_tasks = PAIRING_ALL_PIDS,
 	};
@@ -205,10 +294,9 @@ static int prepare(struct pass *pass)
 	for (unsigned int id = 0; id < FT_EVENT_IDS; id++) {
 		if (extraction->events->events[id].kind == EVENT_UNUSED)
 			continue;
-		pass->outlets[id] = malloc(sizeof(struct outlet));
+		pass->outlets[id] = calloc(1, sizeof(struct outlet));
 		if (!pass->outlets[id])
 			return fail_errno(ENOMEM, "%s", pass->file.path);
-		pass->outlets[id]->count = pass->outlets[id]->lines.used = 0;
 	}
 	pass->pairing = pairing_new(extraction->events, &settings, take_samples, pass);
 	return pass->pairing ? 0 : fail_errno(ENOMEM, "%s", pass->file.path);

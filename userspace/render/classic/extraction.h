@@ -26,7 +26,7 @@ struct extraction {
 	void *context;
 
 	/* The results, by id. They start zeroed. */
-	bool has_record[FT_EVENT_IDS];
+	bool has_record[FT_EVENT_IDS]; /* noted until each event has shown its END or its value */
 	struct extraction_counters counters[FT_EVENT_IDS];
 };
 
