@@ -16,6 +16,7 @@
 /* A side of a jump is judged by this many records, and by this many times of each CPU. */
 #define SIDE_RECORDS 32
 #define TIMES_PER_CPU 5
+#define FEW_RECORDS 4
 /* Rule 2 gives up its search at this many records that are out of its range. */
 #define OUT_OF_RANGE_RECORDS 6
 
@@ -55,7 +56,7 @@ static bool has_own_time(const struct ft_record *record)
 /* The records on one side of a jump, nearest first. */
 struct side {
 	struct cpu_set cpus;
-	size_t timed_count;
+	size_t count, timed_count;
 	struct ft_record timed[SIDE_RECORDS];
 };
 
@@ -73,6 +74,7 @@ static struct side read_side(struct walk *walk, uint64_t offset, int direction, 
 		if (i && llabs(seq_step(seq, record->seq)) > SANITIZER_WINDOW)
 			break;
 		seq = record->seq;
+		side.count++;
 		offset += direction * (int64_t)RECORD_SIZE;
 		add_cpu(&side.cpus, record->cpu);
 		if (has_own_time(record) && times[record->cpu]++ < TIMES_PER_CPU)
@@ -121,13 +123,14 @@ static bool time_falls_back(const struct side *before, const struct side *after)
 				   !wraps_at(FT_TIME_BITS, from, to);
 		}
 	}
-	return 4 * falling > 3 * pairs;
+	return pairs >= FEW_RECORDS && 4 * falling > 3 * pairs;
 }
 
 struct jump {
 	int64_t seq_step;
 	bool time_falls_back;
 	bool has_wide_times; /* before it */
+	bool is_clear; /* it does not lie among a few records that are out of place */
 	bool changes_cpus; /* its two sides share none */
 };
 
@@ -138,6 +141,7 @@ static struct jump read_jump(struct walk *walk, uint64_t from, uint64_t offset, 
 	struct side after = read_side(walk, offset, 1, SIDE_RECORDS);
 
 	return (struct jump){ step, time_falls_back(&before, &after), has_wide_times(&before),
+			      MIN(before.count, after.count) >= FEW_RECORDS,
 			      !share_a_cpu(&before.cpus, &after.cpus) };
 }
 
@@ -190,6 +194,8 @@ static bool find_jump(struct walk *walk, struct jump *jump)
 	    !jump_lasts(walk, step))
 		return false;
 	*jump = read_jump(walk, walk->before_end, walk->offset, step);
+	if (!jump->is_clear)
+		return false;
 	return llabs(step) > SANITIZER_WINDOW || (may_be_joint(jump) && !fills_gap(walk));
 }
 

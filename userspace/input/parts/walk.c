@@ -205,6 +205,12 @@ static bool keeps_form(struct walk *walk)
 	return 4 * alike >= 3 * count;
 }
 
+static bool is_whole(const struct walk *walk, const struct chain *chain)
+{
+	return chain->length == CHAIN_RECORDS ||
+	       chain->offset + (chain->length + 1) * stream_record_size(walk->kind) > walk->size;
+}
+
 /* The head of a cut record can pass for a whole one, so the search begins inside the last. */
 static struct chain find_chain(struct walk *walk)
 {
@@ -220,8 +226,11 @@ static struct chain find_chain(struct walk *walk)
 	}
 	if (best.score < ENOUGH_SCORE || stays_in_step(walk, best.length))
 		return here;
+	/* Other fields can count up for a few records, but not for long. */
 	if (walk->kind != STREAM_SCHED)
-		return best;
+		return best.goes_on || (best.score >= (int)best.length && is_whole(walk, &best)) ?
+			       best :
+			       here;
 	/* A schedule has no sequence numbers, so it takes more records to be sure. */
 	if (best.goes_on)
 		return best.length >= CHAIN_RECORDS / 2 ? best : here;
