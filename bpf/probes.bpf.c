@@ -9,6 +9,8 @@
 
 #include "kernel.h"
 
+#define PROBE_FUNCTION __noinline
+
 #include <preen/probe.h>
 #include <preen/probe_settings.h>
 
@@ -18,6 +20,8 @@ const volatile struct probe_settings settings;
 
 /* Programs are attached one by one. This makes them start and stop together. */
 volatile bool recording;
+
+__u64 clock_reading;
 
 /* The loader sizes these, and maps them into its memory. */
 #define SHARED_ARRAY(name, element)                  \
@@ -96,6 +100,60 @@ PROBE_INLINE bool probe_timer_is_tick(struct hrtimer *timer)
 	return (__u64)timer->function == settings.tick_function;
 }
 
+PROBE_INLINE __u64 probe_timer_function(struct hrtimer *timer)
+{
+	return (__u64)timer->function;
+}
+
+/* The structure of @type whose @member is at @address. */
+#define CONTAINER(address, type, member) \
+	((type *)((__u64)(address)-bpf_core_field_offset(type, member)))
+
+PROBE_INLINE __u64 probe_timer_interval(__u64 timer, enum st_timer_kind kind)
+{
+	struct signal_struct *process = CONTAINER(timer, struct signal_struct, real_timer);
+	struct k_itimer *posix = CONTAINER(timer, struct k_itimer, it.real.timer);
+	struct timerfd_ctx *file = (struct timerfd_ctx *)timer;
+
+	if (kind == ST_TIMER_FD)
+		return BPF_CORE_READ(file, tintv);
+	if (kind == ST_TIMER_POSIX)
+		return BPF_CORE_READ(posix, it_interval);
+	return BPF_CORE_READ(process, it_real_incr);
+}
+
+PROBE_INLINE bool probe_find_dl_owner(struct hrtimer *timer, struct probe_dl_owner *owner)
+{
+	struct sched_dl_entity *entity;
+	struct task_struct *task;
+	__u64 address;
+
+	/* The verifier lets nobody step back from a typed pointer, but a copy of it is a number. */
+	bpf_probe_read_kernel(&address, sizeof(address), &timer);
+	entity = CONTAINER(address, struct sched_dl_entity, dl_timer);
+	task = CONTAINER(entity, struct task_struct, dl);
+	if (bpf_core_field_exists(entity->dl_server) &&
+	    BPF_CORE_READ_BITFIELD_PROBED(entity, dl_server))
+		return false;
+	owner->pid = BPF_CORE_READ(task, pid);
+	owner->policy = BPF_CORE_READ(task, policy);
+	owner->flags = BPF_CORE_READ(task, flags);
+	owner->has_yielded = BPF_CORE_READ_BITFIELD_PROBED(entity, dl_yielded);
+	return true;
+}
+
+PROBE_INLINE void probe_read_text(char *text, __u32 size, __u64 address)
+{
+	bpf_probe_read_kernel_str(text, size, (const void *)address);
+}
+
+PROBE_INLINE void probe_read_symbol(char *text, __u32 size, __u64 address)
+{
+	static const char format[] = "%ps";
+
+	bpf_snprintf(text, size, format, &address, sizeof(address));
+}
+
 PROBE_INLINE bool probe_swap(enum probe_stream stream, __u64 *word, __u64 from, __u64 to)
 {
 	return __sync_val_compare_and_swap(word, from, to) == from;
@@ -133,10 +191,15 @@ TRACEPOINT(sched_entry_tp)
 
 TRACEPOINT(rcu_utilization)
 {
+	/* Reading the text is slow, and the kernel has only one copy of it. */
+	static __u64 known_text;
 	char text[PROBE_RCU_TEXT_SIZE];
 
-	if (!bpf_probe_read_kernel(text, sizeof(text), (const void *)args[0]))
-		probe_on_rcu_utilization(text);
+	if (!known_text && !bpf_probe_read_kernel(text, sizeof(text), (const void *)args[0]) &&
+	    probe_text_starts_schedule(text))
+		known_text = args[0];
+	if (args[0] == known_text)
+		probe_on_schedule();
 }
 
 TRACEPOINT(sched_switch)
@@ -163,6 +226,24 @@ SEC("kprobe") int on_finish_task_switch(void *registers)
 	return 0;
 }
 
+/* The loader runs these two itself. Its own clock is off by the offset of its time namespace. */
+SEC("raw_tp") int on_clock(void *unused)
+{
+	clock_reading = probe_monotonic_ns();
+	return 0;
+}
+
+SEC("raw_tp") int on_start(void *unused)
+{
+	probe_note_running_task();
+	return 0;
+}
+
+TRACEPOINT(sched_process_exec)
+{
+	probe_on_exec();
+}
+
 TRACEPOINT(sched_waking)
 {
 	probe_on_waking((struct task_struct *)args[0]);
@@ -170,12 +251,12 @@ TRACEPOINT(sched_waking)
 
 TRACEPOINT(sched_wakeup)
 {
-	probe_on_wakeup((struct task_struct *)args[0]);
+	probe_on_wakeup((struct task_struct *)args[0], false);
 }
 
 TRACEPOINT(sched_wakeup_new)
 {
-	probe_on_wakeup((struct task_struct *)args[0]);
+	probe_on_wakeup((struct task_struct *)args[0], true);
 }
 
 TRACEPOINT(hrtimer_start)
@@ -183,6 +264,11 @@ TRACEPOINT(hrtimer_start)
 	__u32 cpu = probe_this_cpu();
 
 	probe_on_timer_start(bpf_map_lookup_elem(&cpus, &cpu), (struct hrtimer *)args[0]);
+}
+
+TRACEPOINT(hrtimer_start_expired)
+{
+	probe_on_timer_start_expired((struct hrtimer *)args[0]);
 }
 
 TRACEPOINT(hrtimer_expire_entry)
@@ -230,9 +316,41 @@ TRACEPOINT(ipi_send_cpumask)
 	}
 }
 
-#define INTERRUPT(name, ipi)             \
-	TRACEPOINT(name)                 \
-	{                                \
-		probe_on_interrupt(ipi); \
+TRACEPOINT(softirq_entry)
+{
+	probe_on_softirq_entry(args[0]);
+}
+
+TRACEPOINT(softirq_exit)
+{
+	probe_on_handler_exit(st_make_detail(ST_HANDLER_SOFTIRQ, args[0]));
+}
+
+TRACEPOINT(irq_handler_entry)
+{
+	probe_on_interrupt(0);
+	probe_on_handler_entry(st_make_detail(ST_HANDLER_DEVICE, args[0]),
+			       (__u64)((struct irqaction *)args[1])->name);
+}
+
+TRACEPOINT(irq_handler_exit)
+{
+	probe_on_handler_exit(st_make_detail(ST_HANDLER_DEVICE, args[0]));
+}
+
+TRACEPOINT(nmi_handler)
+{
+	probe_on_interrupt(0);
+}
+
+#define VECTOR(stem, vector, ipi)                                                     \
+	TRACEPOINT(stem##_entry)                                                      \
+	{                                                                             \
+		probe_on_interrupt(ipi);                                              \
+		probe_on_handler_entry(st_make_detail(ST_HANDLER_VECTOR, vector), 0); \
+	}                                                                             \
+	TRACEPOINT(stem##_exit)                                                       \
+	{                                                                             \
+		probe_on_handler_exit(st_make_detail(ST_HANDLER_VECTOR, vector));     \
 	}
-PROBE_INTERRUPTS(INTERRUPT)
+PROBE_VECTORS(VECTOR)

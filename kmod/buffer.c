@@ -44,6 +44,12 @@ void buffer_init(struct buffer *buffer, unsigned int cpu, enum probe_stream stre
 	buffer->closed_at = get_completed_synchronize_rcu();
 }
 
+static void forget_schedule(struct probe_cpu *state)
+{
+	state->rings[PROBE_SCHED].claim &= ~PROBE_LOSING;
+	memset(&state->sched, 0, sizeof(state->sched));
+}
+
 /* Sequence numbers go on from where they were. */
 static void forget_last_reader(struct buffer *buffer)
 {
@@ -57,7 +63,7 @@ static void forget_last_reader(struct buffer *buffer)
 	else if (buffer->stream == PROBE_MSG)
 		atomic64_andnot(PROBE_IN_FLIGHT, (atomic64_t *)&ring->claim);
 	else
-		memset(state->names, 0, sizeof(state->names));
+		forget_schedule(state);
 }
 
 int buffer_open(struct buffer *buffer)

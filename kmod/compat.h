@@ -43,6 +43,12 @@
 #define timer_delete_sync(timer) del_timer_sync(timer)
 #endif
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 8, 0)
+#define is_deadline_server(entity) false
+#else
+#define is_deadline_server(entity) ((entity)->dl_server)
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
 #define class_create_named(name) class_create(THIS_MODULE, name)
 #else

@@ -5,6 +5,12 @@
  */
 #include "compat.h"
 
+#include <linux/alarmtimer.h>
+#include <linux/interrupt.h>
+#include <linux/posix-timers.h>
+#include <linux/sched/signal.h>
+#include <linux/smp.h>
+
 #include <asm/local64.h>
 
 #include <preen/probe.h>
@@ -78,6 +84,56 @@ PROBE_INLINE bool probe_timer_is_tick(struct hrtimer *timer)
 	return probe_settings.in_tick_function - (unsigned long)timer->function <= LANDING_PAD_SIZE;
 }
 
+PROBE_INLINE __u64 probe_timer_function(struct hrtimer *timer)
+{
+	return (unsigned long)timer->function;
+}
+
+/* How the private struct timerfd_ctx of fs/timerfd.c begins. */
+struct timerfd_start {
+	union {
+		struct hrtimer timer;
+		struct alarm alarm;
+	};
+	ktime_t interval;
+};
+
+PROBE_INLINE __u64 probe_timer_interval(__u64 address, enum st_timer_kind kind)
+{
+	struct hrtimer *timer = (struct hrtimer *)(unsigned long)address;
+
+	if (kind == ST_TIMER_FD)
+		return container_of(timer, struct timerfd_start, timer)->interval;
+#ifdef CONFIG_POSIX_TIMERS
+	if (kind == ST_TIMER_POSIX)
+		return container_of(timer, struct k_itimer, it.real.timer)->it_interval;
+	return container_of(timer, struct signal_struct, real_timer)->it_real_incr;
+#else
+	return 0;
+#endif
+}
+
+PROBE_INLINE bool probe_find_dl_owner(struct hrtimer *timer, struct probe_dl_owner *owner)
+{
+	struct task_struct *task = container_of(timer, struct task_struct, dl.dl_timer);
+
+	if (is_deadline_server(&task->dl))
+		return false;
+	*owner = (struct probe_dl_owner){ task->pid, task->policy, task->flags,
+					  task->dl.dl_yielded };
+	return true;
+}
+
+PROBE_INLINE void probe_read_text(char *text, __u32 size, __u64 address)
+{
+	snprintf(text, size, "%s", (const char *)(unsigned long)address);
+}
+
+PROBE_INLINE void probe_read_symbol(char *text, __u32 size, __u64 address)
+{
+	snprintf(text, size, "%ps", (void *)(unsigned long)address);
+}
+
 PROBE_INLINE bool probe_swap(enum probe_stream stream, __u64 *word, __u64 from, __u64 to)
 {
 	if (stream == PROBE_CPU)
@@ -135,17 +191,22 @@ static void on_sched_waking(void *unused, struct task_struct *task)
 
 static void on_sched_wakeup_new(void *unused, struct task_struct *task)
 {
-	probe_on_wakeup(task);
+	probe_on_wakeup(task, true);
 }
 
 static void on_sched_wakeup(void *unused, struct task_struct *task)
 {
-	probe_on_wakeup(task);
+	probe_on_wakeup(task, false);
 }
 
 static void on_hrtimer_start(void *unused, struct hrtimer *timer)
 {
 	probe_on_timer_start(probe_cpu(probe_this_cpu()), timer);
+}
+
+static void on_hrtimer_start_expired(void *unused, struct hrtimer *timer)
+{
+	probe_on_timer_start_expired(timer);
 }
 
 /* PREEMPT_RT runs timers and interrupt handlers in threads, and tracepoints can be preemptible. */
@@ -155,6 +216,11 @@ static void on_hrtimer_start(void *unused, struct hrtimer *timer)
 		call;                      \
 		preempt_enable_notrace();  \
 	} while (0)
+
+static void on_sched_process_exec(void *unused)
+{
+	UNPREEMPTED(probe_on_exec());
+}
 
 static void on_hrtimer_expire_entry(void *unused, struct hrtimer *timer)
 {
@@ -190,19 +256,60 @@ static void on_ipi_send_cpumask(void *unused, const struct cpumask *cpus, unsign
 		on_ipi_send_cpu(unused, cpu, caller, callback);
 }
 
-#define INTERRUPT_FUNCTION(name, ipi)       \
-	static void on_##name(void *unused) \
-	{                                   \
-		probe_on_interrupt(ipi);    \
+static void on_softirq_entry(void *unused, unsigned int number)
+{
+	UNPREEMPTED(probe_on_softirq_entry(number));
+}
+
+static void on_softirq_exit(void *unused, unsigned int number)
+{
+	UNPREEMPTED(probe_on_handler_exit(st_make_detail(ST_HANDLER_SOFTIRQ, number)));
+}
+
+static void on_irq_handler_entry(void *unused, int irq, struct irqaction *action)
+{
+	probe_on_interrupt(0);
+	probe_on_handler_entry(st_make_detail(ST_HANDLER_DEVICE, irq), (unsigned long)action->name);
+}
+
+static void on_irq_handler_exit(void *unused, int irq)
+{
+	probe_on_handler_exit(st_make_detail(ST_HANDLER_DEVICE, irq));
+}
+
+static void on_nmi_handler(void *unused)
+{
+	probe_on_interrupt(0);
+}
+
+#define VECTOR_FUNCTIONS(stem, vector, ipi)                                           \
+	static void on_##stem##_entry(void *unused)                                   \
+	{                                                                             \
+		probe_on_interrupt(ipi);                                              \
+		probe_on_handler_entry(st_make_detail(ST_HANDLER_VECTOR, vector), 0); \
+	}                                                                             \
+	static void on_##stem##_exit(void *unused)                                    \
+	{                                                                             \
+		probe_on_handler_exit(st_make_detail(ST_HANDLER_VECTOR, vector));     \
 	}
-PROBE_INTERRUPTS(INTERRUPT_FUNCTION)
+PROBE_VECTORS(VECTOR_FUNCTIONS)
 
 #define PROBE(name, hooks) { #name, on_##name, hooks },
-#define INTERRUPT_PROBE(name, ipi) PROBE(name, PROBE_INTERRUPT_HOOKS(ipi))
+#define VECTOR_PROBES(stem, vector, ipi) PROBE_VECTOR_ROWS(PROBE, stem, ipi)
 
 struct tracepoint_probe tracepoint_probes[] = {
-	PROBE_TRACEPOINTS(PROBE) PROBE_INTERRUPTS(INTERRUPT_PROBE){},
+	PROBE_TRACEPOINTS(PROBE) PROBE_VECTORS(VECTOR_PROBES){},
 };
+
+static void on_start(void *unused)
+{
+	probe_note_running_task();
+}
+
+void probes_note_running_task(unsigned int cpu)
+{
+	smp_call_function_single(cpu, on_start, NULL, true);
+}
 
 void probes_add_record(const struct ft_record *record)
 {

@@ -29,6 +29,9 @@ extern struct tracepoint_probe tracepoint_probes[];
 
 int on_finish_task_switch(struct kprobe *kprobe, struct pt_regs *registers);
 
+/* Has @cpu write a SWITCH_TO for the task that it runs, unless its stream has had one. */
+void probes_note_running_task(unsigned int cpu);
+
 /* Adds a program's own record to the cpu stream of the CPU that it runs on. */
 void probes_add_record(const struct ft_record *record);
 

@@ -17,8 +17,13 @@ standard error.
 
 An _input_ is a capture recorded with *--sched*, a sched_trace file, or *-*. A
 _run_ is one recording: a capture, or a set of bare files that belong together.
-Given several runs, the table has a last column *input*. A stock kernel has no jobs;
-*preen-sql*(1) and *preen-export*(1) show its schedule.
+Given several runs, the table has a last column *input*.
+
+On a stock kernel, jobs follow from what each SCHED_FIFO, SCHED_RR or
+SCHED_DEADLINE thread does. A job is released when the thread's own timer is due
+or, after *sched_yield*(2), its budget is replenished. It completes when the
+thread next waits for that. A thread with neither has a job from each wake-up
+until its next sleep.
 
 # OPTIONS
 

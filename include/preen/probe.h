@@ -60,11 +60,6 @@ PROBE_INLINE bool probe_timer_kept_cpu(const struct probe_timer *running)
 	       running->runner_switches == task->nvcsw + task->nivcsw;
 }
 
-PROBE_INLINE __s64 probe_timer_expiry_ns(struct hrtimer *timer)
-{
-	return timer->_softexpires - timer->base->offset;
-}
-
 /* NULL if @timer is not among them. */
 PROBE_INLINE __s64 *probe_overdue_start(struct probe_overdue *overdue, struct hrtimer *timer)
 {
@@ -82,6 +77,7 @@ PROBE_INLINE void probe_on_timer_start(struct probe_cpu *state, struct hrtimer *
 {
 	__s64 now = probe_monotonic_ns(), *started;
 
+	probe_facts_on_timer_start(ST_TIMER_SET, timer);
 	if (!state || probe_timer_expiry_ns(timer) >= now)
 		return;
 	started = probe_overdue_start(&state->overdue, timer);
@@ -92,6 +88,11 @@ PROBE_INLINE void probe_on_timer_start(struct probe_cpu *state, struct hrtimer *
 		started = &state->overdue.started_ns[oldest];
 	}
 	*started = state->overdue.latest_ns = now;
+}
+
+PROBE_INLINE void probe_on_timer_start_expired(struct hrtimer *timer)
+{
+	probe_facts_on_timer_start(ST_TIMER_FIRED, timer);
 }
 
 /* No timer is late before it is set. What an earlier use left lies before the expiry. */
@@ -112,6 +113,7 @@ PROBE_INLINE void probe_on_timer_entry(struct hrtimer *timer)
 	struct probe_timer *running;
 	__s64 late;
 
+	probe_facts_on_timer_entry(state, timer);
 	if (!state || !state->rings[PROBE_CPU].capacity)
 		return;
 	/* The tracepoint's own "now" is from before the earlier timers of this interrupt. */
@@ -139,12 +141,13 @@ PROBE_INLINE void probe_on_waking(struct task_struct *task)
 	struct probe_ring *ring;
 	__u32 cpu;
 
-	if (probe_task_type(task) != FT_TASK_REAL_TIME)
+	if (probe_task_type(task) != FT_TASK_REAL_TIME || probe_is_stopper(task))
 		return;
 	cpu = probe_this_cpu();
 	state = probe_cpu(cpu);
 	if (!state)
 		return;
+	probe_facts_on_waking(state, task);
 	ring = &state->rings[PROBE_CPU];
 	running = state->hard_timer.address ? &state->hard_timer : &state->soft_timer;
 	if (!running->address || running->is_tick || running->released ||
@@ -199,6 +202,7 @@ PROBE_INLINE void probe_on_timer_exit(struct hrtimer *timer)
 
 	if (!state)
 		return;
+	probe_facts_on_timer_exit(state, address);
 	running = state->hard_timer.address == address ? &state->hard_timer : &state->soft_timer;
 	if (running->address != address)
 		return;
@@ -220,15 +224,21 @@ PROBE_INLINE void probe_on_schedule(void)
 		return;
 	/* What is left of a preempted timer does not delay the job that it released. */
 	probe_end_release(state, cpu, &state->soft_timer);
+	probe_note_late_yield(state);
 	probe_stamp(state, probe_note(cpu, FT_SCHED, probe_current()), 0);
 }
 
 /* Of rcu_utilization's texts, only "Start context switch" has these two letters. */
 #define PROBE_RCU_TEXT_SIZE 7
 
+PROBE_INLINE bool probe_text_starts_schedule(const char *text)
+{
+	return text[0] == 'S' && text[PROBE_RCU_TEXT_SIZE - 1] == 'c';
+}
+
 PROBE_INLINE void probe_on_rcu_utilization(const char *text)
 {
-	if (text[0] == 'S' && text[PROBE_RCU_TEXT_SIZE - 1] == 'c')
+	if (probe_text_starts_schedule(text))
 		probe_on_schedule();
 }
 
@@ -259,6 +269,8 @@ PROBE_INLINE void probe_on_switched(void)
 	probe_check_running(state, task);
 	if (state->running)
 		probe_stamp(state, probe_note(cpu, FT_END(FT_CXS), task), 0);
+	else
+		probe_note_running_task();
 }
 
 PROBE_INLINE void probe_on_no_switch(void)
@@ -305,7 +317,7 @@ PROBE_INLINE void probe_on_ipi_send(__u32 target, const void *callback)
 			    probe_flight_bit(FT_SEND_XCALL));
 }
 
-/* @ipi is the second column of PROBE_INTERRUPTS. An IPI does not interrupt its own pair. */
+/* @ipi is the event that the interrupt ends, or 0. An IPI does not interrupt its own pair. */
 PROBE_INLINE void probe_on_interrupt(__u32 ipi)
 {
 	__u32 cpu = probe_this_cpu();

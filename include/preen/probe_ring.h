@@ -28,6 +28,8 @@ enum probe_stream {
 #define PROBE_RESCHED_IN_FLIGHT (1ULL << 56)
 #define PROBE_XCALL_IN_FLIGHT (1ULL << 57)
 #define PROBE_IN_FLIGHT (PROBE_RESCHED_IN_FLIGHT | PROBE_XCALL_IN_FLIGHT)
+/* A sched ring has no IPIs, and only this beside the next slot: it is dropping records. */
+#define PROBE_LOSING (1ULL << 56)
 #define PROBE_IRQS_SHIFT 58
 #define PROBE_IRQS_MAX 63
 

@@ -37,6 +37,47 @@ struct probe_name {
 
 #define PROBE_NAMES 256
 
+/* An interrupt's handler or a softirq. */
+struct probe_handler {
+	__u64 began;
+	__u64 name; /* the address of a device's */
+	__u32 id; /* as in a fact; 0 if none runs */
+};
+
+#define PROBE_HANDLER_NAMES 32
+
+/* What the sched stream needs of an hrtimer. */
+struct probe_expiry {
+	__u64 timer; /* its address; 0 if none runs */
+	__u64 function;
+	__s64 due;
+	__u32 runner; /* the pid that it runs on top of */
+};
+
+/* What the sched stream keeps. Zero it when the ring opens. */
+struct probe_sched {
+	__u64 task; /* the address of the one last switched to, or 0, and the ids that it had */
+	__u32 pid, tgid;
+	__u64 arrived_at;
+	__u64 deadline; /* that task's latest under SCHED_DEADLINE, or 0 */
+	__u8 has_woken; /* a real-time thread has become ready since the last switch */
+	__u8 is_throttled;
+	struct probe_handler softirq, hardirq;
+	struct probe_expiry hard_expiry, soft_expiry;
+	__u64 dropped_earlier; /* before the loss that is under way */
+	struct probe_handler told_handlers[PROBE_HANDLER_NAMES];
+	struct probe_name names[PROBE_NAMES];
+};
+
+#define PROBE_TIMER_FUNCTIONS 16
+
+/* The functions of the timers that real-time threads have had to do with. */
+struct probe_timer_kinds {
+	__u64 functions[PROBE_TIMER_FUNCTIONS];
+	__u8 kinds[PROBE_TIMER_FUNCTIONS];
+	__u32 count;
+};
+
 struct probe_cpu {
 	struct probe_ring rings[PROBE_STREAMS];
 	__u64 running; /* the address of the task last switched to; 0 if unknown */
@@ -44,7 +85,8 @@ struct probe_cpu {
 	struct probe_timer hard_timer;
 	struct probe_timer soft_timer; /* which a hard one can interrupt */
 	struct probe_overdue overdue;
-	struct probe_name names[PROBE_NAMES]; /* zero these when the sched ring opens */
+	struct probe_timer_kinds timer_kinds;
+	struct probe_sched sched;
 };
 
 #endif

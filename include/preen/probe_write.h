@@ -7,6 +7,10 @@
 #include <preen/probe_state.h>
 
 #define PROBE_INLINE static inline __attribute__((__always_inline__))
+/* eBPF makes these global, so that the verifier checks each once. They take no kernel objects. */
+#ifndef PROBE_FUNCTION
+#define PROBE_FUNCTION static __attribute__((__unused__, __noinline__))
+#endif
 #define PROBE_READ(place) (*(const volatile __typeof__(place) *)&(place))
 
 /*
@@ -31,6 +35,21 @@ PROBE_INLINE struct task_struct *probe_current(void);
 PROBE_INLINE __u32 probe_task_cpu(struct task_struct *task);
 PROBE_INLINE bool probe_task_is_on_cpu(struct task_struct *task);
 PROBE_INLINE bool probe_timer_is_tick(struct hrtimer *timer);
+PROBE_INLINE __u64 probe_timer_function(struct hrtimer *timer);
+/* Of the timerfd, POSIX timer or itimer whose hrtimer is at @timer; 0 if it is not periodic. */
+PROBE_INLINE __u64 probe_timer_interval(__u64 timer, enum st_timer_kind kind);
+
+struct probe_dl_owner {
+	__u32 pid, policy, flags;
+	bool has_yielded;
+};
+
+/* The task whose replenishment timer this is. Returns false if it is a deadline server's. */
+PROBE_INLINE bool probe_find_dl_owner(struct hrtimer *timer, struct probe_dl_owner *owner);
+
+/* These leave a string in @text: the one at @address, or the name of the function there. */
+PROBE_INLINE void probe_read_text(char *text, __u32 size, __u64 address);
+PROBE_INLINE void probe_read_symbol(char *text, __u32 size, __u64 address);
 
 /* Only its own CPU writes to a PROBE_CPU ring, so these two need no bus lock for one. */
 PROBE_INLINE bool probe_swap(enum probe_stream stream, __u64 *word, __u64 from, __u64 to);

@@ -4,18 +4,11 @@
 #define PREEN_TESTS_FAKE_KERNEL_H
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "record/bpf/rings.h"
-
-struct task_struct {
-	unsigned int __state;
-	int exit_state, prio, pid, tgid, cpu;
-	bool on_cpu;
-	unsigned long nvcsw, nivcsw;
-	char comm[16];
-};
 
 struct hrtimer_clock_base {
 	int64_t offset;
@@ -25,6 +18,22 @@ struct hrtimer {
 	int64_t _softexpires;
 	struct hrtimer_clock_base *base;
 	bool is_soft, is_tick;
+	const char *function; /* its name */
+	int64_t interval;
+};
+
+struct task_struct {
+	unsigned int __state, flags, policy;
+	int exit_state, prio, pid, tgid, cpu;
+	bool on_cpu;
+	unsigned long nvcsw, nivcsw;
+	char comm[16];
+	struct {
+		uint64_t dl_runtime, dl_deadline, dl_period, deadline;
+		int64_t runtime;
+		bool dl_yielded;
+		struct hrtimer dl_timer;
+	} dl;
 };
 
 #include <preen/probe.h>
@@ -133,6 +142,35 @@ PROBE_INLINE bool probe_task_is_on_cpu(struct task_struct *task)
 PROBE_INLINE bool probe_timer_is_tick(struct hrtimer *timer)
 {
 	return timer->is_tick;
+}
+
+PROBE_INLINE __u64 probe_timer_function(struct hrtimer *timer)
+{
+	return (uintptr_t)timer->function;
+}
+
+PROBE_INLINE __u64 probe_timer_interval(__u64 timer, enum st_timer_kind kind)
+{
+	return ((struct hrtimer *)(uintptr_t)timer)->interval;
+}
+
+PROBE_INLINE bool probe_find_dl_owner(struct hrtimer *timer, struct probe_dl_owner *owner)
+{
+	if (timer != &current->dl.dl_timer)
+		return false;
+	*owner = (struct probe_dl_owner){ current->pid, current->policy, current->flags,
+					  current->dl.dl_yielded };
+	return true;
+}
+
+PROBE_INLINE void probe_read_text(char *text, __u32 size, __u64 address)
+{
+	snprintf(text, size, "%s", address ? (const char *)(uintptr_t)address : "");
+}
+
+PROBE_INLINE void probe_read_symbol(char *text, __u32 size, __u64 address)
+{
+	probe_read_text(text, size, address);
 }
 
 PROBE_INLINE bool probe_swap(enum probe_stream stream, __u64 *word, __u64 from, __u64 to)

@@ -103,6 +103,11 @@ static void read_schedule(struct tally *tally, FILE *file)
 		bool named = previous.type == ST_NAME;
 
 		tally->broken += named && !st_names(&previous, &record);
+		if (st_is_fact(&record)) {
+			tally->broken += record.time < time;
+			time = record.time;
+			continue;
+		}
 		if (!st_is_stock(&record)) {
 			tally->broken += record.type != ST_NAME;
 			continue;

@@ -177,8 +177,8 @@ static void expire(struct hrtimer *timer, struct task_struct *woken)
 static void a_timer_that_wakes_a_real_time_task_is_a_release(void **state)
 {
 	struct hrtimer_clock_base realtime = { .offset = 5000000000 };
-	struct hrtimer timer = { (int64_t)kernel.now + realtime.offset - 3000, &realtime, false,
-				 false };
+	struct hrtimer timer = { ._softexpires = (int64_t)kernel.now + realtime.offset - 3000,
+				 .base = &realtime };
 
 	expire(&timer, &control);
 	expect_events(0, STREAM_CPU, 106, 107, 208, 209);

@@ -42,6 +42,16 @@ check_kernel() {
 	check_kernel rt
 }
 
+@test "eBPF finds the jobs that a workload logs, on each kernel" {
+	local kernel
+
+	for kernel in 6.1 6.12 rt; do
+		enter_guest $kernel
+		step_exited jobs 0
+		assert_jobs_agree jobs jobs.out
+	done
+}
+
 @test "on PREEMPT_RT a timer that runs in a thread is a release, and the sanitizer keeps it" {
 	enter_guest rt
 	step_exited posix 0

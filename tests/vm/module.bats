@@ -10,7 +10,7 @@ read -ra KERNELS <<<"${MODULE_KERNELS:-6.1 6.12 rt}"
 
 setup_file() {
 	for kernel in "${KERNELS[@]}"; do
-		boot_guest "$kernel" module.sh -k "$kernel" -M kmod -M tests/vm/driver -p cyclictest
+		boot_guest "$kernel" module.sh -k "$kernel" -M kmod -M tests/vm/driver -p cyclictest -p chrt
 	done
 }
 
@@ -39,6 +39,23 @@ assert_every_switch() {
 		assert_manifest switches '.probe == "module" and all(.streams[]; .dropped == 0)'
 		assert_switches_agree switches switches.out
 		assert_nothing_lost_or_rejected switches
+	}
+	on_each_kernel check
+}
+
+@test "the module finds the jobs that a workload logs" {
+	check() {
+		step_exited jobs 0
+		assert_jobs_agree jobs jobs.out
+	}
+	on_each_kernel check
+}
+
+@test "the module's schedule has a task that only polls, and two threads with one pid" {
+	check() {
+		assert_query polled '.slices > 0' \
+			"select count(*) as slices from sched join thread using (utid) where tid = $(<poller.pid)"
+		assert_query twins '.named == 2' 'select count(name) as named from thread where tid = 4100001'
 	}
 	on_each_kernel check
 }

@@ -55,8 +55,8 @@ static void convert_timed(struct st_record *record)
 
 	swapped.word = bswap_64(record->word);
 	record->time = bswap_64(record->time);
-	if (st_is_stock(&swapped) || record->type == ST_RELEASE || record->type == ST_SWITCH_AWAY ||
-	    record->type == ST_SYS_RELEASE)
+	if (st_is_stock(&swapped) || st_is_fact(record) || record->type == ST_RELEASE ||
+	    record->type == ST_SWITCH_AWAY || record->type == ST_SYS_RELEASE)
 		record->word = swapped.word;
 	else if (record->type == ST_COMPLETION)
 		record->word = move_completion(swapped.word);

@@ -94,9 +94,11 @@ const char *event_record_name(const struct event_table *table, unsigned int id,
 const char *st_type_name(unsigned int type)
 {
 	static const char *const names[ST_TYPE_END] = {
-		NULL,	     "NAME",	    "PARAM",	  "RELEASE", "ASSIGNED",
-		"SWITCH_TO", "SWITCH_AWAY", "COMPLETION", "BLOCK",   "RESUME",
-		"ACTION",    "SYS_RELEASE", "NP_ENTER",	  "NP_EXIT",
+		NULL,	     "NAME",	    "PARAM",	      "RELEASE",    "ASSIGNED",
+		"SWITCH_TO", "SWITCH_AWAY", "COMPLETION",     "BLOCK",	    "RESUME",
+		"ACTION",    "SYS_RELEASE", "NP_ENTER",	      "NP_EXIT",    "WAKING",
+		"TIMER_SET", "TIMER_FIRED", "TIMER_INTERVAL", "DL_PARAM",   "THROTTLE",
+		"REPLENISH", "INTERRUPT",   "IRQ_NAME",	      "LOSS_BEGIN", "LOSS_END",
 	};
 
 	return type < ST_TYPE_END ? names[type] : NULL;

@@ -20,24 +20,27 @@
 
 #define WILD_EXCESS_NS 1000000000
 
+int jobs_pass_on(struct schedule *schedule, struct job *job)
+{
+	struct schedule_builder *builder = schedule->builder;
+	bool is_wanted = job_apply_choice(schedule, job);
+
+	schedule->completed_jobs += job_completed(job);
+	schedule->stuck_jobs += job->stuck;
+	schedule->unfinished_jobs += !job_completed(job) && !job->stuck;
+	return is_wanted && builder->visitor.job ? builder->visitor.job(builder->context, job) : 0;
+}
+
 /* Passes on @count of a thread's open jobs from @first on, and forgets them. */
 static int pass_on(struct schedule *schedule, struct thread_state *state, size_t first,
 		   size_t count)
 {
-	struct schedule_builder *builder = schedule->builder;
 	struct open_job *open = state->jobs + first;
 	int err = 0;
 
-	for (size_t i = 0; i < count && !err; i++) {
-		bool is_wanted = job_apply_choice(schedule, &open[i].job);
-
-		schedule->completed_jobs += job_completed(&open[i].job);
-		schedule->stuck_jobs += open[i].job.stuck;
-		schedule->unfinished_jobs += !job_completed(&open[i].job) && !open[i].job.stuck;
-		if (is_wanted)
-			err = builder->visitor.job(builder->context, &open[i].job);
-	}
-	builder->open_jobs -= count;
+	for (size_t i = 0; i < count && !err; i++)
+		err = jobs_pass_on(schedule, &open[i].job);
+	schedule->builder->open_jobs -= count;
 	state->job_count -= count;
 	if (first < state->job_count)
 		memmove(open, open + count, (state->job_count - first) * sizeof(*open));
@@ -211,12 +214,11 @@ static int64_t open_until(const struct schedule *schedule, const struct job *job
 	return MAX(schedule->builder->previous_time, schedule->watched_until);
 }
 
-/* Returns whether the user wants the job. */
-static bool judge_open_job(const struct schedule *schedule, struct job *job)
+bool jobs_judge_open(const struct schedule *schedule, struct job *job, int64_t open_until)
 {
 	bool is_wanted = job_apply_choice(schedule, job);
 
-	job->stuck = job_has_deadline(job) && job->deadline < open_until(schedule, job);
+	job->stuck = job_has_deadline(job) && job->deadline < open_until;
 	return is_wanted;
 }
 
@@ -228,9 +230,10 @@ int jobs_peek(const struct schedule *schedule, open_job_visitor *visit)
 	for (size_t utid = 0; utid < schedule->thread_count; utid++) {
 		for (size_t i = 0; i < builder->states[utid].job_count && !err; i++) {
 			struct job job = builder->states[utid].jobs[i].job;
+			int64_t until = open_until(schedule, &job);
 
-			if (judge_open_job(schedule, &job))
-				err = visit(builder->context, &job, open_until(schedule, &job));
+			if (jobs_judge_open(schedule, &job, until))
+				err = visit(builder->context, &job, until);
 		}
 	}
 	return err;
@@ -245,7 +248,8 @@ int jobs_finish(struct schedule *schedule)
 		if (!state->job_count)
 			continue;
 		for (size_t i = 0; i < state->job_count; i++)
-			judge_open_job(schedule, &state->jobs[i].job);
+			jobs_judge_open(schedule, &state->jobs[i].job,
+					open_until(schedule, &state->jobs[i].job));
 		err = pass_on(schedule, state, 0, state->job_count);
 	}
 	return err;

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds the thread of each record, and hands the record on to slices.c and jobs.c. */
+/* Finds the thread of each record, and hands the record on to the builders of slices and jobs. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "core/schedule_builder.h"
-
-/* A dying task can run once more. Later than this, its pid is another task's. */
-#define PID_REUSE_NS 100000000
 
 static int make_room(struct schedule *schedule)
 {
@@ -42,7 +39,7 @@ static int64_t add_thread(struct schedule *schedule, uint32_t pid)
 	return *newest = utid;
 }
 
-static int64_t thread_for(struct schedule *schedule, uint32_t pid, int64_t time)
+static int64_t thread_for(struct schedule *schedule, uint32_t pid)
 {
 	struct schedule_builder *builder = schedule->builder;
 	const struct thread *threads = schedule->threads;
@@ -54,8 +51,7 @@ static int64_t thread_for(struct schedule *schedule, uint32_t pid, int64_t time)
 		while (threads[utid].pid != pid && utid)
 			utid = threads[utid].namesake;
 	}
-	if (threads[utid].pid != pid ||
-	    (builder->states[utid].dead && time - threads[utid].last_seen > PID_REUSE_NS))
+	if (threads[utid].pid != pid || builder->states[utid].dead)
 		utid = add_thread(schedule, pid);
 	*recent = MAX(utid, 0);
 	return utid;
@@ -94,10 +90,16 @@ static void note_sighting(struct schedule *schedule, uint32_t utid, const struct
 	if (record->type == ST_SYS_RELEASE && !schedule->system_release)
 		schedule->system_release = (int64_t)MIN(record->word, INT64_MAX / 4);
 	if (st_is_stock(record)) {
+		struct thread_state *state = &schedule->builder->states[utid];
+		enum st_state how = st_state(record);
+
 		schedule->stock = true;
+		schedule->has_facts |= st_policy(record) != ST_POLICY_UNKNOWN;
 		thread->tgid = st_tgid(record);
-		schedule->builder->states[utid].dead =
-			st_state(record) == ST_STATE_DEAD || st_state(record) == ST_STATE_ZOMBIE;
+		/* A dying task that blocks will run once more. */
+		state->dead = (how == ST_STATE_DEAD || how == ST_STATE_ZOMBIE) &&
+			      record->type == ST_SWITCH_AWAY && !state->is_leaving;
+		state->is_leaving = record->type == ST_BLOCK;
 	}
 }
 
@@ -107,7 +109,7 @@ int schedule_feed(struct schedule *schedule, const struct st_record *record, uin
 	const struct schedule_visitor *visitor = &schedule->builder->visitor;
 	void *context = schedule->builder->context;
 	int err = visitor->record ? visitor->record(context, record, time) : 0;
-	int64_t utid = thread_for(schedule, pid, time);
+	int64_t utid = thread_for(schedule, pid);
 
 	if (err || utid < 0)
 		return err ?: (int)utid;
@@ -118,7 +120,10 @@ int schedule_feed(struct schedule *schedule, const struct st_record *record, uin
 	note_sighting(schedule, utid, record);
 	if (visitor->slice || visitor->follows_cpus)
 		err = slices_feed(schedule, utid, record);
-	if (!err && visitor->job)
+	/* On a stock kernel, a thread's period follows from its jobs. */
+	if (!err && (st_is_stock(record) || st_is_fact(record)))
+		err = stock_jobs_feed(schedule, utid, record);
+	else if (!err && visitor->job)
 		err = jobs_feed(schedule, utid, record);
 	if (!err && visitor->wakeup && record->type == ST_RESUME)
 		err = visitor->wakeup(
@@ -147,8 +152,10 @@ bool job_apply_choice(const struct schedule *schedule, struct job *job)
 
 static void free_builder(struct schedule *schedule)
 {
-	for (size_t utid = 0; schedule->builder && utid < schedule->thread_count; utid++)
+	for (size_t utid = 0; schedule->builder && utid < schedule->thread_count; utid++) {
 		free(schedule->builder->states[utid].jobs);
+		free(schedule->builder->states[utid].stock);
+	}
 	if (schedule->builder)
 		free(schedule->builder->states);
 	free(schedule->builder);
@@ -157,12 +164,15 @@ static void free_builder(struct schedule *schedule)
 
 int schedule_peek(const struct schedule *schedule, open_job_visitor *visit)
 {
-	return jobs_peek(schedule, visit);
+	return jobs_peek(schedule, visit) ?: stock_jobs_peek(schedule, visit);
 }
 
 int schedule_finish(struct schedule *schedule)
 {
-	int err = slices_finish(schedule) ?: jobs_finish(schedule) ?: lifetimes_finish(schedule);
+	int err = slices_finish(schedule)	      ?:
+			  jobs_finish(schedule)	      ?:
+			  stock_jobs_finish(schedule) ?:
+							lifetimes_finish(schedule);
 
 	free_builder(schedule);
 	return err;

@@ -20,10 +20,10 @@
 struct thread {
 	int64_t first_seen; /* SCHEDULE_UNKNOWN if only its name or parameters are there */
 	int64_t last_seen;
+	int64_t period; /* its latest; 0 if unknown */
 	uint32_t pid;
 	uint32_t tgid; /* 0 if unknown */
-	uint32_t cost;
-	uint32_t period; /* 0 if unknown, and then so is the cost */
+	uint32_t cost; /* see thread_has_cost() */
 	uint32_t missing_jobs; /* that it had, but of which the trace shows no release */
 	uint32_t namesake; /* the utid of an earlier thread with the same low 16 bits of pid */
 	uint8_t partition; /* the CPU in its parameters */
@@ -45,6 +45,7 @@ struct slice {
 struct job {
 	int64_t release;
 	int64_t deadline; /* SCHEDULE_UNKNOWN if it has none, and then it cannot miss */
+	int64_t period; /* see job_period() */
 	int64_t first_run; /* SCHEDULE_UNKNOWN if it was not seen to start */
 	int64_t completion; /* SCHEDULE_UNKNOWN if it never completed */
 	int64_t exec_time; /* the kernel's figure; see job_exec_time() */
@@ -81,7 +82,8 @@ struct schedule {
 	size_t thread_count;
 	int64_t start, end; /* the first and the latest record; both 0 if there is none */
 	int64_t system_release; /* when the task set was first released together; 0 if never */
-	bool stock; /* from a kernel that knows no jobs */
+	bool stock; /* from a kernel that logs no jobs, so that they follow from its facts */
+	bool has_facts;
 	uint64_t invalid_records; /* of no known type or time; whoever feeds it counts these */
 	uint64_t unmatched_switches; /* a SWITCH_TO whose SWITCH_AWAY is lost gives no slice */
 	uint64_t completed_jobs, stuck_jobs, unfinished_jobs; /* each job is one of these */
@@ -95,6 +97,7 @@ struct schedule {
 	bool lost_records;
 	/* The caller may set this to a time until which no record is still to come. */
 	int64_t watched_until;
+	uint64_t abandoned_jobs; /* a stock kernel's, which a gap in the records cut */
 	uint64_t wild_exec_times; /* far above their job's response time */
 	/* These two are optional, and are set between schedule_begin() and the first record. */
 	const struct task_choice *choice; /* which jobs the visitor gets, and with what deadlines */
@@ -141,6 +144,18 @@ int64_t job_exec_time(const struct schedule *schedule, const struct job *job);
 static inline int64_t slice_end(const struct schedule *schedule, const struct slice *slice)
 {
 	return slice->duration < 0 ? schedule->end : slice->start + slice->duration;
+}
+
+/* Of a stock kernel's threads, only those under SCHED_DEADLINE have one. */
+static inline bool thread_has_cost(const struct thread *thread)
+{
+	return thread->period && (thread->cost || !thread->tgid);
+}
+
+/* 0 if it has none. On LITMUS^RT, all of a thread's jobs have the thread's. */
+static inline int64_t job_period(const struct job *job, const struct thread *thread)
+{
+	return job->period == SCHEDULE_UNKNOWN ? 0 : job->period ?: thread->period;
 }
 
 static inline bool job_completed(const struct job *job)

@@ -16,6 +16,7 @@ struct open_job {
 #define NEXT_JOB_NS 100000
 
 struct thread_state {
+	struct stock_thread *stock; /* NULL unless it has been real-time on a stock kernel */
 	struct open_job *jobs; /* by number, and then by release */
 	uint32_t job_count, job_room;
 	uint32_t highest_job; /* the highest number that was released or completed; 0 before any */
@@ -29,6 +30,7 @@ struct thread_state {
 	uint8_t running_cpu;
 	bool is_running; /* on running_cpu */
 	bool blocked;
+	bool is_leaving; /* a stock kernel's BLOCK was its latest record */
 	bool dead;
 };
 
@@ -53,6 +55,9 @@ struct schedule_builder {
 	int64_t latest_time, previous_time;
 	uint32_t switches;
 	unsigned int cpu_count; /* no later CPU has had a slice */
+	uint64_t losses; /* how often one has begun or ended */
+	unsigned int losing_cpus;
+	bool is_losing[FT_MAX_CPUS];
 	struct cpu_slices cpus[FT_MAX_CPUS];
 	uint32_t recent_utids[1 << 14]; /* by a hash of the pid, which spares most searches */
 	uint32_t newest_by_short_pid[SHORT_PIDS];
@@ -65,6 +70,13 @@ int jobs_feed(struct schedule *schedule, uint32_t utid, const struct st_record *
 int jobs_finish(struct schedule *schedule);
 int jobs_peek(const struct schedule *schedule, open_job_visitor *visit);
 int lifetimes_finish(struct schedule *schedule);
+int stock_jobs_feed(struct schedule *schedule, uint32_t utid, const struct st_record *record);
+int stock_jobs_finish(struct schedule *schedule);
+int stock_jobs_peek(const struct schedule *schedule, open_job_visitor *visit);
+/* Decides whether @job, which is open until then, is stuck. Returns whether the user wants it. */
+bool jobs_judge_open(const struct schedule *schedule, struct job *job, int64_t open_until);
+/* Counts @job, and gives it to the visitor. */
+int jobs_pass_on(struct schedule *schedule, struct job *job);
 
 /* Gives @job the deadline that the user has chosen, and returns whether the user wants the job. */
 bool job_apply_choice(const struct schedule *schedule, struct job *job);

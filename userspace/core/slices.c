@@ -53,13 +53,19 @@ static int move_up(const struct schedule_builder *builder, struct cpu_slices *cp
 	return err;
 }
 
+/* The running slice's SWITCH_AWAY is lost, so it is none. */
+static void lose_slice(struct schedule *schedule, struct cpu_slices *cpu)
+{
+	schedule->unmatched_switches += cpu->is_running;
+	cpu->is_running = false;
+}
+
 static int switch_away(struct schedule *schedule, uint32_t utid, const struct st_record *record)
 {
 	struct cpu_slices *cpu = &schedule->builder->cpus[record->cpu];
 
 	if (!cpu->is_running || cpu->running.utid != utid) {
-		schedule->unmatched_switches += cpu->is_running;
-		cpu->is_running = false;
+		lose_slice(schedule, cpu);
 		return 0;
 	}
 	cpu->running.duration = (int64_t)record->time - cpu->running.start;
@@ -94,6 +100,8 @@ int slices_feed(struct schedule *schedule, uint32_t utid, const struct st_record
 		schedule->builder->states[utid].blocked = false;
 	else if (record->type == ST_RELEASE)
 		schedule->builder->states[utid].released_job = record->job;
+	else if (record->type == ST_LOSS_BEGIN)
+		lose_slice(schedule, &schedule->builder->cpus[record->cpu]);
 	return 0;
 }
 

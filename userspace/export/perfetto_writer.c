@@ -175,6 +175,8 @@ void perfetto_add_switch(struct perfetto_writer *writer, unsigned int cpu, int64
 		begin_ftrace(writer, cpu, time, from.thread->pid, FTRACE_SWITCH);
 	uint8_t *at = put_task(open.payload, SWITCH_PREV, from);
 
+	if (state == ST_STATE_LOCK_WAIT)
+		state = ST_STATE_UNINTERRUPTIBLE;
 	at = proto_integer(at, SWITCH_PREV_STATE, 1U << state >> 1);
 	end_ftrace(writer, put_task(at, SWITCH_NEXT, to), &open);
 }

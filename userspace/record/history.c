@@ -42,7 +42,10 @@ int history_init(struct history *history, const struct manifest *manifest, size_
 	if (history->arena == MAP_FAILED)
 		history->arena = NULL;
 	history->tasks = calloc(PIDS, sizeof(*history->tasks));
-	return history->arena && history->tasks ? 0 : fail_errno(ENOMEM, "--keep-last");
+	if (!history->arena || !history->tasks ||
+	    lead_in_init(&history->lead_in, manifest->stream_count))
+		return fail_errno(ENOMEM, "--keep-last");
+	return 0;
 }
 
 void history_free(struct history *history)
@@ -50,6 +53,7 @@ void history_free(struct history *history)
 	if (history->arena)
 		munmap(history->arena, history->arena_size);
 	free(history->tasks);
+	lead_in_free(&history->lead_in);
 }
 
 static const struct entry *first_entry(const struct history_chunk *chunk)
@@ -86,6 +90,8 @@ static void forget(struct history *history, const struct entry *entry)
 		else if (records[i].type == ST_PARAM)
 			history->tasks[records[i].pid].param = records[i];
 	}
+	lead_in_forget(&history->lead_in, entry->stream, records,
+		       count_sched_records(history, entry));
 }
 
 static void forget_oldest_chunk(struct history *history)
@@ -182,8 +188,7 @@ void history_add_anchor(struct history *history, int64_t now, const struct clock
 
 struct replay {
 	int64_t since;
-	int (*take)(void *context, size_t stream, const void *data, size_t size);
-	void *context;
+	struct lead_in_output to;
 };
 
 static int introduce_tasks(struct history *history, const struct entry *entry,
@@ -199,25 +204,31 @@ static int introduce_tasks(struct history *history, const struct entry *entry,
 	for (size_t i = 0, count = count_sched_records(history, entry); i < count && !err; i++) {
 		struct task_records *task = &history->tasks[records[i].pid];
 
-		/* Stock kernels have no PARAM, and repeat their names. */
+		/* Stock kernels have no PARAM. */
 		if (!task->param.type)
 			continue;
 		if (task->name.type)
-			err = replay->take(replay->context, entry->stream, &task->name,
-					   sizeof(task->name));
+			err = replay->to.take(replay->to.context, entry->stream, &task->name,
+					      sizeof(task->name));
 		if (!err)
-			err = replay->take(replay->context, entry->stream, &task->param,
-					   sizeof(task->param));
+			err = replay->to.take(replay->to.context, entry->stream, &task->param,
+					      sizeof(task->param));
 		*task = (struct task_records){ 0 };
 	}
-	return err;
+	return err   ?:
+		       lead_in_preview(&history->lead_in, entry->stream, records,
+				       count_sched_records(history, entry), &replay->to);
 }
 
 static int pass_on(struct history *history, const struct entry *entry, const struct replay *replay)
 {
 	if (entry->read_at < replay->since || entry->stream == ANCHOR_STREAM)
 		return 0;
-	return replay->take(replay->context, entry->stream, entry->data, entry->size);
+	if (count_sched_records(history, entry))
+		return lead_in_pass_on(&history->lead_in, entry->stream,
+				       (const struct st_record *)entry->data,
+				       count_sched_records(history, entry), &replay->to);
+	return replay->to.take(replay->to.context, entry->stream, entry->data, entry->size);
 }
 
 static int visit_entries(struct history *history, const struct replay *replay,
@@ -237,8 +248,11 @@ int history_replay(struct history *history, int64_t since,
 		   int (*take)(void *context, size_t stream, const void *data, size_t size),
 		   void *context)
 {
-	const struct replay replay = { since, take, context };
+	const struct replay replay = { since, { take, context } };
+	int err = visit_entries(history, &replay, introduce_tasks) ?:
+			  visit_entries(history, &replay, pass_on);
 
-	return visit_entries(history, &replay, introduce_tasks) ?:
-		       visit_entries(history, &replay, pass_on);
+	for (size_t stream = 0; stream < history->manifest->stream_count && !err; stream++)
+		err = lead_in_begin(&history->lead_in, stream, &replay.to);
+	return err;
 }

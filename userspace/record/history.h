@@ -6,6 +6,7 @@
 #pragma once
 
 #include "capture/manifest.h"
+#include "record/lead_in.h"
 
 struct history_chunk;
 
@@ -22,6 +23,7 @@ struct history {
 	bool has_anchor;
 	struct clock_anchor anchor; /* the newest of those forgotten */
 	struct task_records *tasks;
+	struct lead_in lead_in;
 };
 
 /* Reserves @size bytes, and touches only what it needs. */
@@ -39,7 +41,7 @@ void history_protect(struct history *history, bool on);
 /* May forget what was read before @time. */
 void history_trim(struct history *history, int64_t time);
 
-/* Gives @take what was read from @since on, after the names of the tasks that appear in it. */
+/* Gives @take what was read from @since on, after what its tasks need from earlier. */
 int history_replay(struct history *history, int64_t since,
 		   int (*take)(void *context, size_t stream, const void *data, size_t size),
 		   void *context);

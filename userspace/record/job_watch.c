@@ -116,6 +116,10 @@ int job_watch_init(struct job_watch *watch, const struct job_watch_settings *set
 		may_have_schedule |= is_schedule(watch, i) || sinks[i].unidentified;
 	if (!settings->is_wanted || !may_have_schedule)
 		return 0;
+	/* In a time namespace, the recorder's clock is not the kernel's. */
+	if (is_kernel(watch) && source->manifest->clock.anchor_count)
+		watch->clock_offset =
+			clock_ns(CLOCK_MONOTONIC) - source->manifest->clock.anchors[0].monotonic_ns;
 	watch->lanes = calloc(source->manifest->stream_count, sizeof(*watch->lanes));
 	err = watch->lanes ?
 		      sched_feed_begin(&watch->feed, &(struct schedule_visitor){ .job = take_job },

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <endian.h>
 #include <string.h>
 
 #include "base/common.h"
 #include "base/decimal.h"
 #include "base/message.h"
+#include "core/facts.h"
 #include "render/dump_rows.h"
 
 /* A table has the columns of each kind of row in it. */
@@ -21,7 +23,8 @@ enum dump_kind {
 /* clang-format off */
 #define SCHED_FIELDS(X) \
 	X(name) X(cost) X(period) X(phase) X(partition) X(class) X(deadline) X(target) \
-	X(exec_time) X(forced) X(action) X(release) X(tgid) X(priority) X(state)
+	X(exec_time) X(forced) X(action) X(release) X(tgid) X(priority) X(state) \
+	X(policy) X(source) X(number) X(due) X(duration) X(waker) X(lost)
 #define FIELD_ID(name) FIELD_##name,
 #define FIELD_NAME(name) #name,
 #define FIELD_COLUMN(name) { #name, DUMP_FIELDS },
@@ -232,8 +235,15 @@ static void put_word(struct fields *fields, enum field field, const char *text, 
 	}
 }
 
+static void put_text(struct fields *fields, enum field field, const char *text)
+{
+	if (text)
+		put_word(fields, field, text, strlen(text));
+}
+
 static void put_stock_fields(struct fields *fields, const struct st_record *record)
 {
+	static const char *const policies[] = { NULL, "FIFO", "RR", "DEADLINE" };
 	enum st_state state = st_state(record);
 	char letters[] = { ST_STATE_LETTERS[state], '+' };
 
@@ -248,6 +258,62 @@ static void put_stock_fields(struct fields *fields, const struct st_record *reco
 	}
 	if (record->type == ST_SWITCH_AWAY || record->type == ST_BLOCK)
 		put_word(fields, FIELD_state, letters, 1 + (state == ST_STATE_PREEMPTED));
+	if (st_policy_is_real_time(st_policy(record)))
+		put_text(fields, FIELD_policy, policies[st_policy(record)]);
+}
+
+/* A device's irq, like a timer's number, tells it from the others of its kind. */
+static void put_handler(struct fields *fields, uint32_t handler)
+{
+	bool is_device = st_detail_kind(handler) == ST_HANDLER_DEVICE;
+
+	put_text(fields, FIELD_source, is_device ? "irq" : fact_handler_name(handler));
+	if (is_device)
+		put_number(fields, FIELD_number, st_detail_number(handler));
+}
+
+static void put_fact_fields(struct fields *fields, const struct st_record *record)
+{
+	static const enum field parameters[] = { FIELD_cost, FIELD_deadline, FIELD_period };
+	uint32_t detail = st_detail(record);
+	uint64_t text = htole64(record->word);
+
+	switch (record->type) {
+	case ST_WAKING:
+	case ST_INTERRUPT:
+		put_handler(fields, detail);
+		put_number(fields, record->type == ST_WAKING ? FIELD_waker : FIELD_duration,
+			   record->word);
+		break;
+	case ST_TIMER_SET:
+	case ST_TIMER_FIRED:
+		put_text(fields, FIELD_source, fact_timer_name(detail));
+		put_number(fields, FIELD_number, st_detail_number(detail));
+		put_number(fields, FIELD_due, record->word);
+		break;
+	case ST_TIMER_INTERVAL:
+		put_number(fields, FIELD_period, record->word);
+		break;
+	case ST_DL_PARAM:
+		if (detail < ST_DL_PARAMS)
+			put_number(fields, parameters[detail], record->word);
+		break;
+	case ST_THROTTLE:
+	case ST_REPLENISH:
+		put_text(fields, FIELD_source, fact_throttle_name(detail));
+		if (record->word)
+			put_number(fields, FIELD_due, record->word);
+		break;
+	case ST_IRQ_NAME:
+		put_word(fields, FIELD_name, (char *)&text, strnlen((char *)&text, sizeof(text)));
+		put_number(fields, FIELD_number, st_detail_number(detail));
+		break;
+	case ST_LOSS_END:
+		put_number(fields, FIELD_lost, record->word);
+		break;
+	default:
+		break;
+	}
 }
 
 static void put_litmus_fields(struct fields *fields, const struct st_record *record)
@@ -296,6 +362,8 @@ static void put_fields(struct dump *dump, const struct st_record *record)
 	fields.end = fields.detail;
 	if (st_is_stock(record))
 		put_stock_fields(&fields, record);
+	else if (st_is_fact(record))
+		put_fact_fields(&fields, record);
 	else
 		put_litmus_fields(&fields, record);
 	if (!dump->for_people)
@@ -334,7 +402,7 @@ static int dump_sched(void *context, const void *block, size_t count)
 		put_type(dump, record->type);
 		table_uint(dump->table, st_pid(record));
 		skip(dump, has_overheads ? OVERHEAD_COLUMNS : 0);
-		table_uint(dump->table, record->job);
+		table_uint(dump->table, st_is_fact(record) ? 0 : record->job);
 		put_fields(dump, record);
 		skip(dump, dump->after_sched);
 	}

@@ -22,7 +22,7 @@ static void put_jobs(struct table *table, const struct task_set *set, const stru
 			table_remember(table, &who);
 		}
 		table_uint(table, job->number);
-		table_int_if(table, task->thread->period, task->thread->period);
+		table_int_if(table, job_period(job, task->thread), job_period(job, task->thread));
 		table_int(table, job_response(job));
 		table_int_if(table, job_has_deadline(job), job_missed(job));
 		table_int_if(table, job_has_deadline(job), job_lateness(job));

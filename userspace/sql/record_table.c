@@ -217,7 +217,8 @@ static struct sql_value value_of(struct record_view view)
 		return sql_integer(view.logged->data);
 	if (view.st->type == ST_ACTION || view.st->type == ST_ASSIGNED)
 		return sql_integer(view.st->byte[0]);
-	return sql_integer_if(view.st->type == ST_RELEASE || view.st->type == ST_SYS_RELEASE,
+	return sql_integer_if(view.st->type == ST_RELEASE || view.st->type == ST_SYS_RELEASE ||
+				      st_is_fact(view.st),
 			      (int64_t)view.st->word);
 }
 
@@ -237,7 +238,7 @@ static struct sql_value value_of(struct record_view view)
 	X(T, event_id, INTEGER, UNSORTED, OF_ANY(view.ft->event, view.st->type, view.logged->type)) \
 	X(T, cpu, INTEGER, UNSORTED, OF_ANY(view.ft->cpu, view.st->cpu, view.logged->process)) \
 	X(T, pid, INTEGER, UNSORTED, pid_of(view, place)) \
-	X(T, job, INTEGER, UNSORTED, view.is_st && view.st->job ? sql_integer(view.st->job) : sql_text(NULL)) \
+	X(T, job, INTEGER, UNSORTED, view.is_st && view.st->job && !st_is_fact(view.st) ? sql_integer(view.st->job) : sql_text(NULL)) \
 	X(T, value, INTEGER, UNSORTED, value_of(view)) \
 	X(T, seq, INTEGER, UNSORTED, OF_OVERHEAD(sql_integer(view.ft->seq))) \
 	X(T, rt, INTEGER, UNSORTED, OF_OVERHEAD(sql_integer(ft_task_type(view.ft) == FT_TASK_REAL_TIME))) \

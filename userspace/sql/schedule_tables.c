@@ -26,8 +26,8 @@ static int load_slices(struct sql_data *data, struct sql_rows *rows)
 
 static const char *state_name(enum st_state state)
 {
-	static const char *const names[ST_STATE_END + 1] = { "R", "S", "D", "T", "t",
-							     "X", "Z", "P", "I", "R+" };
+	static const char *const names[ST_STATE_END + 1] = { "R", "S", "D", "T",  "t", "X",
+							     "Z", "P", "I", "R+", "D" };
 
 	return names[state];
 }
@@ -74,7 +74,7 @@ static struct sql_value if_known(int64_t value)
 	X(T, tid, INTEGER, UNSORTED, sql_integer(thread->pid)) \
 	X(T, name, TEXT, UNSORTED, sql_text(thread->name)) \
 	X(T, tgid, INTEGER, UNSORTED, sql_integer_if(thread->tgid, thread->tgid)) \
-	X(T, cost, INTEGER, UNSORTED, sql_integer_if(thread->period, thread->cost)) \
+	X(T, cost, INTEGER, UNSORTED, sql_integer_if(thread_has_cost(thread), thread->cost)) \
 	X(T, period, INTEGER, UNSORTED, sql_integer_if(thread->period, thread->period)) \
 	X(T, first_ts, INTEGER, UNSORTED, if_known(thread->first_seen)) \
 	X(T, last_ts, INTEGER, UNSORTED, if_known(thread->last_seen)) \
@@ -117,7 +117,7 @@ static int load_unfinished_jobs(struct sql_data *data, struct sql_rows *rows)
 	X(T, pid, INTEGER, UNSORTED, sql_integer(thread->pid)) \
 	X(T, name, TEXT, UNSORTED, sql_text(thread->name)) \
 	X(T, job, INTEGER, UNSORTED, sql_integer(job->number)) \
-	X(T, period, INTEGER, UNSORTED, sql_integer_if(thread->period, thread->period)) \
+	X(T, period, INTEGER, UNSORTED, sql_integer_if(job_period(job, thread), job_period(job, thread))) \
 	X(T, preemptions, INTEGER, UNSORTED, sql_integer(job->preemptions)) \
 	X(T, migrations, INTEGER, UNSORTED, sql_integer(job->migrations))
 #define START_COLUMNS(X, T) \

@@ -65,7 +65,9 @@ static const char *doubt_of_schedule(const struct run *run, const struct schedul
 		return "the schedule is cut short";
 	if (!doubt && schedule->invalid_records)
 		return "the schedule has invalid records";
-	if (!doubt && schedule->missing_jobs > schedule->unlogged_releases)
+	if (!doubt && schedule->abandoned_jobs)
+		return "a gap in the records cut some jobs short";
+	if (!doubt && !schedule->stock && schedule->missing_jobs > schedule->unlogged_releases)
 		return "the job numbers show that records were lost";
 	return doubt;
 }
@@ -84,7 +86,8 @@ static int take_job(void *context, const struct job *job)
 
 static bool lacks_chosen_jobs(const struct schedule *schedule)
 {
-	for (size_t utid = 0; utid < schedule->thread_count; utid++) {
+	/* A stock kernel's missing jobs never ran, so the trace hides nothing. */
+	for (size_t utid = 0; !schedule->stock && utid < schedule->thread_count; utid++) {
 		const struct thread *thread = &schedule->threads[utid];
 
 		if (thread->missing_jobs &&

@@ -86,7 +86,11 @@ void schedule_note_jobs(const struct schedule *schedule, const struct run *run)
 {
 	uint64_t unlogged = MIN(schedule->unlogged_releases, schedule->missing_jobs);
 
-	if (schedule->missing_jobs > unlogged)
+	if (schedule->stock && schedule->missing_jobs)
+		note("%s: periods that had no job, since their thread was still busy or had no budget: %" PRIu64
+		     ". They count as missing",
+		     run->name, schedule->missing_jobs);
+	else if (schedule->missing_jobs > unlogged)
 		note("%s: the job numbers show that records were lost; jobs with no release in the trace: %" PRIu64,
 		     run->name, schedule->missing_jobs);
 	else if (unlogged)
@@ -103,6 +107,10 @@ void schedule_note_damage(const struct schedule *schedule, const struct run *run
 {
 	schedule_note_loss(run, schedule->unfinished_jobs);
 	schedule_note_jobs(schedule, run);
+	if (schedule->abandoned_jobs)
+		note("%s: left out %" PRIu64
+		     " jobs that a gap in the schedule's records cut short; others may lie in the gaps",
+		     run->name, schedule->abandoned_jobs);
 	if (schedule->invalid_records)
 		note("%s: skipped %" PRIu64
 		     " of the schedule's records, which have no known type or time",
@@ -128,10 +136,15 @@ bool note_no_schedule(const struct runs *runs)
 
 void note_no_jobs(const struct schedule *schedule, const struct run *run)
 {
+	if (schedule->completed_jobs || schedule->unfinished_jobs || schedule->stuck_jobs ||
+	    schedule->abandoned_jobs)
+		return;
 	if (schedule->stock)
-		note("%s: this schedule is from a stock kernel, which has no jobs; to see who ran, use the table sched of `preen sql', or `preen export --to perfetto'",
-		     run->name);
-	else if (schedule->thread_count > 1 && !schedule->completed_jobs &&
-		 !schedule->unfinished_jobs)
+		note("%s: no jobs, since %s; to see who ran, use the table sched of `preen sql', or `preen export --to perfetto'",
+		     run->name,
+		     schedule->has_facts ?
+			     "no user thread under SCHED_FIFO, SCHED_RR or SCHED_DEADLINE was released" :
+			     "this schedule of a stock kernel holds no timers, like all from release 0.1.0");
+	else if (schedule->thread_count > 1)
 		note("%s: no job is released in this schedule", run->name);
 }

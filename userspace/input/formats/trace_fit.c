@@ -92,7 +92,7 @@ static struct reading read_schedule(const unsigned char *data, size_t size, bool
 		if (record.type < ST_NAME || record.type >= ST_TYPE_END)
 			continue;
 		reading.sensible += is_sensible_sched(&record, time);
-		reading.bits += bits_in(record.job);
+		reading.bits += st_is_fact(&record) ? 0 : bits_in(record.job);
 		if (record.type == ST_PARAM) {
 			reading.bits += bits_in(record.param.cost) + bits_in(record.param.period);
 		} else if (record.type != ST_NAME) {

@@ -35,13 +35,13 @@
 #endif
 
 #define SITE(name, hooks) { #name, hooks },
-#define INTERRUPT_SITE(name, ipi) SITE(name, PROBE_INTERRUPT_HOOKS(ipi))
+#define VECTOR_SITES(stem, vector, ipi) PROBE_VECTOR_ROWS(SITE, stem, ipi)
 
 static const struct {
 	const char *place;
 	unsigned int hooks;
 } sites[] = { PROBE_TRACEPOINTS(SITE)
-		      PROBE_INTERRUPTS(INTERRUPT_SITE){ FINISH_TASK_SWITCH, PROBE_HOOK_SWITCHED } };
+		      PROBE_VECTORS(VECTOR_SITES){ FINISH_TASK_SWITCH, PROBE_HOOK_SWITCHED } };
 
 /* The first that applies is given. */
 static const struct {

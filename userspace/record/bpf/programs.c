@@ -56,6 +56,9 @@ static void configure(struct programs *programs, const struct kernel_hooks *hook
 
 		bpf_program__set_autoload(program, hooks_use(hooks, wanted, place));
 	}
+	bpf_program__set_autoload(programs->skeleton->progs.on_clock, true);
+	bpf_program__set_autoload(programs->skeleton->progs.on_start,
+				  programs->settings.wanted[ST_EVENT_SWITCH_TO]);
 }
 
 static int map_array(struct programs *programs, enum shared_array array)
@@ -110,6 +113,25 @@ int programs_load(struct programs *programs, const struct kernel_hooks *hooks, u
 void programs_start(struct programs *programs)
 {
 	__atomic_store_n(&programs->skeleton->bss->recording, true, __ATOMIC_SEQ_CST);
+}
+
+int programs_note_running_task(struct programs *programs, int cpu)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, options, .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = cpu);
+	int err = bpf_prog_test_run_opts(bpf_program__fd(programs->skeleton->progs.on_start),
+					 &options);
+
+	/* A CPU that has just gone offline runs nothing. */
+	return err && err != -ENXIO ? fail_errno(-err, "cannot ask CPU %d what it runs", cpu) : 0;
+}
+
+int64_t programs_read_clock(struct programs *programs)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, options);
+
+	if (bpf_prog_test_run_opts(bpf_program__fd(programs->skeleton->progs.on_clock), &options))
+		return -1;
+	return (int64_t)programs->skeleton->bss->clock_reading;
 }
 
 void programs_stop(struct programs *programs)

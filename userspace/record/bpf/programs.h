@@ -28,6 +28,10 @@ struct programs {
 /* Loads and attaches what serves the hooks @wanted, not yet recording. Reports its failures. */
 int programs_load(struct programs *programs, const struct kernel_hooks *hooks, unsigned int wanted);
 void programs_start(struct programs *programs);
+/* CLOCK_MONOTONIC as the probes see it, in no time namespace; -1 if it cannot be read. */
+int64_t programs_read_clock(struct programs *programs);
+/* Once started: has @cpu write a SWITCH_TO for the task that it runs. Reports its failures. */
+int programs_note_running_task(struct programs *programs, int cpu);
 /* Also detaches them. The arrays stay. */
 void programs_stop(struct programs *programs);
 /* How often the kernel did not run one, because it was already running on that CPU. */

@@ -163,9 +163,13 @@ static int bpf_open(struct source *source, const struct source_request *request)
 static int bpf_start(struct source *source)
 {
 	struct bpf_state *state = source->state;
+	int err = 0;
 
 	programs_start(&state->programs);
-	return 0;
+	for (int cpu = 0; state->kind_has_events[STREAM_SCHED] && cpu < CPU_SETSIZE && !err; cpu++)
+		if (CPU_ISSET(cpu, &state->cpus))
+			err = programs_note_running_task(&state->programs, cpu);
+	return err;
 }
 
 static ssize_t bpf_read(struct source *source, size_t stream, void *data, size_t size)
@@ -232,9 +236,11 @@ static int64_t bpf_dropped(struct source *source, size_t stream)
 
 static bool bpf_anchor(struct source *source, struct clock_anchor *anchor)
 {
-	anchor->monotonic_ns = clock_ns(CLOCK_MONOTONIC);
+	struct bpf_state *state = source->state;
+
+	anchor->monotonic_ns = programs_read_clock(&state->programs);
 	anchor->ticks = anchor->monotonic_ns;
-	return true;
+	return anchor->monotonic_ns >= 0;
 }
 
 static void bpf_close(struct source *source)
