@@ -10,7 +10,7 @@ in_place='ftsort -c 2.6 copy'
 row clean-check input=one_cpu preen="$check trace.bin" reference="$simulate" \
 	must=2.5 aim=4 memory=64
 row clean-check-interleaved input=interleaved preen="$check trace.bin" reference="$simulate" \
-	must=2.5 aim=5 memory=64
+	must=7 aim=10 memory=64
 row clean-check-one-core input=one_cpu by=cpu preen="taskset -c 0 $check trace.bin" \
 	reference="$simulate" sizes=256M
 row clean-check-live input=live preen='preen clean --check --clock-rate "$(cat rate)GHz" trace.bin' \
@@ -23,7 +23,7 @@ row clean-8-streams input=eight_streams preen='preen clean --clock-rate 2.6GHz *
 	floor='for f in *.bin; do cp $f $f.clean; done; sync *.clean' memory=64 sizes=256M
 
 row ftsort input=one_cpu prepare="$fresh_copy" preen="$in_place" reference="$in_place" \
-	must=1.5 aim=3 memory=64
+	must=2.5 aim=4 memory=64
 row ftsort-interleaved input=interleaved prepare="$fresh_copy" preen="$in_place" \
-	reference="$in_place" must=1.5 aim=3 memory=64 sizes='256M 2560M'
+	reference="$in_place" must=2.5 aim=4 memory=64 sizes='256M 2560M'
 row ftsort-simulate input=one_cpu preen="$simulate" reference="$simulate" sizes=256M

@@ -141,6 +141,54 @@ static void realistic_traces_match_the_model(void **state)
 	}
 }
 
+/* CPUs take turns record by record, for long stretches between faults that are easy to miss. */
+static void nearly_quiet_cpus_match_the_model(void **state)
+{
+	uint64_t implausible = 0;
+
+	for (uint64_t seed = 0; seed < 120; seed++) {
+		uint64_t random = seed, now[FT_MAX_CPUS] = { 0 };
+		uint32_t cpus = 2U << seed % 8, seq = 0, bounds = seed % 3 ? 8 : 300;
+
+		for (size_t i = 0; i < MAX_RECORDS / 2; i++) {
+			uint8_t cpu = trace_random(&random, cpus), event = 104;
+			uint64_t time = now[cpu] += trace_random(&random, 200);
+
+			if (!trace_random(&random, bounds))
+				event = trace_random(&random, 2) ? 100 : 106;
+			if (!trace_random(&random, 40))
+				now[cpu] -= MIN(now[cpu], trace_random(&random, 2000));
+			if (!trace_random(&random, 10)) {
+				event = 208 + !trace_random(&random, 4);
+				time = trace_random(&random, 1U << trace_random(&random, 9));
+			}
+			seq += 1 + !trace_random(&random, 3000);
+			raw[i] =
+				(struct ft_record){ ft_make_stamp(time, 0), seq, cpu, event, 0, 0 };
+		}
+		implausible += check_against_model(seed, MAX_RECORDS / 2, 4).implausible;
+	}
+	assert_true(implausible > 1000);
+}
+
+/* Their sum is 2^64 cycles, which must not pass for none. */
+static void huge_latencies_in_a_row_are_all_marked(void **state)
+{
+	const struct sanitizer_settings settings = { .cycles_per_ns = 256, .scalar_only = true };
+
+	for (size_t i = 0; i < 1000; i++) {
+		bool latency = i >= 10 && i < 10 + 512;
+
+		raw[i] = (struct ft_record){ ft_make_stamp(latency ? 1ULL << 47 : 1000 + i, 1),
+					     i,
+					     0,
+					     latency ? 208 : 100,
+					     0,
+					     0 };
+	}
+	assert_int_equal(checked_clean(&settings, raw, 1000, 1000).implausible, 512);
+}
+
 static void rising_times(size_t count, uint8_t cpu)
 {
 	for (size_t i = 0; i < count; i++)
@@ -215,6 +263,8 @@ int main(void)
 		cmocka_unit_test(cases_match_in_any_chunks),
 		cmocka_unit_test(hostile_traces_match_the_model),
 		cmocka_unit_test(realistic_traces_match_the_model),
+		cmocka_unit_test(nearly_quiet_cpus_match_the_model),
+		cmocka_unit_test(huge_latencies_in_a_row_are_all_marked),
 		cmocka_unit_test(no_lane_hides_a_fault),
 		cmocka_unit_test(ties_are_in_order_only_on_slow_clocks),
 		cmocka_unit_test(records_in_sequence_go_out_at_once_and_uncopied),

@@ -5,12 +5,13 @@
 
 #include "core/byte_order.h"
 #include "core/sanitizer_order.h"
-#include "core/sanitizer_times.h"
+#include "core/sanitizer_skip.h"
 
 #define CONVERT_RECORDS 256
 
 struct sanitizer {
 	struct reorder reorder; /* first, so that its callback finds the rest */
+	struct skipper skipper;
 	struct time_judge judge;
 	struct sanitizer_output output;
 };
@@ -43,10 +44,10 @@ static int emit(const struct time_judge *judge, const struct ft_record *records,
 static int emit_and_judge(struct reorder *reorder, const struct ft_record *records, size_t count,
 			  bool after_hole)
 {
-	struct time_judge *judge = &((struct sanitizer *)reorder)->judge;
-	int err = emit(judge, records, count);
+	struct sanitizer *sanitizer = (struct sanitizer *)reorder;
+	int err = emit(&sanitizer->judge, records, count);
 
-	return err ? err : time_judge_feed(judge, records, count, after_hole);
+	return err ? err : skipper_feed(&sanitizer->skipper, records, count, after_hole);
 }
 
 struct sanitizer *sanitizer_new(const struct sanitizer_settings *settings,
@@ -62,10 +63,12 @@ struct sanitizer *sanitizer_new(const struct sanitizer_settings *settings,
 	sanitizer->reorder.runs = runs;
 	sanitizer->reorder.deliver = emit_and_judge;
 	sanitizer->judge.settings = *settings;
-	sanitizer->judge.runs = runs;
 	sanitizer->judge.output = &sanitizer->output;
 	sanitizer->judge.context = context;
 	time_judge_init(&sanitizer->judge);
+	sanitizer->skipper.judge = &sanitizer->judge;
+	sanitizer->skipper.runs = runs;
+	skipper_init(&sanitizer->skipper);
 	return sanitizer;
 }
 
@@ -74,13 +77,11 @@ void sanitizer_free(struct sanitizer *sanitizer)
 	free(sanitizer);
 }
 
-int sanitizer_feed(struct sanitizer *sanitizer, const struct ft_record *records, size_t count)
+static int feed_foreign(struct sanitizer *sanitizer, const struct ft_record *records, size_t count)
 {
 	struct ft_record native[CONVERT_RECORDS];
 	int err = 0;
 
-	if (!sanitizer->judge.settings.foreign)
-		return reorder_feed(&sanitizer->reorder, records, count);
 	for (size_t done = 0; done < count && !err; done += CONVERT_RECORDS) {
 		size_t part = MIN(count - done, CONVERT_RECORDS);
 
@@ -90,10 +91,26 @@ int sanitizer_feed(struct sanitizer *sanitizer, const struct ft_record *records,
 	return err;
 }
 
+int sanitizer_feed(struct sanitizer *sanitizer, const struct ft_record *records, size_t count)
+{
+	struct backlog backlog;
+	int err;
+
+	skipper_begin(&sanitizer->skipper, &backlog);
+	err = sanitizer->judge.settings.foreign ? feed_foreign(sanitizer, records, count) :
+						  reorder_feed(&sanitizer->reorder, records, count);
+	skipper_end(&sanitizer->skipper);
+	return err;
+}
+
 int sanitizer_finish(struct sanitizer *sanitizer)
 {
-	int err = reorder_finish(&sanitizer->reorder);
+	struct backlog backlog;
+	int err;
 
+	skipper_begin(&sanitizer->skipper, &backlog);
+	err = reorder_finish(&sanitizer->reorder);
+	skipper_end(&sanitizer->skipper);
 	return err ? err : time_judge_finish(&sanitizer->judge);
 }
 
@@ -139,5 +156,6 @@ bool sanitizer_join(struct sanitizer *sanitizer, const struct sanitizer *from,
 		return false;
 	reorder_join(&sanitizer->reorder, &from->reorder, &to->reorder);
 	time_judge_join(&sanitizer->judge, &from->judge, &to->judge);
+	skipper_init(&sanitizer->skipper);
 	return true;
 }

@@ -77,7 +77,7 @@ static VECTOR_CODE size_t in_sequence(const struct ft_record *records, size_t co
 	return i + portable_in_sequence(records + i, count - i, seq + i);
 }
 
-/* The sequence numbers of eight records, in no useful order. */
+/* The sequence numbers of eight records: those at even places, and then the others. */
 static inline VECTOR_CODE lanes numbers(const struct ft_record *records)
 {
 	const __m256i *pairs = (const void *)records;
@@ -87,6 +87,22 @@ static inline VECTOR_CODE lanes numbers(const struct ft_record *records)
 		_mm256_unpackhi_epi32(_mm256_loadu_si256(pairs + 2), _mm256_loadu_si256(pairs + 3));
 
 	return (lanes)_mm256_unpacklo_epi64(low, high);
+}
+
+static VECTOR_CODE void copy(struct ft_record *to, const struct ft_record *from, size_t groups,
+			     uint8_t *breaks)
+{
+	for (size_t i = 0; i < groups; i++, from += LANES, to += LANES) {
+		lanes in_step = (lanes)(numbers(from) + 1 == numbers(from + 1));
+
+		__builtin_prefetch(from + PREFETCH_RECORDS);
+		__builtin_prefetch(from + PREFETCH_RECORDS + LANES / 2);
+		breaks[i] = ~_mm256_movemask_ps(
+			(__m256)pick(in_step, (lanes){ 0, 4, 1, 5, 2, 6, 3, 7 }));
+		for (size_t j = 0; j < LANES; j += 2)
+			_mm256_storeu_si256((void *)(to + j),
+					    _mm256_loadu_si256((const void *)(from + j)));
+	}
 }
 
 static VECTOR_CODE size_t in_range(const struct ft_record *records, size_t count, uint32_t seq,
@@ -108,7 +124,7 @@ static VECTOR_CODE size_t in_range(const struct ft_record *records, size_t count
 
 const struct run_finder *vector_runs(void)
 {
-	static const struct run_finder avx2_runs = { in_sequence, in_range, quiet };
+	static const struct run_finder avx2_runs = { copy, in_sequence, in_range, quiet };
 
 	return __builtin_cpu_supports("avx2") ? &avx2_runs : &portable_runs;
 }

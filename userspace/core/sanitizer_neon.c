@@ -52,8 +52,8 @@ static inline VECTOR_CODE lanes last_in_all(lanes values)
 
 const struct run_finder *vector_runs(void)
 {
-	static const struct run_finder neon_runs = { portable_in_sequence, portable_in_range,
-						     quiet };
+	static const struct run_finder neon_runs = { portable_copy, portable_in_sequence,
+						     portable_in_range, quiet };
 
 	return getauxval(AT_HWCAP) & NEON_HWCAP ? &neon_runs : &portable_runs;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <endian.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -138,13 +139,26 @@ static int deliver_placed(struct reorder *reorder)
 	return deliver(reorder, &reorder->window[first], reorder->placed - first);
 }
 
+/* At least this many records from offset @at on have consecutive numbers. */
+static size_t known_run(const struct reorder *reorder, size_t at)
+{
+	uint64_t bits;
+
+	if (at < reorder->untouched)
+		return 1;
+	memcpy(&bits, &reorder->breaks[at / GROUP_RECORDS], sizeof(bits));
+	return 1 + __builtin_ctzll((le64toh(bits) | 1ULL << 63) >> at % GROUP_RECORDS);
+}
+
 static void place_run(struct reorder *reorder)
 {
-	size_t run = reorder->runs->in_sequence(&reorder->window[reorder->placed],
-						reorder->end - reorder->placed, reorder->expected);
+	while (reorder->placed < reorder->end &&
+	       reorder->window[reorder->placed].seq == reorder->expected) {
+		size_t run = known_run(reorder, reorder->placed);
 
-	reorder->expected += run;
-	reorder->placed += run;
+		reorder->expected += run;
+		reorder->placed += run;
+	}
 	if (reorder->placed > reorder->untouched) {
 		extent_add_run(&reorder->extent, &reorder->window[reorder->untouched],
 			       reorder->placed - reorder->untouched);
@@ -170,6 +184,37 @@ static int mend_mismatch(struct reorder *reorder)
 	return err;
 }
 
+/*
+ * Most mismatches are one late record with the expected ones right behind it. A search would end at
+ * each of those at once, so unless an observer must hear of each move, they go without one. Returns
+ * whether any record moved.
+ */
+static bool overtake(struct reorder *reorder)
+{
+	struct ft_record *here = &reorder->window[reorder->placed];
+	const struct ft_record late = *here;
+	const uint32_t expected = reorder->expected;
+	const size_t most = MIN(reorder->end - reorder->placed - 1, late.seq - expected);
+	uint32_t moved = 0;
+
+	if (reorder->settings->observe || reorder->untouched != reorder->placed)
+		return false;
+	for (; moved < most && here[moved + 1].seq == expected + moved &&
+	       may_pass(&here[moved + 1], &late);
+	     moved++)
+		here[moved] = here[moved + 1];
+	if (!moved)
+		return false;
+	here[moved] = late;
+	extent_add(&reorder->extent, late.seq);
+	extent_add_run(&reorder->extent, here, moved);
+	reorder->placed += moved;
+	reorder->untouched = reorder->placed + 1;
+	reorder->expected += moved;
+	reorder->reordered += moved;
+	return true;
+}
+
 /* Delivers the window, up to a search that needs records still to come. */
 static int place_window(struct reorder *reorder, bool at_end)
 {
@@ -179,8 +224,11 @@ static int place_window(struct reorder *reorder, bool at_end)
 		place_run(reorder);
 		if (reorder->placed == reorder->end)
 			break;
-		if (!reorder->search.seen)
+		if (!reorder->search.seen) {
+			if (!reorder->settings->only_rule_3 && overtake(reorder))
+				continue;
 			reorder->search = (struct search){ .distance = SANITIZER_WINDOW };
+		}
 		if (!reorder->settings->only_rule_3 &&
 		    !search_continue(&reorder->search, reorder->runs,
 				     &reorder->window[reorder->placed],
@@ -192,21 +240,44 @@ static int place_window(struct reorder *reorder, bool at_end)
 	return err ? err : deliver_placed(reorder);
 }
 
+/* Drops the records that have been placed, in whole groups so that their bits can go too. */
+static void slide_window(struct reorder *reorder)
+{
+	size_t groups = reorder->placed / GROUP_RECORDS, dropped = groups * GROUP_RECORDS;
+
+	reorder->end -= dropped;
+	reorder->untouched -= dropped;
+	reorder->delivered = reorder->placed -= dropped;
+	memmove(reorder->window, &reorder->window[dropped],
+		reorder->end * sizeof(*reorder->window));
+	memmove(reorder->breaks, &reorder->breaks[groups], howmany(reorder->end, GROUP_RECORDS));
+}
+
+/* For records that fill no group, or end the input. All bits of their group are set. */
+static void add_few(struct reorder *reorder, const struct ft_record *records, size_t count)
+{
+	if (count)
+		reorder->breaks[reorder->end / GROUP_RECORDS] = UINT8_MAX;
+	memcpy(&reorder->window[reorder->end], records, count * sizeof(*records));
+	reorder->end += count;
+}
+
 /* Returns how many of @records it took. */
 static size_t fill_window(struct reorder *reorder, const struct ft_record *records, size_t count)
 {
-	size_t held = reorder->end - reorder->placed;
+	size_t head, groups, done;
 
-	if (!held || reorder->end == REORDER_CAPACITY) {
-		memmove(reorder->window, &reorder->window[reorder->placed],
-			held * sizeof(*records));
-		reorder->untouched -= reorder->placed;
-		reorder->delivered = reorder->placed = 0;
-		reorder->end = held;
-	}
+	if (reorder->placed == reorder->end || reorder->end == REORDER_CAPACITY)
+		slide_window(reorder);
 	count = MIN(count, REORDER_CAPACITY - reorder->end);
-	memcpy(&reorder->window[reorder->end], records, count * sizeof(*records));
-	reorder->end += count;
+	head = MIN(count, -reorder->end % GROUP_RECORDS);
+	groups = count > head ? (count - head - 1) / GROUP_RECORDS : 0;
+	done = head + groups * GROUP_RECORDS;
+	add_few(reorder, records, head);
+	reorder->runs->copy(&reorder->window[reorder->end], records + head, groups,
+			    &reorder->breaks[reorder->end / GROUP_RECORDS]);
+	reorder->end += groups * GROUP_RECORDS;
+	add_few(reorder, records + done, count - done);
 	return count;
 }
 
@@ -274,5 +345,6 @@ void reorder_join(struct reorder *reorder, const struct reorder *from, const str
 	reorder->placed = to->placed;
 	reorder->untouched = to->untouched;
 	reorder->end = to->end;
+	memcpy(reorder->breaks, to->breaks, sizeof(reorder->breaks));
 	memcpy(reorder->window, to->window, sizeof(reorder->window));
 }

@@ -45,6 +45,8 @@ struct reorder {
 	size_t placed;
 	size_t untouched; /* from here on, in raw order and not yet part of the extent */
 	size_t end;
+	/* A bit for each untouched record. It is clear only if the next has the next number. */
+	uint8_t breaks[REORDER_CAPACITY / GROUP_RECORDS + sizeof(uint64_t)];
 	struct ft_record window[REORDER_CAPACITY];
 };
 

@@ -31,7 +31,15 @@ struct quiet_run {
 	bool has_rule_3_events; /* the result: may it hold a SCHED_START or a release latency? */
 };
 
+#define GROUP_RECORDS 8
+
 struct run_finder {
+	/*
+	 * Copies @groups of records, and fills a byte of @breaks for each. A record's bit is set if
+	 * the next one, which must exist, does not have the next sequence number.
+	 */
+	void (*copy)(struct ft_record *to, const struct ft_record *from, size_t groups,
+		     uint8_t *breaks);
 	/* How many of the first records have the numbers @seq, @seq + 1 and so on. */
 	size_t (*in_sequence)(const struct ft_record *records, size_t count, uint32_t seq);
 	/* How many of the first records have one of the @width numbers from @seq up. */
@@ -41,6 +49,8 @@ struct run_finder {
 	size_t (*quiet)(const struct ft_record *records, size_t count, struct quiet_run *run);
 };
 
+void portable_copy(struct ft_record *to, const struct ft_record *from, size_t groups,
+		   uint8_t *breaks);
 size_t portable_in_sequence(const struct ft_record *records, size_t count, uint32_t seq);
 size_t portable_in_range(const struct ft_record *records, size_t count, uint32_t seq,
 			 uint32_t width);

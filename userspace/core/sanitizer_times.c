@@ -8,20 +8,12 @@
 /* Later than any time, so that rule 1 passes over a CPU's first record. */
 #define NO_TIME UINT64_MAX
 #define REREAD_RECORDS 512
-#define MIN_STRIDE 8
-#define MAX_STRIDE 1024
-#define MIN_QUIET_RUN 24
 
 void time_judge_init(struct time_judge *judge)
 {
 	judge->judged = judge->run_start = judge->settings.first_index;
 	for (size_t i = 0; i < FT_MAX_CPUS; i++)
 		judge->cpus[i].previous_time = judge->cpus[i].open_time = NO_TIME;
-	while (judge->cycles_shift <= MAX_CYCLES_SHIFT &&
-	       1U << judge->cycles_shift < judge->settings.cycles_per_ns)
-		judge->cycles_shift++;
-	judge->stride = judge->runs->quiet && judge->cycles_shift <= MAX_CYCLES_SHIFT ? MIN_STRIDE :
-											SIZE_MAX;
 }
 
 static bool is_implausible(const struct latency_verdict *verdict, uint64_t latency)
@@ -193,11 +185,10 @@ static inline bool is_outlier(const struct cpu_times *cpu, uint64_t next_time, b
 	       cpu->previous_time < next_time;
 }
 
-static inline int judge_record(struct time_judge *judge, const struct ft_record *record,
-			       struct cpu_times *cpu, uint64_t index, bool ties)
+int time_judge_record(struct time_judge *judge, uint64_t index, uint8_t cpu_number, uint8_t event,
+		      uint64_t time)
 {
-	uint64_t time = ft_time(record);
-	uint8_t event = record->event;
+	struct cpu_times *cpu = &judge->cpus[cpu_number];
 	bool outlier;
 	int err = 0;
 
@@ -208,7 +199,7 @@ static inline int judge_record(struct time_judge *judge, const struct ft_record 
 			cpu->mark_end = index + 1;
 		return 0;
 	}
-	outlier = is_outlier(cpu, time, ties);
+	outlier = is_outlier(cpu, time, judge->settings.ties_in_order);
 	if (__builtin_expect(outlier || cpu->has_latencies, 0))
 		err = close_open_record(judge, cpu, outlier, time);
 	else
@@ -216,80 +207,6 @@ static inline int judge_record(struct time_judge *judge, const struct ft_record 
 	cpu->open_time = time;
 	cpu->open_index = index;
 	cpu->open_event = event;
-	return err;
-}
-
-static int judge_records(struct time_judge *judge, const struct ft_record *records, size_t count)
-{
-	struct cpu_times *cpus = judge->cpus;
-	bool ties = judge->settings.ties_in_order;
-	uint64_t index = judge->judged;
-	int err = 0;
-
-	for (size_t i = 0; i < count && !err; i++)
-		err = judge_record(judge, &records[i], cpus + records[i].cpu, index + i, ties);
-	judge->judged += count;
-	return err;
-}
-
-/*
- * Whether a quiet run of this CPU may be skipped: no latency waits for a verdict, and its times
- * have been rising, so the run cannot lead to a mark.
- */
-static bool is_calm(const struct cpu_times *cpu)
-{
-	return !cpu->has_latencies && cpu->previous_time < cpu->open_time &&
-	       cpu->kept[LOWER].time <= cpu->open_time;
-}
-
-/*
- * Returns how many records at the start of a quiet run can be skipped. Only the end of the run
- * affects later verdicts: its last two timed records and, if @needs_lower, everything from its last
- * SCHED_START on.
- */
-static size_t without_trace(const struct ft_record *records, size_t count, bool needs_lower)
-{
-	size_t timed = 0;
-
-	while (count && (timed < 2 || (needs_lower && records[count].event != FT_SCHED)))
-		timed += is_timed(records[--count].event);
-	return count;
-}
-
-/* Returns the length of the quiet run here, of which the first @skipped need no judging. */
-static size_t find_quiet_run(struct time_judge *judge, const struct ft_record *records,
-			     size_t count, size_t *skipped)
-{
-	const struct cpu_times *cpu = &judge->cpus[records->cpu];
-	struct quiet_run run = { cpu->open_time, records->cpu, judge->cycles_shift, false };
-	size_t length;
-
-	*skipped = 0;
-	if (judge->stride == SIZE_MAX || count < MIN_QUIET_RUN || !is_calm(cpu))
-		return 0;
-	length = judge->runs->quiet(records, count, &run);
-	*skipped = without_trace(records, length,
-				 run.has_rule_3_events && judge->settings.cycles_per_ns > 0);
-	judge->stride = length >= MIN_QUIET_RUN ? MIN_STRIDE : MIN(2 * judge->stride, MAX_STRIDE);
-	return length;
-}
-
-int time_judge_feed(struct time_judge *judge, const struct ft_record *records, size_t count,
-		    bool after_hole)
-{
-	int err = 0;
-
-	if (after_hole)
-		judge->run_start = judge->judged;
-	while (count && !err) {
-		size_t skipped, end = find_quiet_run(judge, records, count, &skipped);
-
-		end += MIN(count - end, judge->stride);
-		judge->judged += skipped;
-		err = judge_records(judge, records + skipped, end - skipped);
-		records += end;
-		count -= end;
-	}
 	return err;
 }
 

@@ -37,7 +37,6 @@ struct cpu_times {
 
 struct time_judge {
 	struct sanitizer_settings settings;
-	const struct run_finder *runs;
 	const struct sanitizer_output *output;
 	void *context;
 	uint64_t judged;
@@ -45,19 +44,30 @@ struct time_judge {
 	uint64_t non_monotonic;
 	uint64_t implausible;
 	uint64_t unstamped;
-	unsigned int cycles_shift;
-	size_t stride; /* how many records to judge before looking for a quiet run again */
 	bool finished;
 	struct cpu_times cpus[FT_MAX_CPUS];
 };
 
-/* The first four members are the caller's to set, and the others start as zero. */
+/* The first three members are the caller's to set, and the others start as zero. */
 void time_judge_init(struct time_judge *judge);
 
-/* @records are native, have consecutive sequence numbers, and have been emitted. */
-int time_judge_feed(struct time_judge *judge, const struct ft_record *records, size_t count,
-		    bool after_hole);
+/* Takes the record at @index, which has been emitted. The caller advances judged and run_start. */
+int time_judge_record(struct time_judge *judge, uint64_t index, uint8_t cpu_number, uint8_t event,
+		      uint64_t time);
 int time_judge_finish(struct time_judge *judge);
+
+/*
+ * Whether no latency of the CPU waits for a verdict and its times have been rising, so that quiet
+ * records cannot lead to a mark.
+ */
+static inline bool time_judge_is_calm(const struct time_judge *judge, uint8_t cpu_number)
+{
+	const struct cpu_times *cpu = &judge->cpus[cpu_number];
+
+	return !cpu->has_latencies &&
+	       cpu->previous_time < cpu->open_time + judge->settings.ties_in_order &&
+	       cpu->kept[LOWER].time <= cpu->open_time;
+}
 
 /* As for sanitizer_join(). */
 bool time_judge_agrees(const struct time_judge *judge, const struct time_judge *other);
