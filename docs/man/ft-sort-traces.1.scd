@@ -11,7 +11,7 @@ ft-sort-traces - clean many overhead traces in place
 # DESCRIPTION
 
 Does to each _file_ what *ftsort*(1) does without options, and prints its name and
-its counters on standard output. The changes are permanent. In a trace with
+its counters on standard output. It stops at a file that cannot be changed. The changes are permanent. In a trace with
 many wrong times, a second run can mark more records.
 
 # DIFFERENCES FROM THE ORIGINAL

@@ -31,3 +31,8 @@ input_live() {
 	ln capture/sched0.raw sched.raw
 	jq '.clock.hz / 1e9' capture/manifest.json >rate
 }
+
+# 4 million records at the middle size.
+input_schedule() {
+	gen_sched --cpus 8 --tasks 48 $(($1 * 375000 / 1048576 + 24000)) st-
+}

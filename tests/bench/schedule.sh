@@ -2,11 +2,6 @@
 # shellcheck shell=bash
 # Jobs, SQL and the timeline exports.
 
-# 4 million records at the middle size.
-input_schedule() {
-	gen_sched --cpus 8 --tasks 48 $(($1 * 375000 / 1048576 + 24000)) st-
-}
-
 row jobs input=schedule preen='preen jobs st-*.bin' reference='st-job-stats st-*.bin' \
 	must=5 aim=10 sizes='tiny 256M'
 row jobs-csv input=schedule preen='preen jobs --format csv st-*.bin'

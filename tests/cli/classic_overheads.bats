@@ -34,7 +34,7 @@ counters() {
 	done
 	overheads "${records[@]}" gap 100:999 >every-id.bin
 	: >empty.bin
-	for file in $(captured) ./*.bin "$CASES"/sanitizer/seq-wrap-32.raw; do
+	for file in $(captured) ./*.bin "$CASES"/litmus/*/*.clean "$CASES"/sanitizer/seq-wrap-32.raw; do
 		alike ftdump "$file"
 		alike ft2csv -l "$file"
 	done
@@ -146,6 +146,40 @@ counters() {
 	ft-extract-samples a*.bin
 	cmp 'a cpu0_overhead=CXS.float32' their/x_cpu0_overhead=CXS.float32
 	[[ -s their/x_cpu0_overhead=CXS.float32 ]]
+}
+
+@test "a packed trace lends its plain name, and ft2csv takes no directory of several" {
+	overheads 104:10 105:15 104:20 105:27 | gzip >t.bin.gz
+	ft-extract-samples t.bin.gz
+	cmp t_overhead=CXS.float32 <(floats 5 7)
+	gzip t_overhead=CXS.float32
+	ft-combine-samples --std t_*.gz
+	cmp combined-t_overhead=CXS.float32 <(floats 5 7)
+	mkdir both
+	cp "$CASES"/litmus/gsn-edf/cpu0.raw both/x_cpu=0.bin
+	cp "$CASES"/litmus/gsn-edf/cpu1.raw both/x_cpu=1.bin
+	run -1 ft2csv CXS both
+	assert_contains "$output" 'are two traces'
+}
+
+@test "a wrapper's label gives the rate, also after sorting, unless the file has other contents" {
+	gen_trace --cpus 16 4M >t.bin
+	/usr/bin/python3 -c 'import json, os
+os.setxattr("t.bin", "user.preen", json.dumps(
+    dict(records=os.path.getsize("t.bin") // 16, hz=2.6e9, dropped=-1, loss_possible=True)).encode())' ||
+		skip "the file system has no extended attributes"
+	inode=$(stat -c %i t.bin)
+	ft-sort-traces t.bin
+	[[ $(stat -c %i t.bin) != "$inode" ]]
+	assert_equal "$(columns unit -e CXS t.bin)" us
+	assert_contains "$(cat stats.err)" ' lost'
+	gen_trace 64K >t.bin
+	assert_equal "$(columns unit -e CXS t.bin)" cycles
+}
+
+@test "a 0.1.0 capture's clean file can be named, also where it has unstamped STARTs" {
+	cp "$CASES/litmus/psn-edf-fmlp/cpu0.clean" copy.bin
+	cmp <(ftdump "$CASES/litmus/psn-edf-fmlp/cpu0.clean") <(ftdump copy.bin)
 }
 
 @test "bad input is named, and nothing is written or changed" {

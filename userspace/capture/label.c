@@ -28,7 +28,7 @@ void label_copy(int from_fd, int to_fd)
 		fsetxattr(to_fd, ATTRIBUTE, text, size, 0);
 }
 
-void label_read(int fd, struct manifest *manifest, struct stream_info *stream)
+void label_read(int fd, uint64_t file_size, struct manifest *manifest, struct stream_info *stream)
 {
 	char text[LABEL_SIZE];
 	ssize_t size = fgetxattr(fd, ATTRIBUTE, text, sizeof(text));
@@ -40,7 +40,8 @@ void label_read(int fd, struct manifest *manifest, struct stream_info *stream)
 	if (label &&
 	    !json_unpack(label, "{sIsFsIsb}", "records", &records, "hz", &hz, "dropped", &dropped,
 			 "loss_possible", &loss_possible) &&
-	    (uint64_t)records == stream->counters.records && (hz == 0 || (hz >= 1 && hz <= 1e12))) {
+	    (uint64_t)records == file_size / stream_record_size(stream->kind) &&
+	    (hz == 0 || (hz >= 1 && hz <= 1e12))) {
 		manifest->clock.hz = hz;
 		stream->dropped = dropped < 0 ? -1 : dropped;
 		stream->loss_possible = loss_possible;

@@ -14,5 +14,5 @@ void label_write(int fd, const struct manifest *manifest, const struct stream_in
 /* For a file that takes the place of another, with the same records. */
 void label_copy(int from_fd, int to_fd);
 
-/* For a bare file whose records are counted. A label that gives another count is not believed. */
-void label_read(int fd, struct manifest *manifest, struct stream_info *stream);
+/* For a bare file of @size bytes. A label that gives another length is not believed. */
+void label_read(int fd, uint64_t file_size, struct manifest *manifest, struct stream_info *stream);

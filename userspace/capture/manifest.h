@@ -26,6 +26,7 @@ struct stream_info {
 	bool big_endian;
 	bool own_probes; /* preen's eBPF programs or its module wrote the records */
 	bool cleaned; /* NAME.clean is whole */
+	bool needs_recount; /* NAME.clean is whole, but `cleaned` is off for want of a counter */
 	bool counted; /* the counters of the cleaning rules are known, and final */
 	struct sanitizer_counters counters;
 	uint64_t latencies_not_found; /* rejected ones that a scan for samples missed in the raw

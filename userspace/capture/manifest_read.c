@@ -153,8 +153,10 @@ static void distrust_old_counters(struct manifest *manifest, json_t *streams)
 	for (size_t i = 0; i < manifest->stream_count; i++)
 		if (manifest->recorded.has[FT_SYSCALL_IN] &&
 		    manifest->streams[i].counters.non_monotonic &&
-		    !json_object_get(json_array_get(streams, i), "unstamped"))
+		    !json_object_get(json_array_get(streams, i), "unstamped")) {
+			manifest->streams[i].needs_recount = manifest->streams[i].cleaned;
 			stream_forget_cleaning(&manifest->streams[i]);
+		}
 }
 
 /* Release 0.1.0 did not say this of each stream. */

@@ -145,6 +145,9 @@ static int convert(struct runs *runs)
 {
 	int err = require_files(runs, OVERHEAD_FILES);
 
+	if (!err && runs->input_count > 1)
+		return fail(EINVAL, "%s and %s are two traces; name one file", runs->inputs[0].path,
+			    runs->inputs[1].path);
 	return err ?: args.lists ? print_record_kinds(runs->inputs) : print_samples(runs->inputs);
 }
 

@@ -72,7 +72,7 @@ static void print_counts(const struct runs *runs, bool only_min)
 
 static struct name_text own_name(const struct input *input)
 {
-	return name_without(basename(input->path), SAMPLES_EXTENSION);
+	return name_without(name_unpacked(basename(input->path)).text, SAMPLES_EXTENSION);
 }
 
 static int shuffle_all(const struct runs *runs)

@@ -9,7 +9,7 @@ static int sort_traces(struct runs *runs)
 	for (size_t i = 0; i < runs->input_count && !err; i++) {
 		printf("[%zu/%zu] Sorting %s\n", i + 1, runs->input_count, runs->inputs[i].path);
 		fflush(stdout);
-		err = ftsort_plainly(runs->inputs[i].path);
+		err = ftsort_plainly(&runs->inputs[i]);
 	}
 	return err;
 }

@@ -205,27 +205,20 @@ static void print_summary(FILE *out, const struct sanitizer_counters *counters, 
 		megabytes / seconds);
 }
 
-static int sort_file(const struct arguments *arguments, FILE *summary)
+static int sort_input(const struct input *input, const struct arguments *arguments, FILE *summary)
 {
 	int64_t start = clock_ns(CLOCK_MONOTONIC);
 	struct sanitizer_counters counters;
-	struct input input;
-	int err = input_open(&input, arguments->path, &(struct input_options){ 0 });
+	int err = check_input(input, arguments) ?: clean_input(input, arguments, &counters);
 
-	if (err)
-		return err;
-	err = check_input(&input, arguments);
 	if (!err)
-		err = clean_input(&input, arguments, &counters);
-	if (!err)
-		print_summary(summary, &counters, input.size, clock_ns(CLOCK_MONOTONIC) - start);
-	input_close(&input);
+		print_summary(summary, &counters, input->size, clock_ns(CLOCK_MONOTONIC) - start);
 	return err;
 }
 
-int ftsort_plainly(const char *path)
+int ftsort_plainly(const struct input *input)
 {
-	return sort_file(&(struct arguments){ .path = path }, stdout);
+	return sort_input(input, &(struct arguments){ .path = input->path }, stdout);
 }
 
 static int run(int argc, char **argv)
@@ -238,10 +231,16 @@ static int run(int argc, char **argv)
 		       "The changes are permanent. `preen clean' leaves the file as it is, and writes a second.",
 	};
 	struct arguments arguments = { 0 };
+	struct input input;
+	int err;
 
 	argp_err_exit_status = STATUS_FAILURE;
 	argp_parse(&argp, argc, argv, 0, NULL, &arguments);
-	return status_of(sort_file(&arguments, stderr));
+	if (input_open(&input, arguments.path, &(struct input_options){ 0 }))
+		return STATUS_FAILURE;
+	err = sort_input(&input, &arguments, stderr);
+	input_close(&input);
+	return status_of(err);
 }
 
 COMMAND(ftsort, .name = "ftsort", .drop_in = true, .run = run);

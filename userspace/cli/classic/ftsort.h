@@ -2,5 +2,7 @@
 /* What ftsort lends to ft-sort-traces. */
 #pragma once
 
-/* As `ftsort PATH`, but with the counters on standard output. Reports its failures. */
-int ftsort_plainly(const char *path);
+#include "input/input.h"
+
+/* As ftsort without options, but with the counters on standard output. Reports its failures. */
+int ftsort_plainly(const struct input *input);

@@ -155,6 +155,7 @@ int trace_open_described(struct input *input)
 	input->format = own->kind == STREAM_SCHED ? &sched_format : &overheads_format;
 	manifest->streams[0] = *own;
 	manifest->stream_count = 1;
+	manifest->streams->cleaned |= is_clean_file(name) && manifest->streams->needs_recount;
 	if (is_clean_file(name) && !manifest->streams->cleaned)
 		return fail(
 			EINVAL,
@@ -199,7 +200,7 @@ static int open_bare(struct input *input, bool big_endian)
 	snprintf(stream->origin, sizeof(stream->origin), "%s", input->path);
 	stream->big_endian = big_endian;
 	stream->cleaned = stream->kind != STREAM_SCHED && is_clean_file(input->path);
-	label_read(input->fd, &input->manifest, stream);
+	label_read(input->fd, input->size, &input->manifest, stream);
 	input->manifest.streams = stream;
 	input->manifest.stream_count = 1;
 	return trace_count_records(input, stream, input->path, input->size, true);

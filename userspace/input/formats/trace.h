@@ -12,6 +12,10 @@ struct sample_kind trace_kind(const struct input *input, unsigned int id);
 int trace_scan_samples(const struct sample_source *source, const struct sample_visitor *visitor,
 		       void *context);
 
+/* Feeds a stream's records from index @first on, so that no sample spans two of its @parts. */
+int trace_feed_pairing(struct pairing *pairing, const struct stream_parts *parts, uint64_t first,
+		       const struct ft_record *records, size_t count);
+
 /* For the initialiser of a struct input_format. */
 #define TRACE_SAMPLES \
 	.kind_count = trace_kind_count, .kind = trace_kind, .scan_samples = trace_scan_samples

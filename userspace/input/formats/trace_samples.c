@@ -37,25 +37,33 @@ static int place_samples(void *context, const struct sample *samples, size_t cou
 	return pass->visitor->visit(pass->context, pass->visitor->placed ? placed : samples, count);
 }
 
-static int pair_records(void *context, const void *block, size_t count)
+int trace_feed_pairing(struct pairing *pairing, const struct stream_parts *parts, uint64_t first,
+		       const struct ft_record *records, size_t count)
 {
-	struct stream_pass *pass = context;
-	const struct stream_parts *parts = &pass->source->stream->parts;
-	const struct ft_record *records = block;
 	int err = 0;
 
 	while (count && !err) {
-		size_t part = part_at(parts, pass->paired);
-		size_t taken = MIN(count, part_end(parts, part) - pass->paired);
+		size_t part = part_at(parts, first);
+		size_t taken = MIN(count, part_end(parts, part) - first);
 
-		if (part && pass->paired == part_first(parts, part))
-			pairing_break(pass->pairing);
-		err = pairing_feed(pass->pairing, records, taken);
-		pass->paired += taken;
+		if (part && first == part_first(parts, part))
+			pairing_break(pairing);
+		err = pairing_feed(pairing, records, taken);
+		first += taken;
 		records += taken;
 		count -= taken;
 	}
 	return err;
+}
+
+static int pair_records(void *context, const void *records, size_t count)
+{
+	struct stream_pass *pass = context;
+	uint64_t first = pass->paired;
+
+	pass->paired += count;
+	return trace_feed_pairing(pass->pairing, &pass->source->stream->parts, first, records,
+				  count);
 }
 
 static int pair_block(void *context, const struct tick_block *block)

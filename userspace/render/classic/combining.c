@@ -52,7 +52,7 @@ static struct name_text combined_name(const char *path, const char *const *keys,
 {
 	struct name_text name = { "combined-" };
 
-	name_append(&name, basename(path));
+	name_append(&name, name_unpacked(basename(path)).text);
 	for (size_t i = 0; i < key_count; i++) {
 		struct name_text field = { "_" };
 		char *start, *end;
@@ -71,11 +71,14 @@ static struct name_text combined_name(const char *path, const char *const *keys,
 /* Paths below the current directory are relative, so that it can be moved or copied whole. */
 static int add_source(json_t *sources, const struct input *input, size_t index, const char *here)
 {
-	char path[PATH_MAX], text[TEXT_ESCAPED_SIZE(PATH_MAX)];
+	struct name_text real;
+	const char *path = real.text;
+	char text[TEXT_ESCAPED_SIZE(PATH_MAX)];
 	size_t skip = 0;
 
-	if (!realpath(input->path, path))
-		return fail_errno(errno, "%s", input->path);
+	if (!input_real_path(input, &real))
+		return fail(EINVAL, "%s: is a pipe, whose name says nothing; give a file",
+			    input->path);
 	if (strstr(path, here) == path && path[strlen(here)] == '/')
 		skip = strlen(here) + 1;
 	text_valid(text, path + skip, strlen(path + skip));

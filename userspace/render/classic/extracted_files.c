@@ -23,7 +23,7 @@ struct trace_job {
 
 static struct name_text base_of(const struct input *input)
 {
-	return name_without(basename(input->path), ".bin");
+	return name_without(name_unpacked(basename(input->path)).text, ".bin");
 }
 
 static struct name_text file_name(const struct input *input, const struct event *event)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/message.h"
+#include "input/formats/trace.h"
 #include "input/reader.h"
 #include "render/classic/extraction.h"
 #include "render/classic/lines.h"
@@ -270,7 +271,7 @@ static int take_block(void *context, const void *records, size_t count)
 	pass->block = records;
 	if (!pass->first)
 		foresee_overlaps(pass, count);
-	err = pairing_feed(pass->pairing, records, count);
+	err = trace_feed_pairing(pass->pairing, pass->file.parts, pass->first, records, count);
 	pass->first += count;
 	if (has_every_event(pass->extraction))
 		return err;

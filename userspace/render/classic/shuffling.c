@@ -51,9 +51,11 @@ static struct name_text shuffled_path(const struct input *input, const char *dir
 	struct name_text path = name_without(directory ?: "", "/");
 
 	name_append(&path, directory ? "/" : "");
-	name_append(&path,
-		    name_without(directory ? basename(input->path) : input->path, SAMPLES_EXTENSION)
-			    .text);
+	name_append(
+		&path,
+		name_without(name_unpacked(directory ? basename(input->path) : input->path).text,
+			     SAMPLES_EXTENSION)
+			.text);
 	name_append(&path, SHUFFLED_EXTENSION);
 	return path;
 }
