@@ -36,11 +36,16 @@ of different runs stand side by side.
 	Show this much of the schedule. By default that is about 150 slices, or
 	1 ms with *--around*.
 
+*--job* _n_
+	Show job _n_ of *--task* and no window: its time coloured by cause, above the
+	tasks and interrupts that held it up. *preen-explain*(1) prints this command.
+
 *-e*, *--events* _event_,...
 	Only these overheads, or sets of them, as *preen-list*(1) names them.
 
 *--tasks* rt|all
-	Count only samples that involve a real-time task (the default), or all.
+	Count only samples that involve a real-time task (the default), or all. A
+	schedule shows all tasks, unless *rt* is given.
 
 *--task* _task_,..., *--cpus* _list_, *--deadline* _task_=_time_
 	Choose tasks and CPUs, and give deadlines, as in *preen-jobs*(1).
@@ -79,6 +84,7 @@ of different runs stand side by side.
 ```
 preen plot idle loaded -e cxs,timer_latency -o tails.pdf
 preen plot st-*.bin --kind schedule --from 2s --length 100ms -o gantt.svg
+preen plot caught --kind schedule --task servo --job 100 -o job.svg
 ```
 
 # SEE ALSO

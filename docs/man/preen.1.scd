@@ -48,6 +48,9 @@ Data goes to standard output and messages go to standard error.
 *preen-jobs*(1)
 	Give a row for each job or task of a schedule.
 
+*preen-explain*(1)
+	Say where a late job's time went, and who is to blame.
+
 *preen-check*(1)
 	Check bounds on overheads and deadline misses, as a gate for CI.
 

@@ -3,9 +3,9 @@
 # The manual agrees with the program.
 #
 # Each ```sh block of a page is run, in order and in one shell. The directory holds tests/cases, and
-# the stored capture format-1 as run1. A ```output block shows all that the sh block before it
-# prints, messages included. Examples that need root or a certain machine go in ```console blocks,
-# which are not run. After a deliberate change, UPDATE_MANUAL=1 rewrites the output blocks.
+# the stored captures caught and, as run1, format-1. A ```output block shows all that the sh block
+# before it prints, messages included. Examples that need root or a certain machine go in ```console
+# blocks, which are not run. After a deliberate change, UPDATE_MANUAL=1 rewrites the output blocks.
 load helpers
 
 # shellcheck source=../../completion/preen.bash
@@ -82,6 +82,7 @@ check_examples() {
 	mkdir -p "$work/user/tests"
 	cp -r "$CASES" "$work/user/tests/cases"
 	cp -r "$CASES/format-1" "$work/user/run1"
+	cp -r "$CASES/caught" "$work/user/caught"
 	script_of "$page" >"$work/script"
 	if ! (cd "$work/user" && BASH_XTRACEFD=5 bash -ex ../script) </dev/null 5>"$work/trace"; then
 		fail "${page##*/}: an example failed" "$(tail -n 5 "$work/trace" "$work"/*.out)"

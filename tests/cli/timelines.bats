@@ -64,7 +64,8 @@ job_pairs=(
 sample_pairs=(
 	"SELECT ts, CAST(round(dur) AS INT) AS dur, overhead AS name FROM samples
 	 WHERE overhead NOT LIKE '%LATENCY' ORDER BY 1, 2, 3"
-	"SELECT ts, dur, name FROM slice WHERE name NOT IN ('send', 'receive') AND name NOT LIKE 'lost in %' ORDER BY 1, 2, 3"
+	"SELECT ts, dur, name FROM slice WHERE name NOT IN ('send', 'receive') AND name NOT LIKE 'lost in %'
+	 AND track_id NOT IN (SELECT id FROM track WHERE name LIKE 'Jobs of %') ORDER BY 1, 2, 3"
 	"SELECT ts, dur AS value FROM samples WHERE overhead LIKE '%LATENCY' ORDER BY 1, 2"
 	'SELECT ts, CAST(value AS INT) AS value FROM counter ORDER BY 1, 2'
 	'SELECT ts, ts_end FROM messages ORDER BY 1, 2'
@@ -80,6 +81,40 @@ sample_pairs=(
 		rows=$((rows + $(wc -l <got)))
 	done
 	((rows > 10000))
+}
+
+# assert_causes_in_perfetto JOBS INPUT...: JOBS are options of explain. Leaves the export.
+assert_causes_in_perfetto() {
+	local jobs=$1 which="s.name LIKE 'job %' AND s.name NOT LIKE '%never completed'"
+
+	shift
+	[[ $jobs != --missed ]] || which="s.name LIKE 'job %, late'"
+	preen export --to perfetto -o out.pftrace "$@"
+	preen explain "$jobs" --json "$@" | jq -r '.[] | select(.response) |
+		"Jobs of \(.name) \(.pid),\(.job),\(.cause)\(if .by then ": \(.by)" else "" end)\(
+		if .by_pid > 0 then " \(.by_pid)" else "" end),\(.time)"' | sort >expected
+	perfetto out.pftrace "$errors" "WITH job AS (SELECT s.*, t.name AS task,
+			CAST(substr(s.name, 5) AS INT) AS number FROM slice s JOIN track t ON t.id = track_id
+			WHERE depth = 0 AND $which)
+		SELECT task, number, part.name, sum(part.dur) FROM job JOIN slice part ON part.parent_id = job.id
+		WHERE part.dur > 0 GROUP BY 1, 2, 3
+		UNION ALL SELECT task, number, 'backlog', extract_arg(arg_set_id, 'debug.backlog') AS ns
+		FROM job WHERE ns" | tail -n +3 | sort >got
+	[[ -s got ]]
+	diff got expected
+}
+
+@test "Perfetto: each job is a slice of its task's track, and a late one holds its causes" {
+	local input
+
+	need_perfetto
+	for input in "$CASES"/litmus/{p-fp-misses,gsn-edf-overload} "$CASES/inversion"; do
+		assert_causes_in_perfetto --missed "$input"
+		assert_equal "$(perfetto out.pftrace "SELECT ts + dur FROM slice WHERE depth = 0 AND name LIKE 'job %'
+				AND name NOT LIKE '%never completed' ORDER BY 1" | tail -n +2 | xargs)" \
+			"$(ask 'SELECT ts + response FROM jobs WHERE response ORDER BY 1' "$input")"
+	done
+	assert_causes_in_perfetto --worst=10000 "$CASES/inversion" --task servo
 }
 
 @test "Perfetto: a live capture gives the same rows and no errors" {

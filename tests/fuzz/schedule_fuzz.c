@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analyze/explain/explain.h"
 #include "analyze/schedule/merge.h"
 #include "analyze/schedule/window.h"
 #include "export/export.h"
@@ -64,6 +65,31 @@ static uint64_t count_timed(const uint8_t *data, size_t records, unsigned int fi
 	return count;
 }
 
+/* Each job's segments fill its time exactly, and so do its parts. */
+static void check_explanations(const struct run *run)
+{
+	struct explain_request request = { EXPLAIN_WORST, UINT32_MAX, .looks_further = true,
+					   .keeps_segments = true };
+	struct explanations result;
+
+	if (explain_run(&result, run, &request))
+		abort();
+	array_for_each(job, &result.jobs) {
+		int64_t time = job->job.release, sum = 0;
+
+		array_for_each(segment, &job->account.segments) {
+			assert(segment->start == time && segment->end > time);
+			time = segment->end;
+		}
+		array_for_each(part, &job->account.parts)
+			sum += part->time;
+		assert(time ==
+		       (job_completed(&job->job) ? job->job.completion : result.schedule.end));
+		assert(sum == time - job->job.release);
+	}
+	explanations_free(&result);
+}
+
 /* Every record with a time comes out once and in order, and every RELEASE gives one job. */
 static void check_run(const struct export_request *request, const uint8_t *data, size_t records)
 {
@@ -83,9 +109,13 @@ static void check_run(const struct export_request *request, const uint8_t *data,
 		      perfetto_exporter.write(nowhere, request)	    ?:
 		      alog_exporter.write(nowhere, request)	    ?:
 		      schedule_window_read(&window, run, &(struct window_request){ 0 });
-	assert(!err && check.schedule.completed_jobs + check.schedule.stuck_jobs +
-				       check.schedule.unfinished_jobs ==
-			       count_timed(data, records, ST_RELEASE, ST_RELEASE));
+	assert(!err);
+	/* A stock kernel's jobs have no RELEASE. */
+	assert(check.schedule.stock || count_timed(data, records, ST_WAKING, ST_TYPE_END - 1) ||
+	       check.schedule.completed_jobs + check.schedule.stuck_jobs +
+			       check.schedule.unfinished_jobs ==
+		       count_timed(data, records, ST_RELEASE, ST_RELEASE));
+	check_explanations(run);
 	schedule_window_free(&window);
 	schedule_free(&check.schedule);
 	fclose(nowhere);

@@ -43,6 +43,7 @@ int manifest_add_deadlines(const struct manifest *manifest, const char *path,
 				"%s: each of its manifest's deadlines needs a task, and ns above 0",
 				path);
 		choice->deadlines[i].ns = ns;
+		choice->deadlines[i].is_stored = true;
 	}
 	return 0;
 }

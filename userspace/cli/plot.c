@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "render/plot/distribution.h"
 #include "render/plot/gantt.h"
+#include "render/plot/job_chart.h"
 #include "base/common.h"
 #include "base/units.h"
 #include "cli/command.h"
@@ -13,7 +14,8 @@ enum {
 	OPTION_SIZE,
 	OPTION_FROM,
 	OPTION_AROUND,
-	OPTION_LENGTH
+	OPTION_LENGTH,
+	OPTION_JOB
 };
 enum plot_kind {
 	PLOT_HIST,
@@ -27,6 +29,8 @@ static struct {
 	struct figure figure;
 	enum plot_kind kind;
 	const char *path;
+	bool has_job;
+	uint32_t job;
 } args = { .kind = PLOT_CCDF };
 
 static const char *const kind_names[] = { "hist", "ccdf", "schedule", NULL };
@@ -48,6 +52,7 @@ static const struct argp_option options[] = {
 	  "Centre on this ts from `preen stats --worst' or SQL, and mark it", 0 },
 	{ "length", OPTION_LENGTH, "TIME", 0,
 	  "Show this much, such as 20ms (default 1ms with --around, else about 150 slices)", 0 },
+	{ "job", OPTION_JOB, "N", 0, "Show this job of --task, and what held it up", 0 },
 	{ 0 },
 };
 
@@ -99,10 +104,15 @@ static void parse_window(int key, const char *arg, struct window_request *window
 static void check_arguments(struct argp_state *state)
 {
 	const struct summary_options *summary = &args.summary;
+	bool has_window = args.window.kind != WINDOW_AUTO || args.window.length;
 
 	args.figure.format = format_of(args.path, state);
-	if (args.kind != PLOT_SCHEDULE && (args.window.kind != WINDOW_AUTO || args.window.length))
-		argp_error(state, "--from, --around and --length are for --kind schedule");
+	args.window.only_real_time = summary->samples.tasks_given && !summary->samples.all_tasks;
+	if (args.kind != PLOT_SCHEDULE && (has_window || args.has_job))
+		argp_error(state, "--from, --around, --length and --job are for --kind schedule");
+	if (has_window && args.has_job)
+		argp_error(state,
+			   "--job chooses its own window, without --from, --around or --length");
 	if (args.kind == PLOT_SCHEDULE &&
 	    (summary->key_count || summary->equalize || summary->samples.events))
 		argp_error(state, "--by, --equalize and --events are for --kind hist and ccdf");
@@ -122,6 +132,10 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_LENGTH:
 		parse_window(key, arg, &args.window, state);
 		return 0;
+	case OPTION_JOB:
+		args.has_job = true;
+		args.job = parse_job(arg, state);
+		return 0;
 	case ARGP_KEY_END:
 		check_arguments(state);
 		return 0;
@@ -132,6 +146,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 
 static int draw(const struct runs *runs)
 {
+	if (args.has_job)
+		return plot_jobs(&args.figure, runs->items, runs->count, args.job);
 	if (args.kind == PLOT_SCHEDULE)
 		return plot_schedules(&args.figure, runs->items, runs->count, &args.window);
 	group_by_input(&args.summary, runs);

@@ -28,6 +28,8 @@ int jobs_pass_on(struct schedule *schedule, struct job *job)
 	schedule->completed_jobs += job_completed(job);
 	schedule->stuck_jobs += job->stuck;
 	schedule->unfinished_jobs += !job_completed(job) && !job->stuck;
+	if (!is_wanted && builder->visitor.other_job)
+		return builder->visitor.other_job(builder->context, job);
 	return is_wanted && builder->visitor.job ? builder->visitor.job(builder->context, job) : 0;
 }
 

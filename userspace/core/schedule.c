@@ -118,7 +118,9 @@ int schedule_feed(struct schedule *schedule, const struct st_record *record, uin
 		return 0;
 	}
 	note_sighting(schedule, utid, record);
-	if (visitor->slice || visitor->follows_cpus)
+	if (visitor->thread_record)
+		err = visitor->thread_record(context, utid, record);
+	if (!err && (visitor->slice || visitor->follows_cpus))
 		err = slices_feed(schedule, utid, record);
 	/* On a stock kernel, a thread's period follows from its jobs. */
 	if (!err && (st_is_stock(record) || st_is_fact(record)))
@@ -134,15 +136,13 @@ int schedule_feed(struct schedule *schedule, const struct st_record *record, uin
 
 bool job_apply_choice(const struct schedule *schedule, struct job *job)
 {
-	const struct schedule *roster = schedule->roster;
 	const struct task_choice *choice = schedule->choice;
 	const struct thread *thread;
 	int64_t deadline;
 
 	if (!choice)
 		return true;
-	thread = &(roster && job->utid < roster->thread_count ? roster : schedule)
-			  ->threads[job->utid];
+	thread = schedule_final_thread(schedule, job->utid);
 	deadline = choice_deadline(choice, thread->pid, thread->name);
 	if (deadline)
 		job->deadline = job->release + MIN(deadline, INT64_MAX - job->release);

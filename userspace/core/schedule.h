@@ -15,6 +15,7 @@
 #include "core/task_choice.h"
 
 #define SCHEDULE_UNKNOWN (-1)
+#define FIRST_ORDINARY_PRIORITY 100 /* lower numbers are real-time */
 
 /* A thread is known by its index in the schedule, its utid, because pids are used again. */
 struct thread {
@@ -54,7 +55,8 @@ struct job {
 	uint32_t forced : 1;
 	uint32_t number;
 	uint32_t preemptions;
-	uint32_t migrations : 24;
+	uint32_t migrations : 23;
+	uint32_t found_due : 1; /* on a stock kernel: its thread went on to it without a sleep */
 	uint32_t cpu : 8; /* where it first ran, or else where it was released */
 };
 
@@ -69,10 +71,13 @@ struct wakeup {
 struct schedule_visitor {
 	/* Comes before the record takes effect. @time is 0 if it has none. */
 	int (*record)(void *context, const struct st_record *record, int64_t time);
+	/* The same for a record that has a time, once its thread is known. */
+	int (*thread_record)(void *context, uint32_t utid, const struct st_record *record);
 	/* One CPU's come in order. @next follows it there, and is NULL for the last. */
 	int (*slice)(void *context, const struct slice *slice, const struct slice *next);
 	/* A thread's completed jobs come as they complete, and its unfinished ones at any time. */
 	int (*job)(void *context, const struct job *job);
+	int (*other_job)(void *context, const struct job *job); /* one that is not chosen */
 	int (*wakeup)(void *context, const struct wakeup *wakeup);
 	bool follows_cpus; /* schedule_find_cpu() will be asked, even if no slice is taken */
 };
@@ -139,6 +144,15 @@ int schedule_find_cpu(const struct schedule *schedule, uint16_t short_pid, int64
 
 /* Once the schedule is finished: SCHEDULE_UNKNOWN where the kernel's figure cannot be true. */
 int64_t job_exec_time(const struct schedule *schedule, const struct job *job);
+
+/* With a roster, it has the name that it will end with. */
+static inline const struct thread *schedule_final_thread(const struct schedule *schedule,
+							 uint32_t utid)
+{
+	const struct schedule *roster = schedule->roster;
+
+	return &(roster && utid < roster->thread_count ? roster : schedule)->threads[utid];
+}
 
 /* One that still ran lasts as long as the schedule. */
 static inline int64_t slice_end(const struct schedule *schedule, const struct slice *slice)

@@ -57,6 +57,7 @@ static void begin_job(struct stock_thread *thread, int64_t release, int64_t peri
 				 .first_run = SCHEDULE_UNKNOWN,
 				 .completion = SCHEDULE_UNKNOWN,
 				 .utid = thread->utid,
+				 .found_due = now->ran_on,
 				 .cpu = now->where == THREAD_UNSEEN ? record->cpu : now->cpu };
 	if (now->ran_on)
 		now->job.first_run = now->since = (int64_t)record->time;
@@ -281,6 +282,7 @@ static int on_resume(struct stock_thread *thread, const struct st_record *record
 		/* The timer fired as the thread was falling asleep, so the job has not run yet. */
 		now->job.first_run = SCHEDULE_UNKNOWN;
 		now->job.exec_time = 0;
+		now->job.found_due = false;
 		now->has_left = false;
 	}
 	now->where = THREAD_READY;

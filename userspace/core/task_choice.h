@@ -12,6 +12,7 @@
 struct given_deadline {
 	const char *task;
 	int64_t ns; /* from each release */
+	bool is_stored; /* in the capture, so that it need not be given again */
 };
 
 /* A zeroed one takes everything, and changes nothing. */

@@ -7,7 +7,7 @@
 #include "base/progress.h"
 #include "export/export.h"
 #include "export/lanes.h"
-#include "export/perfetto_writer.h"
+#include "export/perfetto_jobs.h"
 #include "input/ticks.h"
 
 /* The name of the first track of every export. */
@@ -21,7 +21,7 @@ struct run_tracks {
 	const struct run *run;
 	const char *label; /* sets its tracks apart from those of other runs; NULL if it is alone */
 	struct lanes lanes;
-	ARRAY_OF(uint64_t) job_tracks; /* by utid; 0 until there is one */
+	struct job_tracks jobs;
 	bool has_kernel;
 	bool has_arrived[FT_MAX_CPUS]; /* the switch to the CPU's next slice has been written */
 	int64_t start, end; /* of the samples and messages */
@@ -34,15 +34,6 @@ struct trace_export {
 	uint64_t flows;
 	struct run_tracks now;
 };
-
-static uint64_t add_track(struct trace_export *trace, const char *title, bool is_counter)
-{
-	const char *label = trace->now.label;
-	char text[PATH_MAX];
-
-	snprintf(text, sizeof(text), "%s%s%s", label ?: "", label ? ": " : "", title);
-	return perfetto_add_track(&trace->writer, text, is_counter);
-}
 
 static void add_event(struct trace_export *trace, const struct perfetto_event *event)
 {
@@ -67,7 +58,7 @@ static uint64_t track_for(struct trace_export *trace, const char *name, uint32_t
 			 cpu % RECORDING_UNIT, name);
 	else
 		snprintf(title, sizeof(title), "CPU %u %s", cpu, name);
-	lane->id = add_track(trace, title, is_counter);
+	lane->id = perfetto_add_track(&trace->writer, trace->now.label, title, is_counter);
 	return lane->id;
 }
 
@@ -138,37 +129,20 @@ static void add_threads(struct trace_export *trace)
 	}
 }
 
-static uint64_t add_job_track(struct trace_export *trace, const struct thread *thread)
-{
-	char title[64];
-
-	snprintf(title, sizeof(title), "Jobs of %s %u", thread->name[0] ? thread->name : "task",
-		 thread->pid);
-	return add_track(trace, title, false);
-}
-
 static int add_job(void *context, const struct job *job)
 {
-	struct trace_export *trace = context;
-	struct perfetto_event mark = { .type = PERFETTO_INSTANT,
-				       .time = job->release,
-				       .name = "release",
-				       .value_name = "job",
-				       .value = job->number };
-	uint64_t *track;
+	return job_tracks_add(&((struct trace_export *)context)->now.jobs, job);
+}
 
-	while (trace->now.job_tracks.count <= job->utid)
-		if (array_add(&trace->now.job_tracks, 0))
-			return -ENOMEM;
-	track = &trace->now.job_tracks.items[job->utid];
-	mark.track = *track =
-		*track ?: add_job_track(trace, &trace->timeline.schedule.threads[job->utid]);
-	perfetto_add_event(&trace->writer, &mark);
-	mark.time = job->deadline;
-	mark.name = "deadline miss";
-	if (job_missed(job))
-		perfetto_add_event(&trace->writer, &mark);
-	return 0;
+static int pass_job(void *context, const struct job *job)
+{
+	return survey_job(&((struct trace_export *)context)->now.jobs.survey, job,
+			  &(struct turn){ 0 });
+}
+
+static int pass_record(void *context, uint32_t utid, const struct st_record *record)
+{
+	return survey_record(&((struct trace_export *)context)->now.jobs.survey, utid, record);
 }
 
 static uint32_t track_cpu(const struct span *span, const struct stream_info *stream)
@@ -291,13 +265,20 @@ static int add_losses(struct trace_export *trace, const struct stream *stream)
 
 static int add_run(struct trace_export *trace, const struct run *run, bool is_alone)
 {
-	static const struct timeline_visitor visitor = {
-		add_span, add_message, { .slice = add_slice, .job = add_job, .wakeup = add_wakeup }
-	};
+	static const struct timeline_visitor visitor = { add_span,
+							 add_message,
+							 { .slice = add_slice,
+							   .thread_record = pass_record,
+							   .job = add_job,
+							   .other_job = pass_job,
+							   .wakeup = add_wakeup } };
 	int err;
 
 	trace->now = (struct run_tracks){ .run = run, .label = is_alone ? NULL : run->name };
+	trace->now.jobs = (struct job_tracks){ &trace->writer, &trace->timeline.schedule,
+					       trace->now.label, .turns = TURN_QUEUE };
 	err = timeline_scan(&trace->timeline, run, &visitor, trace);
+	err = job_tracks_finish(&trace->now.jobs, run, err);
 	if (!err) {
 		add_threads(trace);
 		schedule_note_damage(&trace->timeline.schedule, run);
@@ -309,7 +290,6 @@ static int add_run(struct trace_export *trace, const struct run *run, bool is_al
 		     run->name);
 	trace->writer.machine += trace->timeline.schedule.thread_count > 1;
 	lanes_free(&trace->now.lanes);
-	free(trace->now.job_tracks.items);
 	return err;
 }
 
@@ -323,7 +303,7 @@ static int write_trace(FILE *out, const struct export_request *request)
 		if (runs->inputs[i].format->is_timeless)
 			return fail(EINVAL, "%s: a sample file has no times to put on a timeline",
 				    runs->inputs[i].path);
-	trace.loss_track = perfetto_add_track(&trace.writer, SIGNATURE, false);
+	trace.loss_track = perfetto_add_track(&trace.writer, NULL, SIGNATURE, false);
 	err = timeline_open(&trace.timeline, runs, &request->samples);
 	array_for_each(run, runs)
 		err = err ?: add_run(&trace, run, runs->count == 1);

@@ -58,12 +58,15 @@ static void end_packet(struct perfetto_writer *writer, uint8_t *at, uint8_t *pac
 		perfetto_flush(writer);
 }
 
-uint64_t perfetto_add_track(struct perfetto_writer *writer, const char *name, bool is_counter)
+uint64_t perfetto_add_track(struct perfetto_writer *writer, const char *label, const char *name,
+			    bool is_counter)
 {
 	uint8_t *packet = begin_packet(writer), *track = proto_begin(packet, PACKET_TRACK);
 	uint8_t *at = proto_integer(track, TRACK_UUID, (int64_t)++writer->track_count);
+	char text[PATH_MAX];
 
-	at = proto_text(at, TRACK_NAME, name);
+	snprintf(text, sizeof(text), "%s%s%s", label ?: "", label ? ": " : "", name);
+	at = proto_text(at, TRACK_NAME, text);
 	if (is_counter) {
 		uint8_t *counter = proto_begin(at, TRACK_COUNTER);
 

@@ -42,8 +42,9 @@ struct perfetto_task {
 	int priority;
 };
 
-/* Returns the new track, which is never 0. */
-uint64_t perfetto_add_track(struct perfetto_writer *writer, const char *name, bool is_counter);
+/* Returns the new track, which is never 0. @label, unless NULL, stands before the name. */
+uint64_t perfetto_add_track(struct perfetto_writer *writer, const char *label, const char *name,
+			    bool is_counter);
 void perfetto_add_event(struct perfetto_writer *writer, const struct perfetto_event *event);
 
 /* Comes before any switch, and tells Perfetto how to read the states. Either may be NULL. */

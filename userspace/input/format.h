@@ -43,6 +43,7 @@ struct fit {
 
 struct sample_options {
 	bool all_tasks; /* --tasks all */
+	bool tasks_given; /* there was a --tasks */
 	bool keep_interrupted;
 	bool by_task; /* --by task: scans will be asked whose each sample is */
 	const char *events; /* --events: names and sets, with commas between; NULL for all */

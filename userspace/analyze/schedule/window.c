@@ -15,7 +15,7 @@
 struct search {
 	struct schedule_window *window;
 	const struct window_request *request;
-	bool is_placed, is_provisional;
+	bool is_placed, is_provisional, has_shown;
 	size_t switches, releases; /* since the start */
 	bool overflowed;
 };
@@ -30,21 +30,39 @@ static void place(struct search *search, int64_t start, int64_t length)
 	*search = (struct search){ window, search->request, .is_placed = true };
 }
 
-static int take_record(void *context, const struct st_record *record, int64_t time)
+static bool is_shown(const struct search *search, uint32_t utid, int priority, unsigned int cpu)
+{
+	const struct schedule *schedule = &search->window->schedule;
+	const struct thread *thread = schedule_final_thread(schedule, utid);
+
+	if (search->request->only_real_time && priority >= FIRST_ORDINARY_PRIORITY)
+		return false;
+	return !schedule->choice || (choice_has_cpu(schedule->choice, cpu) &&
+				     choice_has_task(schedule->choice, thread->pid, thread->name));
+}
+
+static int take_record(void *context, uint32_t utid, const struct st_record *record)
 {
 	struct search *search = context;
 	const struct window_request *request = search->request;
 	struct schedule_window *window = search->window;
+	int64_t time = (int64_t)record->time;
+	bool counts =
+		(record->type == ST_SWITCH_TO || record->type == ST_RELEASE) &&
+		is_shown(search, utid, st_is_stock(record) ? st_priority(record) : 0, record->cpu);
 
-	if (!search->is_placed && record->type > ST_PARAM) {
+	/* A stock kernel's chosen tasks may start long after the schedule does. */
+	if (!search->is_placed ||
+	    (search->is_provisional && counts && !search->has_shown && st_is_stock(record))) {
 		place(search, time + MIN(request->time, OPEN - time), request->length);
 		search->is_provisional = request->kind == WINDOW_AUTO;
 	}
 	/* The synchronous release of a task set comes long after the first two jobs of each task.
 	 */
-	if (search->is_provisional && record->type == ST_RELEASE && record->job > 2)
+	if (search->is_provisional && counts && record->type == ST_RELEASE && record->job > 2)
 		place(search, time, request->length);
-	if (window->end != OPEN || time <= window->start)
+	search->has_shown |= counts;
+	if (!counts || window->end != OPEN || time <= window->start)
 		return 0;
 	search->switches += record->type == ST_SWITCH_TO;
 	search->releases += record->type == ST_RELEASE;
@@ -64,7 +82,7 @@ static int take_slice(void *context, const struct slice *slice, const struct sli
 {
 	struct schedule_window *window = ((struct search *)context)->window;
 
-	if (window->schedule.choice && !choice_has_cpu(window->schedule.choice, slice->cpu))
+	if (!is_shown(context, slice->utid, slice->priority, slice->cpu))
 		return 0;
 	if (slice->start > window->end || slice_end(&window->schedule, slice) < window->start ||
 	    is_full(context))
@@ -84,7 +102,7 @@ static int take_job(void *context, const struct job *job)
 int schedule_window_read(struct schedule_window *window, const struct run *run,
 			 const struct window_request *request)
 {
-	static const struct schedule_visitor visitor = { .record = take_record,
+	static const struct schedule_visitor visitor = { .thread_record = take_record,
 							 .slice = take_slice,
 							 .job = take_job };
 	struct search search = { .window = window, .request = request };

@@ -17,6 +17,7 @@ struct window_request {
 	} kind;
 	int64_t time; /* FROM: since the schedule's start; else on its clock. AT needs a length */
 	int64_t length; /* 0 if not given */
+	bool only_real_time; /* leaves out what ran at an ordinary priority */
 };
 
 struct schedule_window {
@@ -24,7 +25,7 @@ struct schedule_window {
 	int64_t start, end;
 	bool is_covered; /* the moment that was asked for, or for AT any, lies within the schedule
 			  */
-	ARRAY_OF(struct slice) slices; /* those that reach into it */
+	ARRAY_OF(struct slice) slices; /* those of the chosen tasks and CPUs that reach into it */
 	ARRAY_OF(struct job) jobs; /* those with a release, a deadline or a completion in it */
 };
 

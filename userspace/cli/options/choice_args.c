@@ -41,7 +41,8 @@ static void add_deadline(struct argp_state *state, struct task_choice *choice, c
 		argp_error(state, "--deadline can be given %d times at most", MAX_NAMED_TASKS);
 	} else {
 		*sign = '\0';
-		choice->deadlines[choice->deadline_count++] = (struct given_deadline){ text, ns };
+		choice->deadlines[choice->deadline_count++] =
+			(struct given_deadline){ .task = text, .ns = ns };
 	}
 }
 

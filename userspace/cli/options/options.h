@@ -42,3 +42,5 @@ bool option_all_tasks(struct argp_state *state, const char *arg);
 
 /* Returns the N of --worst N. */
 size_t parse_worst(const char *arg, struct argp_state *state);
+/* Returns the N of --job N. */
+uint32_t parse_job(const char *arg, struct argp_state *state);

@@ -28,6 +28,7 @@ static error_t parse_sample_option(int key, char *arg, struct argp_state *state)
 	switch (key) {
 	case OPTION_TASKS:
 		options->all_tasks = option_all_tasks(state, arg);
+		options->tasks_given = true;
 		return 0;
 	case OPTION_KEEP_INTERRUPTED:
 		options->keep_interrupted = true;
@@ -111,4 +112,13 @@ size_t parse_worst(const char *arg, struct argp_state *state)
 		argp_error(state, "--worst takes a number from 1 to %d, not '%s'", MAX_OUTLIERS,
 			   arg);
 	return count;
+}
+
+uint32_t parse_job(const char *arg, struct argp_state *state)
+{
+	uint64_t number = 0;
+
+	option_require(state, parse_count(arg, UINT32_MAX, &number), "--job", "a job's number",
+		       arg);
+	return number;
 }

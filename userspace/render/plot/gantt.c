@@ -11,7 +11,6 @@
 #define MAX_LANES 32 /* with more tasks, the last holds all others */
 #define MAX_CHARTS 16
 #define MAX_KEY_CPUS 16
-#define FIRST_ORDINARY_PRIORITY 100
 #define ELSEWHERE 1
 
 struct task_use {

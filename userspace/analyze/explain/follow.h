@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Follows threads through given stretches of a surveyed run, and cuts those into segments. It takes
+ * one pass, which ends with the last stretch. Memory follows the threads and the open stretches.
+ */
+#pragma once
+
+#include "analyze/explain/causes.h"
+#include "analyze/explain/survey.h"
+#include "base/time_queue.h"
+#include "input/run.h"
+
+/* An empty queue of struct turn, which takes at most 2 MiB. */
+#define TURN_QUEUE ((struct time_queue){ .row_size = sizeof(struct turn), .held_rows = 1 << 15 })
+
+/*
+ * A turn's segments come in order and fill it exactly. Where the turns of a thread do not overlap,
+ * neither do their calls. @turn has TRACE_END replaced. Non-zero ends the pass.
+ */
+typedef int segment_sink(void *context, const struct turn *turn, const struct segment *segment);
+
+/*
+ * @turns may be of any threads, and may overlap. They are sorted and used up here, and the caller
+ * closes the queue. @surveyed is the first pass's schedule, finished. Reports its failures.
+ */
+int follow_turns(const struct run *run, struct survey *survey, const struct schedule *surveyed,
+		 struct time_queue *turns, segment_sink *sink, void *context);
