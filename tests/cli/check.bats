@@ -165,6 +165,18 @@ edited() {
 	expect holds 'WAKEUP.max<1ms' hang.bin
 }
 
+@test "unproven on a stock kernel: periods without a job, and a gap" {
+	{ fifo_jobs 7 1 8 && fifo_job 7 9000000 3500000 13000000 && fifo_jobs 7 13 20; } >skips.bin
+	expect broken 'missed<=0' skips.bin
+	unproven "periods passed" 'missed<=3' skips.bin
+	expect holds 'missed<=4' skips.bin
+	expect holds 'RESPONSE.max<3.6ms' skips.bin
+	{ fifo_jobs 7 1 8 && st loss_begin 0 0 0 8500000 && st loss_end 0 0 0 8600000 && fifo_jobs 7 9 12; } >gap.bin
+	unproven "gaps" 'missed<=0' gap.bin
+	fifo_jobs 8 20 29 >>gap.bin
+	expect holds '8:missed<=0' gap.bin
+}
+
 @test "a malformed bound is exit 2, and an unreadable input exit 1" {
 	local bound
 

@@ -92,6 +92,20 @@ periodic() {
 	assert_equal "$(preen jobs --summary --json --task 7 out | jq '.[0].missed')" 1
 }
 
+@test "a job that is caught awake stays a miss, though it sleeps before the recording ends" {
+	fifo_jobs 7 1 8 >early.bin
+	fifo_job 7 9000000 3500000 13000000 >late.bin
+	start_piped_recording --stop-on missed -o out
+	{ cat early.bin && head -c 72 late.bin && st_stock to 1 9 12000000; } >st.bin
+	cat st.bin >&"$feed"
+	finish_recording 3
+	assert_contains "$(cat log)" "released at 9000000 had not completed"
+	# The capture as it would be if those records had come before tracing stopped.
+	tail -c 72 late.bin >>out/pipe.raw
+	jq '.streams[0].records += 3' out/manifest.json >edited && mv edited out/manifest.json
+	assert_equal "$(ask 'SELECT release FROM unfinished_jobs WHERE missed' out)" 9000000
+}
+
 @test "memory does not grow with the number of jobs" {
 	local jobs
 
@@ -101,4 +115,17 @@ periodic() {
 		assert_equal "$(preen jobs --summary --json $jobs | jq '.[0].missed')" 1
 	done
 	(($(manifest 2000000 .recorder.max_rss_bytes) < $(manifest 200000 .recorder.max_rss_bytes) + 4000000))
+}
+
+@test "memory does not grow with the number of real-time threads that come and go" {
+	local threads
+
+	for threads in 50000 500000; do
+		# Each is a SCHED_FIFO thread that runs once, and exits.
+		perl -e 'for $pid (1 .. $ARGV[0]) { $word = 0x16fcb3 << 43 | 1 << 40 | 50 << 28 | $pid >> 16 << 22 | $pid;
+			print pack "(CCvVQ<Q<)2", 5, 0, $pid & 65535, 0, $pid * 1000, $word,
+				6, 0, $pid & 65535, 0, $pid * 1000 + 500, $word | 5 << 36 }' $threads >st.bin
+		preen record --replay st.bin --input-format sched-le --buffer-size 1M --stop-on missed -o $threads
+	done
+	(($(manifest 500000 .recorder.max_rss_bytes) < $(manifest 50000 .recorder.max_rss_bytes) + 4000000))
 }

@@ -12,7 +12,7 @@ little_endian() {
 
 sched_header() {
 	local -A types=([name]=1 [param]=2 [release]=3 [to]=5 [away]=6 [completion]=7 [block]=8
-		[resume]=9 [invalid]=99)
+		[resume]=9 [timer_set]=15 [timer_fired]=16 [loss_begin]=23 [loss_end]=24 [invalid]=99)
 
 	little_endian 1 "${types[$1]}"
 	little_endian 1 "$2"
@@ -73,5 +73,27 @@ ft_pair() {
 		little_endian 2 "$2"
 		little_endian 4 $(($1 + end))
 		little_endian 4 $((1 << 16 | (104 + end) << 8))
+	done
+}
+
+# fifo_job PID RELEASE RESPONSE NEXT: a SCHED_FIFO thread on CPU 0 is woken by its absolute sleep,
+# and after RESPONSE sleeps until NEXT.
+fifo_job() {
+	local word=$((0x16fcb3 << 43 | 1 << 40 | 50 << 28 | $1)) timer=$((1 << 20))
+
+	st timer_fired 0 "$1" $timer $(($2 + 1)) "$2"
+	st resume 0 "$1" 0 $(($2 + 2)) $word
+	st to 0 "$1" 0 $(($2 + 3)) $word
+	st timer_set 0 "$1" $timer $(($2 + $3)) "$4"
+	st block 0 "$1" 0 $(($2 + $3 + 1)) $((word | 1 << 36))
+	st away 0 "$1" 0 $(($2 + $3 + 1)) $((word | 1 << 36))
+}
+
+# fifo_jobs PID FIRST LAST: one each ms, of 100 us.
+fifo_jobs() {
+	local ms
+
+	for ((ms = $2; ms <= $3; ms++)); do
+		fifo_job "$1" "${ms}000000" 100000 $((ms + 1))000000
 	done
 }

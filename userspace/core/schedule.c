@@ -26,17 +26,37 @@ static int make_room(struct schedule *schedule)
 static int64_t add_thread(struct schedule *schedule, uint32_t pid)
 {
 	uint32_t *newest = &schedule->builder->newest_by_short_pid[pid % SHORT_PIDS];
-	size_t utid = schedule->thread_count;
+	size_t utid = schedule->builder->spare_utid ?: schedule->thread_count;
 
 	if (utid == schedule->builder->thread_room && make_room(schedule))
 		return -ENOMEM;
+	if (utid < schedule->thread_count)
+		schedule->builder->spare_utid = schedule->threads[utid].namesake;
+	else
+		schedule->thread_count++;
 	schedule->builder->states[utid] = (struct thread_state){ 0 };
 	schedule->threads[utid] = (struct thread){ .first_seen = SCHEDULE_UNKNOWN,
 						   .last_seen = SCHEDULE_UNKNOWN,
 						   .pid = pid,
 						   .namesake = *newest };
-	schedule->thread_count++;
 	return *newest = utid;
+}
+
+static void forget_thread(struct schedule *schedule, uint32_t utid)
+{
+	struct schedule_builder *builder = schedule->builder;
+	struct thread *threads = schedule->threads;
+	uint32_t *link = &builder->newest_by_short_pid[threads[utid].pid % SHORT_PIDS];
+
+	while (*link != utid)
+		link = &threads[*link].namesake;
+	*link = threads[utid].namesake;
+	builder->open_jobs -= builder->states[utid].job_count;
+	free(builder->states[utid].jobs);
+	free(builder->states[utid].stock);
+	builder->states[utid] = (struct thread_state){ 0 };
+	threads[utid] = (struct thread){ .pid = UINT32_MAX, .namesake = builder->spare_utid };
+	builder->spare_utid = utid;
 }
 
 static int64_t thread_for(struct schedule *schedule, uint32_t pid)
@@ -131,6 +151,9 @@ int schedule_feed(struct schedule *schedule, const struct st_record *record, uin
 		err = visitor->wakeup(
 			context,
 			&(struct wakeup){ time, utid, record_priority(record), record->cpu });
+	if (visitor->forgets && utid && schedule->builder->states[utid].dead &&
+	    visitor->forgets(context, utid))
+		forget_thread(schedule, utid);
 	return err;
 }
 

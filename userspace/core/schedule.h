@@ -28,6 +28,7 @@ struct thread {
 	uint32_t missing_jobs; /* that it had, but of which the trace shows no release */
 	uint32_t namesake; /* the utid of an earlier thread with the same low 16 bits of pid */
 	uint8_t partition; /* the CPU in its parameters */
+	bool lacks_jobs; /* some of the abandoned ones are its own */
 	char name[ST_NAME_SIZE + 1]; /* its latest: any bytes, and empty if unknown */
 };
 
@@ -79,6 +80,11 @@ struct schedule_visitor {
 	int (*job)(void *context, const struct job *job);
 	int (*other_job)(void *context, const struct job *job); /* one that is not chosen */
 	int (*wakeup)(void *context, const struct wakeup *wakeup);
+	/*
+	 * A thread has exited, and its jobs have been passed on. If this returns true, a later
+	 * thread gets its utid, so that memory does not grow. It cannot go with slices.
+	 */
+	bool (*forgets)(void *context, uint32_t utid);
 	bool follows_cpus; /* schedule_find_cpu() will be asked, even if no slice is taken */
 };
 

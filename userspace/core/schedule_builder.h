@@ -53,6 +53,7 @@ struct schedule_builder {
 	 * not count, since it is logged ahead and its time can lie beyond the end of the trace.
 	 */
 	int64_t latest_time, previous_time;
+	uint32_t spare_utid; /* of a forgotten thread, whose namesake is the next such; or 0 */
 	uint32_t switches;
 	unsigned int cpu_count; /* no later CPU has had a slice */
 	uint64_t losses; /* how often one has begun or ended */

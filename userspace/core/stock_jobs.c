@@ -4,6 +4,8 @@
 
 #include "core/stock_thread.h"
 
+#define FAR_OVERDUE_NS 100000000
+
 void stock_jobs_add_missing(struct stock_thread *thread, int64_t count)
 {
 	struct thread *described = &thread->schedule->threads[thread->utid];
@@ -44,6 +46,14 @@ static int64_t open_until(const struct stock_thread *thread)
 	return MAX(schedule->end, schedule->watched_until);
 }
 
+/* A recorder that stopped for a job saw it awake, and the thread may have gone to sleep since. */
+static int64_t open_until_the_end(const struct stock_thread *thread)
+{
+	if (open_until(thread) != SCHEDULE_UNKNOWN || !thread->schedule->watched_until)
+		return open_until(thread);
+	return thread->now.sleep_due ? thread->now.job_at_sleep.completion : thread->now.since;
+}
+
 static int pass_on(struct stock_thread *thread, const struct job *ended, int64_t spacing)
 {
 	struct job job = with_deadline(thread, *ended, thread->rhythm.period);
@@ -58,7 +68,7 @@ static int pass_on(struct stock_thread *thread, const struct job *ended, int64_t
 		described->period = job.period;
 	job.number = ++thread->jobs_numbered;
 	if (job.stuck)
-		jobs_judge_open(thread->schedule, &job, open_until(thread));
+		jobs_judge_open(thread->schedule, &job, open_until_the_end(thread));
 	return jobs_pass_on(thread->schedule, &job);
 }
 
@@ -84,20 +94,23 @@ int stock_job_end(struct stock_thread *thread, const struct job *job, int64_t sp
 	return stock_jobs_flush(thread) ?: pass_on(thread, job, spacing);
 }
 
-/* A period that is not settled could make up a miss, so these jobs do without one. */
+/* A period that is not settled could make up a miss, so it counts only for a job that is far
+ * overdue. */
 static int peek(const struct stock_thread *thread, open_job_visitor *visit)
 {
 	const struct schedule_builder *builder = thread->schedule->builder;
-	int64_t rhythm = thread->rhythm.is_settled ? thread->rhythm.period : 0;
 	bool is_open = thread->now.has_job && thread->losses == builder->losses;
 	int err = 0;
 
 	for (uint32_t i = 0; i < thread->held_count + is_open && !err; i++) {
 		bool is_held = i < thread->held_count;
-		struct job job = with_deadline(
-			thread, is_held ? thread->held[i].job : thread->now.job, rhythm);
+		struct job job = is_held ? thread->held[i].job : thread->now.job;
 		int64_t until = is_held ? SCHEDULE_UNKNOWN : open_until(thread);
+		bool is_far_overdue = until - job.release - thread->rhythm.period > FAR_OVERDUE_NS;
 
+		job = with_deadline(
+			thread, job,
+			thread->rhythm.is_settled || is_far_overdue ? thread->rhythm.period : 0);
 		job.number = thread->jobs_numbered + i + 1;
 		if (jobs_judge_open(thread->schedule, &job, until))
 			err = visit(builder->context, &job, until);

@@ -13,9 +13,16 @@
 /* Larger words are garbage. Sums of smaller ones cannot overflow. */
 #define LARGEST_NS (INT64_MAX >> 2)
 
-static void lose_track(struct stock_thread *thread)
+static void abandon_job(struct stock_thread *thread)
 {
 	thread->schedule->abandoned_jobs += thread->now.has_job;
+	thread->schedule->threads[thread->utid].lacks_jobs |= thread->now.has_job;
+	thread->now.has_job = false;
+}
+
+static void lose_track(struct stock_thread *thread)
+{
+	abandon_job(thread);
 	thread->now = (struct stock_present){ 0 };
 }
 
@@ -36,8 +43,7 @@ static int end_job(struct stock_thread *thread, struct job job, int64_t spacing)
 		return 0;
 	/* A thread that has not run since its release cannot have completed anything. */
 	if (job_completed(&job) && (job.first_run == SCHEDULE_UNKNOWN || job_response(&job) < 0)) {
-		thread->schedule->abandoned_jobs++;
-		thread->now.has_job = false;
+		abandon_job(thread);
 		return 0;
 	}
 	thread->now.has_job = false;
@@ -107,10 +113,8 @@ static int end_sleep(struct stock_thread *thread, int64_t due, const struct st_r
 	struct stock_present *now = &thread->now;
 
 	/* The thread has set this timer unseen. */
-	if (now->sleep_due != due && now->has_job) {
-		thread->schedule->abandoned_jobs++;
-		now->has_job = false;
-	}
+	if (now->sleep_due != due)
+		abandon_job(thread);
 	now->sleep_due = 0;
 	return release_by_timer(thread, now->job_at_sleep, due, 0, record);
 }

@@ -4,6 +4,7 @@
 #include "base/common.h"
 #include "base/message.h"
 #include "core/byte_order.h"
+#include "core/rhythm.h"
 #include "record/job_watch.h"
 
 #define RECORD_SIZE sizeof(struct st_record)
@@ -12,6 +13,7 @@
 #define WRITE_DELAY_NS (50 * NS_PER_MS)
 /* How long past its bound --keep-last holds on to the release of a job whose fate is unknown. */
 #define VERDICT_PATIENCE_NS (60 * NS_PER_S)
+#define CONTEXT_JOBS (RHYTHM_SETTLING + 1)
 #define NEVER INT64_MAX
 
 struct job_lane {
@@ -32,17 +34,31 @@ static bool is_kernel(const struct job_watch *watch)
 	return watch->source->streams->capacity;
 }
 
+static bool concerns(const struct job_watch *watch, const struct job_bound *bound,
+		     const struct job *job)
+{
+	const struct thread *thread = &watch->feed.schedule.threads[job->utid];
+
+	return !bound->task || task_matches(bound->task, thread->pid, thread->name);
+}
+
 /* From when on @job breaks @bound, unless it has got far enough by then. */
 static int64_t limit_of(const struct job_watch *watch, const struct job_bound *bound,
 			const struct job *job)
 {
-	const struct thread *thread = &watch->feed.schedule.threads[job->utid];
-
-	if (bound->task && !task_matches(bound->task, thread->pid, thread->name))
+	if (!concerns(watch, bound, job))
 		return NEVER;
 	if (bound->is_miss)
 		return job_has_deadline(job) ? job->deadline : NEVER;
 	return job->release + MIN(bound->ns, NEVER - job->release);
+}
+
+/* Where a capture must begin to show @job. A stock kernel's period shows only in earlier jobs. */
+static int64_t context_of(const struct job_watch *watch, const struct job *job)
+{
+	int64_t period = watch->feed.schedule.stock ? MAX(job->period, 0) : 0;
+
+	return job->release - MIN(period, job->release / CONTEXT_JOBS) * CONTEXT_JOBS;
 }
 
 static void judge(struct job_watch *watch, const struct job_bound *bound, const struct job *job,
@@ -91,13 +107,47 @@ static int look_at_open_job(void *context, const struct job *job, int64_t open_u
 	struct job_watch *watch = context;
 
 	for (size_t i = 0; i < watch->settings->bound_count; i++) {
-		int64_t limit = limit_of(watch, &watch->settings->bounds[i], job);
+		const struct job_bound *bound = &watch->settings->bounds[i];
+		int64_t limit = limit_of(watch, bound, job);
 
-		judge(watch, &watch->settings->bounds[i], job, open_until);
-		if (limit != NEVER && watch->horizon - limit < VERDICT_PATIENCE_NS)
-			watch->oldest_release = MIN(watch->oldest_release, job->release);
+		judge(watch, bound, job, open_until);
+		if (concerns(watch, bound, job) &&
+		    watch->horizon - (limit == NEVER ? job->release : limit) < VERDICT_PATIENCE_NS)
+			watch->needed_since = MIN(watch->needed_since, context_of(watch, job));
 	}
 	return 0;
+}
+
+static void match_deadlines(struct job_watch *watch, const struct thread *thread)
+{
+	const struct task_choice *choice = &watch->settings->choice;
+
+	for (size_t i = 0; i < choice->deadline_count; i++)
+		watch->has_matched[i] |=
+			task_matches(choice->deadlines[i].task, thread->pid, thread->name);
+}
+
+static bool forget_thread(void *context, uint32_t utid)
+{
+	struct job_watch *watch = context;
+
+	match_deadlines(watch, &watch->feed.schedule.threads[utid]);
+	if (utid >= watch->tallies.count)
+		return true;
+	if (watch->tallies.items[utid].missed && watch->late_exits++ < MAX_LATE_TASKS)
+		return false;
+	watch->tallies.items[utid] = (struct miss_tally){ 0 };
+	return true;
+}
+
+/* In a time namespace, the recorder's CLOCK_MONOTONIC is not the kernel's. */
+static int64_t offset_from_kernel(struct source *source)
+{
+	struct clock_anchor anchor;
+
+	if (!source->ops->anchor || !source->ops->anchor(source, &anchor))
+		return 0;
+	return clock_ns(CLOCK_MONOTONIC) - anchor.monotonic_ns;
 }
 
 static int reported(int err)
@@ -106,25 +156,23 @@ static int reported(int err)
 }
 
 int job_watch_init(struct job_watch *watch, const struct job_watch_settings *settings,
-		   const struct source *source, const struct sink *sinks)
+		   struct source *source, const struct sink *sinks)
 {
 	bool may_have_schedule = false;
 	int err;
 
-	*watch = (struct job_watch){ settings, source, sinks, .oldest_release = NEVER };
+	*watch = (struct job_watch){ settings, source, sinks, .needed_since = NEVER };
 	for (size_t i = 0; i < source->manifest->stream_count; i++)
 		may_have_schedule |= is_schedule(watch, i) || sinks[i].unidentified;
 	if (!settings->is_wanted || !may_have_schedule)
 		return 0;
-	/* In a time namespace, the recorder's clock is not the kernel's. */
-	if (is_kernel(watch) && source->manifest->clock.anchor_count)
-		watch->clock_offset =
-			clock_ns(CLOCK_MONOTONIC) - source->manifest->clock.anchors[0].monotonic_ns;
 	watch->lanes = calloc(source->manifest->stream_count, sizeof(*watch->lanes));
-	err = watch->lanes ?
-		      sched_feed_begin(&watch->feed, &(struct schedule_visitor){ .job = take_job },
-				       watch) :
-		      -ENOMEM;
+	err = watch->lanes ? sched_feed_begin(&watch->feed,
+					      &(struct schedule_visitor){
+						      .job = take_job, .forgets = forget_thread },
+					      watch) :
+			     -ENOMEM;
+	watch->clock_offset = offset_from_kernel(source);
 	watch->feed.schedule.choice = &settings->choice;
 	return reported(err);
 }
@@ -228,7 +276,7 @@ int job_watch_advance(struct job_watch *watch, int64_t now)
 	if (!is_kernel(watch) && !watch->hit.bound)
 		watch->clock_offset = now - horizon;
 	err = sched_feed_until(&watch->feed, horizon);
-	watch->oldest_release = horizon;
+	watch->needed_since = horizon;
 	if (!err && watch->settings->bound_count)
 		err = look_at_open_jobs(watch);
 	return reported(err);
@@ -236,16 +284,22 @@ int job_watch_advance(struct job_watch *watch, int64_t now)
 
 int job_watch_finish(struct job_watch *watch)
 {
+	struct schedule *schedule = &watch->feed.schedule;
+	int err;
+
 	if (!watch->lanes)
 		return 0;
 	note_loss(watch);
-	return reported(sched_feed_until(&watch->feed, NEVER) ?:
-				schedule_finish(&watch->feed.schedule));
+	err = sched_feed_until(&watch->feed, NEVER) ?: schedule_finish(schedule);
+	for (size_t utid = 1; utid < schedule->thread_count; utid++)
+		match_deadlines(watch, &schedule->threads[utid]);
+	return reported(err);
 }
 
 int64_t job_watch_undecided_since(const struct job_watch *watch, int64_t now)
 {
-	int64_t release = watch->hit.bound ? watch->hit.job.release : watch->oldest_release;
+	int64_t release =
+		watch->hit.bound ? context_of(watch, &watch->hit.job) : watch->needed_since;
 
 	if (!watch->lanes || !watch->settings->bound_count || release == NEVER)
 		return now;

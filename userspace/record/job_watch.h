@@ -11,6 +11,7 @@
 #include "record/source.h"
 
 #define MAX_JOB_BOUNDS 64
+#define MAX_LATE_TASKS 20 /* that are named at the end */
 
 struct job_bound {
 	const char *task; /* NULL for any */
@@ -48,15 +49,18 @@ struct job_watch {
 	struct sched_feed feed;
 	int64_t horizon; /* the builder has had all until then, on the schedule's clock */
 	int64_t clock_offset; /* from that clock to the recorder's */
-	int64_t oldest_release; /* of the open jobs that may yet break a bound */
+	int64_t needed_since; /* by the open jobs that may yet break a bound */
 	bool has_applied[MAX_JOB_BOUNDS]; /* to some job, which then kept or broke it */
+	bool has_matched[MAX_NAMED_TASKS]; /* each deadline, to some thread */
 	struct job_hit hit;
 	ARRAY_OF(struct miss_tally) tallies; /* by utid */
+	uint64_t late_exits; /* threads that missed and have exited; only the first ones keep a
+				tally */
 };
 
 /* Those that return an int report their failures. */
 int job_watch_init(struct job_watch *watch, const struct job_watch_settings *settings,
-		   const struct source *source, const struct sink *sinks);
+		   struct source *source, const struct sink *sinks);
 void job_watch_free(struct job_watch *watch);
 
 /* After every read of a stream. What is still unread in a kernel's happened after @since. */

@@ -8,7 +8,6 @@
 #include "record/sched_feed.h"
 
 #define SHORT_PIDS 65536
-#define NORMAL_PRIORITY 100
 #define USUAL_WAITING 16384
 /* A pipe that falls silent holds the others back only until this many wait. */
 #define MAX_WAITING ((size_t)1 << 20)
@@ -37,24 +36,29 @@ static int hold(struct sched_feed *feed, const struct st_record *record, uint32_
 	return array_add(&feed->waiting, (struct waiting_record){ key, pid, *record });
 }
 
-/* A thread is named when it is first followed, since its NAME may have come long before. */
+/*
+ * A thread is named when it is first followed, since its NAME may have come long before. Every exit
+ * is passed on, since a stream that is read later may show that the thread was real-time.
+ */
 static int add_stock(struct sched_feed *feed, const struct st_record *record, int64_t time,
 		     bool is_renamed)
 {
 	uint32_t pid = st_pid(record);
 	uint64_t *word = &feed->followed[pid / 64], bit = UINT64_C(1) << pid % 64;
+	bool exits = record->type == ST_SWITCH_AWAY &&
+		     (st_state(record) == ST_STATE_DEAD || st_state(record) == ST_STATE_ZOMBIE);
 	struct st_record name = { .type = ST_NAME, .cpu = record->cpu, .pid = record->pid };
-	int64_t key = sched_record_key(record, time);
 
-	if (!(*word & bit) && st_priority(record) >= NORMAL_PRIORITY)
+	if (*word & bit || st_policy_is_real_time(st_policy(record))) {
+		memcpy(name.name, feed->names[record->pid], ST_NAME_SIZE);
+		if ((is_renamed || !(*word & bit)) &&
+		    hold(feed, &name, pid, sched_record_key(record, time)))
+			return -ENOMEM;
+		*word = exits ? *word & ~bit : *word | bit;
+	} else if (!exits) {
 		return 0;
-	memcpy(name.name, feed->names[record->pid], ST_NAME_SIZE);
-	if ((is_renamed || !(*word & bit)) && hold(feed, &name, pid, key))
-		return -ENOMEM;
-	*word |= bit;
-	if (st_state(record) == ST_STATE_DEAD || st_state(record) == ST_STATE_ZOMBIE)
-		*word &= ~bit;
-	return hold(feed, record, pid, key);
+	}
+	return hold(feed, record, pid, sched_record_key(record, time));
 }
 
 static int add_record(struct sched_feed *feed, struct sched_lane *lane,
@@ -71,7 +75,7 @@ static int add_record(struct sched_feed *feed, struct sched_lane *lane,
 		memcpy(feed->names[record->pid], record->name, ST_NAME_SIZE);
 		return 0;
 	}
-	if (time < 0)
+	if (time < 0 || record->type == ST_INTERRUPT || record->type == ST_IRQ_NAME)
 		return 0;
 	/* A release is often logged long before it is due. */
 	if (record->type != ST_RELEASE && record->type != ST_SYS_RELEASE)

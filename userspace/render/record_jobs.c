@@ -6,8 +6,6 @@
 #include "base/units.h"
 #include "render/record_jobs.h"
 
-#define MAX_LISTED_TASKS 20
-
 static struct excerpt name_of(const struct thread *thread)
 {
 	return text_excerpt(*thread->name ? thread->name : "a task");
@@ -32,13 +30,6 @@ void report_job_hit(const struct job_watch *watch)
 			(double)hit->ns / 1e3, (double)hit->bound->ns / 1e3);
 }
 
-static void note_unmatched(const struct job_watch *watch, const char *option, const char *task)
-{
-	if (task && !schedule_has_task(&watch->feed.schedule, task))
-		note("%s: no real-time task had the name or pid '%s'", option,
-		     text_excerpt(task).text);
-}
-
 static void note_idle_options(const struct recorder *recorder)
 {
 	const struct job_watch *watch = &recorder->jobs;
@@ -46,7 +37,9 @@ static void note_idle_options(const struct recorder *recorder)
 	const struct watch_settings *samples = &recorder->settings.watch;
 
 	for (size_t i = 0; i < settings->choice.deadline_count; i++)
-		note_unmatched(watch, "--deadline", settings->choice.deadlines[i].task);
+		if (!watch->has_matched[i])
+			note("--deadline: no real-time task had the name or pid '%s'",
+			     text_excerpt(settings->choice.deadlines[i].task).text);
 	for (size_t i = 0; i < settings->bound_count; i++)
 		if (!watch->has_applied[i])
 			note("--stop-on: %s%s had no job%s",
@@ -69,13 +62,14 @@ void report_misses(const struct recorder *recorder)
 		const struct thread *thread = &watch->feed.schedule.threads[utid];
 		const struct miss_tally *tally = &watch->tallies.items[utid];
 
-		if (tally->missed && late_tasks++ < MAX_LISTED_TASKS)
+		if (tally->missed && late_tasks++ < MAX_LATE_TASKS)
 			note("%s (pid %u) missed %" PRIu64 " of %" PRIu64 " deadlines, by up to %s",
 			     name_of(thread).text, thread->pid, tally->missed, tally->jobs,
 			     format_duration((double)tally->max_tardiness).text);
 	}
-	if (late_tasks > MAX_LISTED_TASKS)
+	late_tasks += watch->late_exits - MIN(watch->late_exits, MAX_LATE_TASKS);
+	if (late_tasks > MAX_LATE_TASKS)
 		note("%zu more tasks missed deadlines; `preen jobs --summary' lists them",
-		     late_tasks - MAX_LISTED_TASKS);
+		     late_tasks - MAX_LATE_TASKS);
 	note_idle_options(recorder);
 }

@@ -6,7 +6,13 @@
 
 #define NO_SUCH_TASK "no such task"
 
-static int measure_misses(struct evidence *evidence, struct finding *finding)
+static bool is_beyond(const struct requirement *requirement, double value, double limit)
+{
+	return requirement->may_equal ? value > limit : value >= limit;
+}
+
+static int measure_misses(const struct requirement *requirement, struct evidence *evidence,
+			  struct finding *finding)
 {
 	const struct job_evidence *jobs = &evidence->jobs;
 	int err = evidence_read_jobs(evidence);
@@ -16,6 +22,9 @@ static int measure_misses(struct evidence *evidence, struct finding *finding)
 	finding->doubt = jobs->doubt;
 	if (!finding->doubt && !jobs->with_deadline)
 		finding->doubt = "no job has a deadline";
+	if (!finding->doubt &&
+	    is_beyond(requirement, (double)(jobs->missed + jobs->missing), finding->limit))
+		finding->doubt = jobs->missing ? "periods passed with no job" : NULL;
 	return err;
 }
 
@@ -97,11 +106,10 @@ int check_requirement(const struct requirement *requirement, struct evidence *ev
 	if (!err && !evidence->lacks_task)
 		err = requirement->name ?
 			      measure_samples(requirement, evidence, baseline, finding) :
-			      measure_misses(evidence, finding);
+			      measure_misses(requirement, evidence, finding);
 	if (!finding->doubt && (isnan(finding->value) || isnan(finding->limit)))
 		finding->doubt = "too few samples";
-	if (requirement->may_equal ? finding->value > finding->limit :
-				     finding->value >= finding->limit)
+	if (is_beyond(requirement, finding->value, finding->limit))
 		finding->outcome = OUTCOME_BROKEN;
 	else
 		finding->outcome = finding->doubt ? OUTCOME_UNPROVEN : OUTCOME_HOLDS;

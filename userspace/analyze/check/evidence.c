@@ -41,9 +41,7 @@ static const char *doubt_of_input(const struct input *input)
 {
 	if (!input->manifest.complete)
 		return "the capture is incomplete";
-	if (input->size_differs)
-		return "the capture's files have changed in size";
-	return manifest_unseen_events(&input->manifest) ? "the kernel hid events from eBPF" : NULL;
+	return input->size_differs ? "the capture's files have changed in size" : NULL;
 }
 
 static const char *doubt_of_loss(struct loss loss)
@@ -65,8 +63,6 @@ static const char *doubt_of_schedule(const struct run *run, const struct schedul
 		return "the schedule is cut short";
 	if (!doubt && schedule->invalid_records)
 		return "the schedule has invalid records";
-	if (!doubt && schedule->abandoned_jobs)
-		return "a gap in the records cut some jobs short";
 	if (!doubt && !schedule->stock && schedule->missing_jobs > schedule->unlogged_releases)
 		return "the job numbers show that records were lost";
 	return doubt;
@@ -84,18 +80,22 @@ static int take_job(void *context, const struct job *job)
 	return 0;
 }
 
-static bool lacks_chosen_jobs(const struct schedule *schedule)
+/* What other threads lack casts no doubt on the chosen ones. */
+static void weigh_absent_jobs(struct job_evidence *jobs, const struct schedule *schedule)
 {
-	/* A stock kernel's missing jobs never ran, so the trace hides nothing. */
-	for (size_t utid = 0; !schedule->stock && utid < schedule->thread_count; utid++) {
+	for (size_t utid = 0; utid < schedule->thread_count; utid++) {
 		const struct thread *thread = &schedule->threads[utid];
 
-		if (thread->missing_jobs &&
-		    (!schedule->choice ||
-		     choice_has_task(schedule->choice, thread->pid, thread->name)))
-			return true;
+		if (schedule->choice &&
+		    !choice_has_task(schedule->choice, thread->pid, thread->name))
+			continue;
+		jobs->missing += thread->missing_jobs;
+		if (!jobs->doubt && thread->lacks_jobs)
+			jobs->doubt = "gaps in the schedule cut jobs short";
+		/* A stock kernel's missing jobs never ran, so the trace hides nothing of them. */
+		if (!jobs->doubt && thread->missing_jobs && !schedule->stock)
+			jobs->doubt = "some jobs have no release in the trace";
 	}
-	return false;
 }
 
 int evidence_read_jobs(struct evidence *evidence)
@@ -114,8 +114,7 @@ int evidence_read_jobs(struct evidence *evidence)
 			MAX(jobs->longest_unstarted,
 			    MAX(schedule.end, schedule.watched_until) - pass.first_unstarted);
 		jobs->doubt = jobs->doubt ?: doubt_of_schedule(run, &schedule);
-		if (!jobs->doubt && lacks_chosen_jobs(&schedule))
-			jobs->doubt = "some jobs have no release in the trace";
+		weigh_absent_jobs(jobs, &schedule);
 		schedule_free(&schedule);
 	}
 	evidence->has_jobs = true;
@@ -193,6 +192,8 @@ static const char *doubt_of_stream(const struct sample_source *source,
 	if (run->choice && run->choice->task_count)
 		loss = schedule_loss(run, false);
 	loss_add(&loss, &source->input->manifest, stream);
+	if (manifest_unseen_events(&source->input->manifest))
+		return "the kernel hid events from eBPF";
 	if (stream->cleaned && !stream->counted)
 		return "a clean file without its manifest hides its loss";
 	if (row->order == FT_RELEASE_LATENCY && stream_latencies_left_out(stream))

@@ -9,7 +9,7 @@
 
 struct job_evidence {
 	uint64_t with_deadline, missed;
-	uint64_t stuck;
+	uint64_t stuck, missing;
 	int64_t longest_unstarted; /* how long a job that never ran waited, in ns */
 	const char *doubt; /* why jobs may be missing; NULL if none are */
 };
