@@ -239,6 +239,26 @@ for text in tree.parse(sys.argv[1]).iterfind(".//{*}text"): print("".join(text.i
 	)"
 }
 
+@test "a stock kernel's job that starves is explained up to the end" {
+	story <<-END
+		task 7 servo 20
+		task 8 hog 10
+		task 9 batch 120
+		10 0 to 7
+		11 0 set 7 100
+		12 0 away 7 S
+		50 0 to 8
+		102 0 fired 7 100
+		102 0 resume 7
+		900 1 to 9
+		950 1 away 9 S
+		1000 1 to 9
+	END
+	assert_equal "$(parts servo 1)" "preempted,hog,898 timer,hog,2"
+	run -0 explain --missed --deadline servo=200us
+	assert_contains "$output" "never completed, and was 700.0 us past its 200.0 us deadline"
+}
+
 @test "SCHED_DEADLINE waits for a timer after a yield, and is throttled without one" {
 	story <<-END
 		task 7 servo -1
@@ -350,6 +370,15 @@ peak_kib() {
 		rm job.svg
 	done
 	[[ ! -e ran ]]
+}
+
+@test "the printed command names an archive, and not its members" {
+	inversion 50
+	tar czf packed.tgz st-*.bin
+	run -0 preen explain packed.tgz --input-format sched-le --task servo
+	assert_contains "${lines[-1]}" "preen plot packed.tgz --"
+	bash -c "${lines[-1]#To draw it: }"
+	assert_contains "$(svg_text job.svg)" "Job 1 of servo 7"
 }
 
 @test "the chart's bars are the job's segments" {

@@ -4,6 +4,7 @@
 
 #include "base/common.h"
 #include "base/units.h"
+#include "input/packed.h"
 #include "render/explain/explanation.h"
 
 #define SHOWN_PARTS 12
@@ -211,6 +212,23 @@ static void put_shell_word(FILE *out, const char *word)
 	}
 }
 
+/* The members of an archive cannot be named, so it stands for them. */
+static void put_inputs(FILE *out, const struct run *run)
+{
+	const struct packed_file *last = NULL;
+	char path[PATH_MAX];
+
+	array_for_each(input, &run->inputs) {
+		const struct packed_file *packed = (*input)->packed;
+
+		snprintf(path, sizeof(path), "%.*s",
+			 packed ? (int)packed->path_length : PATH_MAX - 1, (*input)->path);
+		if (!packed || packed != last)
+			put_shell_word(out, path);
+		last = packed;
+	}
+}
+
 void put_plot_command(FILE *out, const struct explanations *run, const struct explanation *job,
 		      const struct input_options *options)
 {
@@ -218,8 +236,7 @@ void put_plot_command(FILE *out, const struct explanations *run, const struct ex
 	const struct task_choice *choice = run->run->choice;
 
 	fputs("preen plot", out);
-	array_for_each(input, &run->run->inputs)
-		put_shell_word(out, (*input)->path);
+	put_inputs(out, run->run);
 	if (options->forced.format)
 		fprintf(out, " --input-format %s%s", options->forced.format->name,
 			!options->forced_byte_order ? "" :
