@@ -10,8 +10,9 @@ preen-report - write a self-contained HTML report
 
 # DESCRIPTION
 
-Writes one HTML file with the setup, how far the data can be trusted, the
-statistics, plots, the worst samples and the start of the schedule. It needs
+Writes one HTML file. It opens with whether the data is whole, which tasks missed
+deadlines and why, and the worst overheads. Then come the tasks, the worst job of
+each, the statistics, plots, the worst samples and the setup. It needs
 *gnuplot*(1). Without *--by*, the inputs of different runs stand side by side.
 
 # OPTIONS

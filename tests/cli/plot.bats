@@ -1,38 +1,15 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
-# Plots and the report.
-# shellcheck disable=SC2016 # names that must not be expanded
+# Plots.
 load helpers
 load samples
 load sched
-
-hostile=('<script>' "'; system(\"x\")" '`touch ran`' '=1+1' '%s%n&#x3c;@a^_\n')
+load pictures
 
 texts() {
 	xmllint --xpath 'count(/*)' "$1" >/dev/null
 	/usr/bin/python3 -c 'import sys, xml.etree.ElementTree as tree
 for text in tree.parse(sys.argv[1]).iterfind(".//{*}text"): print("".join(text.itertext()).strip())' "$1"
-}
-
-# One job for each name, on CPUs 0 and 1. The first misses its deadline.
-schedule_of() {
-	local name pid=10
-
-	for name in "$@"; do
-		st_name 0 $((++pid)) "$name"
-		st release 0 $pid 3 $((pid * 1000000)) $((pid == 11 ? 11200000 : 20000000))
-		st to $((pid % 2)) $pid 3 $((pid * 1000000 + 100))
-		st completion $((pid % 2)) $pid 3 $((pid * 1000000 + 500000))
-		st away $((pid % 2)) $pid 3 $((pid * 1000000 + 500100))
-	done
-}
-
-dom_of() {
-	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
-		--disable-background-networking --disable-component-update --user-data-dir="$PWD/browser")
-
-	((EUID != 0)) || flags+=(--no-sandbox)
-	chromium "${flags[@]}" --dump-dom "file://$PWD/$1" 2>/dev/null
 }
 
 @test "each kind is drawn in each format, without a message" {
@@ -198,43 +175,4 @@ while data:
     end = 8 + int.from_bytes(data[:4], "big")
     assert zlib.crc32(data[4:end]) == int.from_bytes(data[end:end + 4], "big")
     data = data[end + 4:]' <a.png
-}
-
-@test "Chromium shows the report, with hostile names as text" {
-	local index records=()
-
-	for index in "${!hostile[@]}"; do
-		records+=("104:$((index + 1))000:0:$((11 + index))" "105:$((index + 1))50$index")
-	done
-	overheads "${records[@]}" gap 110:9000 >cpu0.bin
-	schedule_of "${hostile[@]}" >sched0.bin
-	preen record --replay cpu0.bin --replay sched0.bin --clock-rate 1GHz -o '<img src=x>' -- true '</dd><script>'
-	preen report '<img src=x>' --worst 5 -o report.html
-	dom_of report.html >dom.html
-	query() { xmllint --html --xpath "$1" dom.html 2>/dev/null; }
-	assert_equal "$(query '//h2/text()' | xargs)" \
-		"Setup Can the data be trusted? Overheads Distributions Worst samples Schedule"
-	assert_equal "$(query 'count(//script | //img | //link | //*[@src])')" 0
-	assert_equal "$(query 'count(//svg)')" 3
-	assert_contains "$(query 'string(//p[@class="doubt"])')" "1 record was lost"
-	assert_contains "$(query 'string(//body)')" "The recorder took"
-	assert_contains "$(query 'string(//body)')" "true </dd><script>"
-	assert_equal "$(query 'normalize-space(//table[contains(., "median")]//tr[2])')" \
-		"CXS us 5 0.500 0.502 0.502 0.504 0.504 0.504 0.504 0.002 0 –"
-	for index in "${!hostile[@]}"; do
-		assert_contains "$(query 'string(//table[contains(., "rank")])')" "${hostile[index]}"
-	done
-}
-
-@test "a report takes any input, and a second one is the same" {
-	gen_trace 64K >a.bin
-	floats 1 2 >overhead=CXS.float32
-	printf '%s\n' '-13 0 1 2 0 0 red: Work' '1 0 0 0 0 10' '2 0 0 0 0 15' >a.alog
-	: >empty.bin
-	preen report a.bin overhead=CXS.float32 a.alog -o first.html
-	assert_contains "$(<first.html)" "rate is unknown"
-	preen report a.bin overhead=CXS.float32 a.alog -o - | cmp - first.html
-	preen report empty.bin -o first.html
-	run -1 preen report a.bin -o a.bin
-	assert_contains "$output" "is an input"
 }

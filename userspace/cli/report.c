@@ -47,7 +47,7 @@ static int write_report(struct runs *runs)
 COMMAND(report, .name = "report", .summary = "Write a self-contained HTML report",
 	.argp = { .options = options,
 		  .parser = parse_option,
-		  .doc = "Write one HTML file with the setup, how far the data can be trusted, the statistics, plots and the worst samples.\v"
+		  .doc = "Write one HTML file that says whether the data is whole and which tasks missed deadlines and why, with the statistics, plots, worst samples and setup.\v"
 			 "Without --by, the inputs of different runs are set side by side." },
 	.reads_tasks = true, .plain = { { 'o', .text = &args.path } },
 	.shared = { { &summary_argp, &args.summary } }, .work = write_report);
