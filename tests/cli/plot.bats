@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # Plots.
+# shellcheck disable=SC2154 # hostile comes from pictures.bash
 load helpers
 load samples
 load sched

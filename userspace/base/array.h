@@ -19,7 +19,7 @@
 #define array_reserve(array, wanted)                                                               \
 	((wanted) <= (array)->capacity ? 0 :                                                       \
 					 array_grow(&(array)->items, &(array)->capacity, (wanted), \
-						    sizeof(*(array)->items)))
+						    sizeof(__typeof__(*(array)->items))))
 
 /* Appends an item, and returns as array_reserve() does. */
 #define array_add(array, ...)                       \

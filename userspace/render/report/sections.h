@@ -48,7 +48,7 @@ void report_read_tasks(struct report *report);
 void report_free_tasks(struct report *report);
 
 /* For the opening: whether the run's data is whole, and which of its tasks missed and why. */
-void report_wholeness(struct report *report, const struct reported_run *run);
+void report_wholeness(struct report *report, const struct reported_run *reported);
 void report_late_tasks(struct report *report, const struct reported_run *run);
 void report_worst_overheads(struct report *report);
 
