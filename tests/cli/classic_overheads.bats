@@ -50,18 +50,20 @@ counters() {
 		for event in "${!ids[@]}"; do
 			from_first_end "${ids[$event]}" "$file" >trace.bin
 			(($(stat -c %s trace.bin) > 100)) || continue
-			for options in '' -i '-p -s 2' -b -r '-a 0' '-o 0' -p -e '-b -x'; do
-				# shellcheck disable=SC2086 # words
-				alike ft2csv $options "$event" trace.bin
-				assert_equal "$(grep -E '^(Total|Skipped|Avoided|Complete)' ours)" \
-					"$(grep -E '^(Total|Skipped|Avoided|Complete)' theirs)"
+			# One shell runs them all, since bats makes each command slow.
+			for side in "our:$BUILD_DIR" "their:$FT_TOOLS"; do
+				# shellcheck disable=SC2016 # that shell expands it
+				sh -ec 'for options in "" -i "-p -s 2" -b -r "-a 0" "-o 0" -p -e "-b -x"; do
+					echo "$options"; "$0/ft2csv" $options $1 trace.bin 2>$2s
+				done' "${side#*:}" "$event" "${side%%:*}" >"${side%%:*}.out"
 			done
+			cmp our.out their.out || fail "they differ for $event in $file"
 			# Without -x, the original leaves some STARTs uncounted.
 			assert_equal "$(cat ours)" "$(grep ' : ' theirs)"
 			samples=$((samples + $(wc -l <our.out)))
 		done
 	done
-	((samples > 10000))
+	((samples > 50000))
 }
 
 @test "ft2csv keeps the original's order where CPUs are interleaved" {

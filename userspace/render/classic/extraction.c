@@ -295,9 +295,12 @@ static int prepare(struct pass *pass)
 	for (unsigned int id = 0; id < FT_EVENT_IDS; id++) {
 		if (extraction->events->events[id].kind == EVENT_UNUSED)
 			continue;
-		pass->outlets[id] = calloc(1, sizeof(struct outlet));
+		pass->outlets[id] = malloc(sizeof(struct outlet));
 		if (!pass->outlets[id])
 			return fail_errno(ENOMEM, "%s", pass->file.path);
+		/* Most events never come, so their buffers are left untouched. */
+		memset(pass->outlets[id], 0, offsetof(struct outlet, waiting));
+		pass->outlets[id]->lines.used = 0;
 	}
 	pass->pairing = pairing_new(extraction->events, &settings, take_samples, pass);
 	return pass->pairing ? 0 : fail_errno(ENOMEM, "%s", pass->file.path);
