@@ -40,7 +40,7 @@ Each names a key to take out of the files' names. Give at least one.
 
 # FILES
 
-\.preen-combined/
+The directory .preen-combined
 	For each combined file, the paths and lengths of what it holds. To start
 	afresh, remove the combined file.
 
