@@ -26,7 +26,6 @@ struct sched_dl_entity {
 	__u64 dl_runtime;
 	__u64 dl_deadline;
 	__u64 dl_period;
-	__s64 runtime;
 	__u64 deadline;
 	unsigned int dl_yielded : 1;
 	unsigned int dl_server : 1; /* from 6.8 */

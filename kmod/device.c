@@ -59,8 +59,8 @@ static int enable(struct ft_device *device, unsigned int id)
 
 	if (err)
 		return err;
-	if (id == ST_EVENT_SWITCH_TO && device->buffer.stream == PROBE_SCHED)
-		probes_note_running_task(device->buffer.cpu);
+	if (id == ST_EVENT_SWITCH_TO || id == ST_EVENT_SWITCH_AWAY)
+		probes_note_running_tasks();
 	device->enabled[id]++;
 	WRITE_ONCE(device->enabled_count, device->enabled_count + 1);
 	if (wq_has_sleeper(&device->waiters))

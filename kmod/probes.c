@@ -306,9 +306,18 @@ static void on_start(void *unused)
 	probe_note_running_task();
 }
 
-void probes_note_running_task(unsigned int cpu)
+static bool has_had_no_switch(int cpu, void *unused)
 {
-	smp_call_function_single(cpu, on_start, NULL, true);
+	const struct probe_cpu *state = probe_cpu(cpu);
+
+	return state && READ_ONCE(state->rings[PROBE_SCHED].capacity) &&
+	       !READ_ONCE(state->sched.task);
+}
+
+void probes_note_running_tasks(void)
+{
+	if (probe_wants(ST_EVENT_SWITCH_TO) && probe_wants(ST_EVENT_SWITCH_AWAY))
+		on_each_cpu_cond(has_had_no_switch, on_start, NULL, true);
 }
 
 void probes_add_record(const struct ft_record *record)

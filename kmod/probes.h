@@ -29,8 +29,8 @@ extern struct tracepoint_probe tracepoint_probes[];
 
 int on_finish_task_switch(struct kprobe *kprobe, struct pt_regs *registers);
 
-/* Has @cpu write a SWITCH_TO for the task that it runs, unless its stream has had one. */
-void probes_note_running_task(unsigned int cpu);
+/* Has each CPU whose open sched stream has had no SWITCH_TO write one for the task that it runs. */
+void probes_note_running_tasks(void);
 
 /* Adds a program's own record to the cpu stream of the CPU that it runs on. */
 void probes_add_record(const struct ft_record *record);

@@ -23,10 +23,14 @@ PROBE_INLINE struct probe_handler *probe_handler_for(struct probe_cpu *state, __
 PROBE_INLINE void probe_on_handler_entry(__u32 handler, __u64 name)
 {
 	struct probe_cpu *state = probe_cpu(probe_this_cpu());
+	bool knows_deadline;
 
-	if (probe_takes_facts(state))
-		*probe_handler_for(state, handler) =
-			(struct probe_handler){ probe_monotonic_ns(), name, handler };
+	if (!probe_takes_facts(state))
+		return;
+	knows_deadline =
+		!state->sched.deadline || state->sched.deadline == probe_current()->dl.deadline;
+	*probe_handler_for(state, handler) =
+		(struct probe_handler){ probe_monotonic_ns(), name, handler, knows_deadline };
 }
 
 /* A kernel thread that runs softirqs is a task like any other. The idle task is no such thread. */
@@ -83,7 +87,9 @@ PROBE_INLINE void probe_on_handler_exit(__u32 handler)
 	    (state->sched.has_woken || probe_task_type(task) == FT_TASK_REAL_TIME)) {
 		probe_introduce_handler();
 		probe_fact(ST_INTERRUPT, 0, handler, probe_monotonic_ns() - running->began);
-		probe_note_deadline(state, task);
+		/* An interrupt can come between a yield and the scheduler. */
+		if (running->knew_deadline)
+			probe_note_deadline(state, task);
 	}
 	running->id = 0;
 	/* eBPF skips a probe that interrupts itself, so a timer's end can go unseen. */
@@ -109,7 +115,7 @@ PROBE_INLINE bool probe_is_replenishment(struct hrtimer *timer, struct probe_dl_
 
 /*
  * A thread that yields after its next period has begun is replenished at once, with no timer. It
- * then enters the scheduler with a full budget and a deadline that no interrupt has given it.
+ * then enters the scheduler still runnable, with a deadline that no interrupt has given it.
  */
 PROBE_INLINE void probe_note_late_yield(struct probe_cpu *state)
 {
@@ -120,8 +126,7 @@ PROBE_INLINE void probe_note_late_yield(struct probe_cpu *state)
 		return;
 	task = probe_current();
 	probe_note_deadline(state, task);
-	if (!state->sched.deadline || state->sched.deadline == known || task->__state ||
-	    (__u64)task->dl.runtime != task->dl.dl_runtime)
+	if (!state->sched.deadline || state->sched.deadline == known || task->__state)
 		return;
 	probe_tell_reservation(task);
 	probe_fact(ST_THROTTLE, task->pid, ST_THROTTLE_YIELD, 0);
@@ -254,6 +259,7 @@ PROBE_INLINE void probe_facts_on_timer_start(enum st_type type, struct hrtimer *
 	if (probe_is_replenishment(timer, &owner)) {
 		if (owner.has_yielded && owner.pid == (__u32)task->pid)
 			probe_tell_reservation(task);
+		probe_note_deadline(state, task);
 		probe_fact(ST_THROTTLE, owner.pid,
 			   owner.has_yielded ? ST_THROTTLE_YIELD : ST_THROTTLE_BUDGET,
 			   probe_timer_expiry_ns(timer));

@@ -105,9 +105,8 @@ static inline unsigned int probe_hooks_for(unsigned int event)
 		       PROBE_HOOK_CALL;
 	case ST_EVENT_NAME:
 	case ST_EVENT_SWITCH_TO:
-	case ST_EVENT_BLOCK:
-		return PROBE_HOOK_SWITCH;
 	case ST_EVENT_SWITCH_AWAY:
+	case ST_EVENT_BLOCK:
 		return PROBE_HOOK_SWITCH | PROBE_HOOK_EXEC;
 	case ST_EVENT_RELEASE: /* stands for the facts */
 		return PROBE_HOOK_SCHEDULE | PROBE_HOOK_WAKING | PROBE_HOOK_TIMER_START |

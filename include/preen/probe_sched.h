@@ -85,6 +85,7 @@ PROBE_FUNCTION int probe_note_running_task(void)
 
 	pen.state = probe_cpu(pen.cpu);
 	if (pen.state && pen.state->rings[PROBE_SCHED].capacity &&
+	    probe_wants(ST_EVENT_SWITCH_AWAY) &&
 	    pen.state->sched.task != (unsigned long)probe_current())
 		probe_sched_arrive(&pen, probe_current());
 	return 0;

@@ -42,6 +42,7 @@ struct probe_handler {
 	__u64 began;
 	__u64 name; /* the address of a device's */
 	__u32 id; /* as in a fact; 0 if none runs */
+	__u8 knew_deadline; /* the running task's had not changed unnoticed when it began */
 };
 
 #define PROBE_HANDLER_NAMES 32

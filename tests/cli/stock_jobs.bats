@@ -29,6 +29,13 @@ record() {
 	grep -q 'THROTTLE .* source=yield due=[1-9]' dumped
 }
 
+@test "a yield that comes after the next period has begun still ends its job" {
+	# No tick falls into most of these overruns, so the kernel learns of them at the yield.
+	record -- rt_workload 600 128 yield >own.csv
+	agreement=$(compare_jobs run own.csv $((3 * $(unseen_switches run)))) || fail "$agreement"
+	assert_json "$agreement" '.yield.missed > 0'
+}
+
 @test "the reference's tools read a schedule with facts in it" {
 	need_reference
 	record -- rt_workload 2000 10 absolute >own.csv

@@ -30,7 +30,6 @@ struct task_struct {
 	char comm[16];
 	struct {
 		uint64_t dl_runtime, dl_deadline, dl_period, deadline;
-		int64_t runtime;
 		bool dl_yielded;
 		struct hrtimer dl_timer;
 	} dl;

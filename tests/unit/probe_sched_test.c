@@ -109,6 +109,7 @@ static void a_name_is_told_when_it_changes_and_after_a_while(void **state)
 	probe_on_wakeup(&first, false);
 	expect_types(2, ST_NAME, ST_RESUME);
 	kernel.now += 2 * NS_PER_S;
+	this_cpu = 2;
 	probe_on_wakeup(&first, false);
 	expect_types(2, ST_NAME, ST_RESUME);
 }

@@ -10,7 +10,7 @@ read -ra KERNELS <<<"${MODULE_KERNELS:-6.1 6.12 rt}"
 
 setup_file() {
 	for kernel in "${KERNELS[@]}"; do
-		boot_guest "$kernel" module.sh -k "$kernel" -M kmod -M tests/vm/driver -p cyclictest -p chrt
+		boot_guest "$kernel" module.sh -k "$kernel" -M kmod -M tests/vm/driver -p cyclictest
 	done
 }
 
@@ -55,6 +55,8 @@ assert_every_switch() {
 	check() {
 		assert_query polled '.slices > 0' \
 			"select count(*) as slices from sched join thread using (utid) where tid = $(<poller.pid)"
+		assert_query polled '.event == "SWITCH_TO"' \
+			"select event from records where stream = 'sched1' and event like 'SWITCH%' order by record"
 		assert_query twins '.named == 2' 'select count(name) as named from thread where tid = 4100001'
 	}
 	on_each_kernel check

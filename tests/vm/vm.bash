@@ -36,7 +36,7 @@ step_exited() {
 
 # Nothing at the level of a warning or worse, but what any unsigned module or slow machine causes.
 kernel_log_is_clean() {
-	awk '/^<[0-4]>/ && !/taint|hrtimer: interrupt took|RT throttling|clocksource|until 2038/ {
+	awk '/^<[0-4]>/ && !/taint|hrtimer: interrupt took|RT throttling|DL replenish lagged|clocksource|until 2038/ {
 		print; found = 1 } END { exit found }' kernel.log
 }
 

@@ -60,10 +60,9 @@ step overrun preen record -o overrun -- overrun
 step jobs preen record -o jobs --sched -- rt_workload 20000 20
 step twins preen record -o twins --sched -- sh -c 'for twin in 1 2; do
 	echo 4100000 >/proc/sys/kernel/ns_last_pid; /bin/usleep 1; done'
-start poller taskset 2 chrt -f 1 sh -c 'touch polling; while [ ! -e enough ]; do :; done'
+start poller taskset 2 sh -c 'touch polling; while [ ! -e enough ]; do :; done'
 await test -e polling
-# Longer than real-time throttling keeps it from its CPU.
-step polled taskset 1 preen record -o polled --sched -e CXS -d 100ms
+step polled taskset 1 preen record -o polled --sched -e CXS -d 20ms
 touch enough
 finish poller
 cp /tmp/poller.pid .

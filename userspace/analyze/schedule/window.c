@@ -41,6 +41,12 @@ static bool is_shown(const struct search *search, uint32_t utid, int priority, u
 				     choice_has_task(schedule->choice, thread->pid, thread->name));
 }
 
+/* A timer or a replenishment of a stock kernel, which releases a job as of its word. */
+static bool is_timed_release(const struct st_record *record)
+{
+	return (record->type == ST_TIMER_FIRED || record->type == ST_REPLENISH) && record->word;
+}
+
 static int take_record(void *context, uint32_t utid, const struct st_record *record)
 {
 	struct search *search = context;
@@ -61,6 +67,10 @@ static int take_record(void *context, uint32_t utid, const struct st_record *rec
 	 */
 	if (search->is_provisional && counts && record->type == ST_RELEASE && record->job > 2)
 		place(search, time, request->length);
+	else if (search->is_provisional && is_timed_release(record) &&
+		 is_shown(search, utid, 0, record->cpu))
+		place(search, MAX(MIN((int64_t)record->word, time), window->start),
+		      request->length);
 	search->has_shown |= counts;
 	if (!counts || window->end != OPEN || time <= window->start)
 		return 0;
