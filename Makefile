@@ -20,6 +20,7 @@ all: programs
 programs: $(BUILD)/preen $(DROP_INS:%=$(BUILD)/%)
 
 include mk/parts.mk
+PREEN_CFLAGS += $(PART_FLAGS)
 
 SOURCES := $(filter-out $(LEFT_OUT_SOURCES),$(sort $(wildcard userspace/*/*.c userspace/*/*/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The optional parts. Each is a set of files, linked if its probe builds and WITHOUT omits its name.
-PARTS := uring bpf elf sql archive
+PARTS := uring bpf elf sql archive tracecmd
 CLANG ?= clang
 # Ubuntu's /usr/sbin/bpftool works only if the tools of the running kernel are installed.
 BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools/*/bpftool /usr/sbin/bpftool) bpftool)
@@ -35,10 +35,19 @@ archive_sources := userspace/input/packed_libarchive.c
 archive_libs := -larchive -lz
 archive_probe = $(call links,archive.h,archive_read_support_filter_zstd,$(archive_libs))
 
+tracecmd_title := reading trace.dat (needs libtracecmd 1.3, libtraceevent and pkg-config)
+tracecmd_sources := userspace/input/formats/ftrace_%
+tracecmd_libs := -ltracecmd -ltraceevent
+# Its header finds those of the other two libraries only by their own directories.
+tracecmd_flags := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I libtracecmd 2>/dev/null))
+tracecmd_probe = $(call links,trace-cmd.h,tracecmd_iterate_events,$(tracecmd_flags) $(tracecmd_libs) \
+	-Xlinker --require-defined=tracecmd_get_cpustats)
+
 FOUND := $(foreach part,$(filter-out $(WITHOUT),$(PARTS)), \
 	$(shell { $($(part)_probe); } >/dev/null 2>&1 && echo $(part)))
 LEFT_OUT := $(filter-out $(FOUND),$(PARTS))
 LEFT_OUT_SOURCES := $(foreach part,$(LEFT_OUT),$($(part)_sources))
+PART_FLAGS := $(foreach part,$(FOUND),$($(part)_flags))
 PART_LIBS := $(foreach part,$(FOUND),$($(part)_libs))
 REPORT_LEFT_OUT := $(foreach part,$(LEFT_OUT),echo 'Left out: $($(part)_title)';)
 

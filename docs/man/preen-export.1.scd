@@ -57,7 +57,7 @@ only if it is an earlier export.
 
 *--input-format* _format_
 	Say what an ambiguous file is: *overheads* or *sched* (either with *-le* or
-	*-be*), *float32* or *alog*.
+	*-be*), *float32*, *alog* or *trace-cmd*.
 
 *--event-table* _file_
 	Add a kernel fork's events.

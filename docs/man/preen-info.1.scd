@@ -31,7 +31,7 @@ CSV has one row for each stream.
 
 *--input-format* _format_
 	Say what an ambiguous file is: *overheads* or *sched*, either with *-le* or
-	*-be* for its byte order, or *float32* or *alog*.
+	*-be* for its byte order, *float32*, *alog* or *trace-cmd*.
 
 *--clock-rate* _rate_
 	The rate of the timestamps with its unit, such as 2.6GHz, where no manifest

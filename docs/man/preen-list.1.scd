@@ -33,7 +33,7 @@ devices cannot be opened, a message says so and the rest is still listed.
 
 *--input-format* _format_
 	Say what an ambiguous file is: *overheads* or *sched*, either with *-le* or
-	*-be* for its byte order, or *float32* or *alog*.
+	*-be* for its byte order, *float32*, *alog* or *trace-cmd*.
 
 *--clock-rate* _rate_
 	The rate of the timestamps with its unit, such as 2.6GHz, where no manifest

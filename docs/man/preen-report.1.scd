@@ -52,7 +52,7 @@ each, the statistics, plots, the worst samples and the setup. It needs
 
 *--input-format* _format_
 	Say what an ambiguous file is: *overheads* or *sched* (either with *-le* or
-	*-be*), *float32* or *alog*.
+	*-be*), *float32*, *alog* or *trace-cmd*.
 
 *--event-table* _file_
 	Add a kernel fork's events.

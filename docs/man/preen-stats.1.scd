@@ -71,7 +71,7 @@ _.float32_ or _.sf32_ sample file, an alog log, or *-*. Inputs are pooled unless
 
 *--input-format* _format_
 	Say what an ambiguous file is: *overheads* or *sched* (either with *-le* or
-	*-be*), *float32* or *alog*.
+	*-be*), *float32*, *alog* or *trace-cmd*.
 
 *--event-table* _file_
 	Add a kernel fork's events.

@@ -11,11 +11,11 @@ drop_ins=(ftcat ftsort ft-trace-overheads st-trace-schedule st_trace ftdump ft2c
 	local header part
 
 	mkdir -p old/bpf
-	for header in liburing.h bpf/libbpf.h gelf.h libelf.h sqlite3.h archive.h; do
+	for header in liburing.h bpf/libbpf.h gelf.h libelf.h sqlite3.h trace-cmd.h archive.h; do
 		echo '#error not on this machine' >"old/$header"
 	done
 	run -0 project_make BUILD="$PWD/build" CPPFLAGS="-I$PWD/old" CFLAGS=-O0
-	for part in liburing libbpf libelf SQLite libarchive; do
+	for part in liburing libbpf libelf SQLite libtracecmd libarchive; do
 		grep "^Left out: .*$part" <<<"$output"
 	done
 	run -0 readelf --dynamic build/preen
@@ -27,6 +27,8 @@ drop_ins=(ftcat ftsort ft-trace-overheads st-trace-schedule st_trace ftdump ft2c
 	run -0 build/preen stats run
 	assert_contains "$output" CXS
 
+	run -1 build/preen jobs "$CASES/trace-cmd/trace.dat"
+	assert_contains "$output" "this build has no libtracecmd"
 	run -2 build/preen sql run -q 'select 1'
 	assert_contains "$output" "this build"
 	run -1 build/preen record --source bpf -d 1s

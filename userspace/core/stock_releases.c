@@ -12,6 +12,7 @@
 
 /* Larger words are garbage. Sums of smaller ones cannot overflow. */
 #define LARGEST_NS (INT64_MAX >> 2)
+#define DRIFT_STEP_NS 2000
 
 static void abandon_job(struct stock_thread *thread)
 {
@@ -138,6 +139,14 @@ static int on_timer_fired(struct stock_thread *thread, const struct st_record *r
 	return spend_expiry(thread, timer, record);
 }
 
+/* 0 unless @due is whole intervals on. An imported trace's clock may drift against the timer's. */
+static int64_t intervals_until(const struct own_timer *timer, int64_t due)
+{
+	int64_t step = due - timer->due, count = (step + timer->interval / 2) / timer->interval;
+
+	return llabs(step - count * timer->interval) <= step / 1000 + DRIFT_STEP_NS ? count : 0;
+}
+
 /*
  * A thread that has overrun finds its timer expired, and does not sleep. All that shows is that the
  * timer is set again: by the kernel as the thread takes the expiry, or by the thread itself.
@@ -157,15 +166,14 @@ static int on_timer_set(struct stock_thread *thread, const struct st_record *rec
 		return 0;
 	}
 	timer = find_timer(now, st_detail(record));
-	goes_on =
-		timer->due && timer->due <= time && timer->due < due &&
-		timer->interval == now->next_interval &&
-		(timer->interval ? (due - timer->due) % timer->interval == 0 : timer->has_released);
+	goes_on = timer->due && timer->due <= time && timer->due < due &&
+		  timer->interval == now->next_interval &&
+		  (timer->interval ? intervals_until(timer, due) > 0 : timer->has_released);
 	overran = goes_on && !timer->is_spent;
 	if (overran)
 		err = spend_expiry(thread, timer, record);
 	if (goes_on && timer->interval)
-		stock_jobs_add_missing(thread, (due - timer->due) / timer->interval - 1);
+		stock_jobs_add_missing(thread, intervals_until(timer, due) - 1);
 	timer->due = due;
 	timer->interval = now->next_interval;
 	timer->is_spent = false;

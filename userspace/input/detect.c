@@ -47,7 +47,6 @@ static const struct signature {
 	SIGNATURE(0, "SQLite format 3", "an SQLite database"),
 	SIGNATURE(0, "\x93NUMPY", "a NumPy array"),
 	SIGNATURE(0, "PERFILE2", "a perf.data file"),
-	SIGNATURE(0, "\x17\x08\x44tracing", "a trace-cmd file"),
 	SIGNATURE(0, "version https://git-lfs",
 		  "a Git LFS pointer (git lfs pull fetches the data)"),
 	SIGNATURE(0, "{\n  \"format\": ", "a capture's manifest (name its directory)"),

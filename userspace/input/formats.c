@@ -4,10 +4,11 @@
 #include "base/message.h"
 #include "input/format.h"
 
-extern const struct input_format overheads_format, sched_format, float32_format, alog_format;
+extern const struct input_format overheads_format, sched_format, float32_format, alog_format,
+	trace_dat_format;
 
 const struct input_format *const input_formats[] = {
-	&overheads_format, &sched_format, &float32_format, &alog_format, NULL,
+	&overheads_format, &sched_format, &float32_format, &alog_format, &trace_dat_format, NULL,
 };
 
 uint64_t input_count_records(const char *path, uint64_t size, size_t record_size)
