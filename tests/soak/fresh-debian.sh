@@ -2,8 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Usage: fresh-debian.sh [quick|full [RELEASE...]]
 # Does what a new user would in a fresh Debian 12 and 13, from a clone of this repository's last commit:
-# the README's two commands as root and through sudo, then the packages. "quick" leaves out
-# scripts/test. MIRROR takes the place of debootstrap's own, and has MIRROR-security beside it.
+# the README's two commands as root and through sudo, then the packages. Each way of
+# installing must record and explain a miss. "quick" leaves out scripts/test.
+# MIRROR takes the place of debootstrap's own, and has MIRROR-security beside it.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
 size=${1:-full}
@@ -59,6 +60,23 @@ quickstart() {
 		test -O build/quickstart/manifest.json"
 }
 
+# explain_a_miss SYSTEM USER: with the installed preen, away from any checkout. Now and then a more
+# urgent task holds cyclictest's CPU for many of its periods.
+explain_a_miss() {
+	# shellcheck disable=SC2016 # for the inner shell
+	inside "$1" "$2" 'cd "$(mktemp -d)"
+		echo "cyclictest -q -a 0 -p 80 -i 1000 -D 2 &
+			for round in 1 2 3 4 5; do
+				sleep 0.3
+				taskset -c 0 chrt -f 90 dd if=/dev/zero of=/dev/null bs=1M count=300 status=none
+			done; wait" >load
+		sudo preen record --sched -o miss -- sh load
+		preen explain miss --task cyclictest | tee worst
+		grep -q "missed its 1.0 ms deadline" worst
+		preen explain miss --task cyclictest --missed --format csv >missed.csv
+		grep -q ",preempted,[0-9]*,dd," missed.csv'
+}
+
 run_tests() {
 	local start=$SECONDS
 
@@ -74,6 +92,8 @@ try_release() {
 	quickstart first root bpf
 	quickstart first guest replay
 	run_tests first root
+	inside first root 'make -s -C preen install'
+	explain_a_miss first root
 	inside first root 'cd preen; scripts/packages deb; make deb >../deb.log'
 	cp first/root/preen/build/deb/preen{,-dkms}_*.deb base/srv
 	rm -rf first
@@ -83,14 +103,15 @@ try_release() {
 	run_tests second admin
 	rm -rf second
 
-	# shellcheck disable=SC2016 # for the inner shell
 	inside base admin 'sudo apt-get -qq update
 		sudo DEBIAN_FRONTEND=noninteractive apt-get -qq install /srv/preen_*.deb rt-tests >apt.log
 		sudo preen record --sched -o run1 -- cyclictest -q -S -p 80 -D 1
 		preen stats run1 | grep "^TIMER_LATENCY "
 		preen report run1 -o run1.html
-		ftsort -s run1/cpu0.raw
-		sudo DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \
+		ftsort -s run1/cpu0.raw'
+	explain_a_miss base admin
+	# shellcheck disable=SC2016 # for the inner shell
+	inside base admin 'sudo DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \
 			linux-headers-cloud-amd64 /srv/preen-dkms_*.deb >apt.log
 		sudo dkms status | grep "^preen.*installed"
 		sudo apt-get -qq purge preen preen-dkms >apt.log
