@@ -6,8 +6,11 @@ load ../cli/live
 load ../cli/trace_cmd
 load vm
 
+# TRACE_CMD_GUEST may hold other options for tests/vm/boot. These make the guest count instructions:
+# stalled by a busy host, the SCHED_DEADLINE thread may never show its period.
 setup_file() {
-	boot_guest guest trace_cmd.sh -k "${TRACE_CMD_KERNEL:-6.1}" -p trace-cmd -p grep
+	read -ra options <<<"${TRACE_CMD_GUEST:--I 3}"
+	boot_guest guest trace_cmd.sh "${options[@]}" -p trace-cmd -p grep
 }
 
 # same_jobs NAME RELEASE_NS: NAME.dat has the jobs and misses of the capture NAME, with releases that

@@ -11,8 +11,10 @@
 #define DRIFT_PARTS 2000
 #define OFFSET_STEP_NS 1000
 /* An expiry's "now" was read before the event, and a hypervisor can make that long ago. */
-#define MOST_NS_STALE NS_PER_S
-#define MOST_NS_AHEAD (10 * NS_PER_MS)
+#define MOST_NS_STALE (30 * NS_PER_S)
+/* So was the "now" that a clock was first seen by. CLOCK_MONOTONIC on a trace of its own needs
+ * none. */
+#define MOST_NS_FIRST_STALE NS_PER_S
 /* Sums of times below this do not overflow. A timer that is never due lies above it. */
 #define LATEST_TIME (1LL << 61)
 
@@ -38,7 +40,7 @@ static struct ftrace_timer *find(struct ftrace_timers *timers, uint64_t address,
 	}
 	timer = *place;
 	if (timer->pass != timers->pass)
-		timer->started_at = timer->own_offset = timer->owner = 0;
+		timer->started_at = timer->owner = timer->has_expired = 0;
 	timer->pass = timers->pass;
 	return timer;
 }
@@ -70,8 +72,9 @@ static struct ftrace_clock *identify_clock(struct ftrace_timers *timers, int64_t
 	for (size_t i = 0; i < timers->clock_count; i++) {
 		struct ftrace_clock *clock = &timers->clocks[i];
 		int64_t drift = drift_since(timers, clock, time), excess = ahead - clock->bound;
+		int64_t slack = timers->is_monotonic && !i ? NS_PER_MS : MOST_NS_FIRST_STALE;
 
-		if (excess > -MOST_NS_AHEAD - drift && excess < MOST_NS_STALE + drift &&
+		if (excess > -slack - drift && excess < MOST_NS_STALE + drift &&
 		    (!best || llabs(excess) < llabs(ahead - best->bound)))
 			best = clock;
 	}
@@ -147,7 +150,7 @@ static int64_t convert(const struct ftrace_timers *timers, const struct ftrace_e
 }
 
 static void note_restart(struct ftrace_timer *use, const struct ftrace_timer *timer,
-			 const struct ftrace_event *start)
+			 const struct ftrace_event *start, int64_t due)
 {
 	uint64_t step = llabs(start->timer_time - timer->own_due);
 
@@ -158,27 +161,28 @@ static void note_restart(struct ftrace_timer *use, const struct ftrace_timer *ti
 		step = rest;
 	}
 	use->restarts += use->pass == 1;
-	use->longest_lead =
-		MAX(use->longest_lead, start->timer_time + timer->own_offset - start->time);
+	use->longest_lead = MAX(use->longest_lead, due - start->time);
 }
 
 int64_t ftrace_timer_start(struct ftrace_timers *timers, const struct ftrace_event *event)
 {
 	struct ftrace_timer *timer;
+	int64_t due;
 
 	if (event->timer_kind == ST_TIMER_FOREIGN)
 		return 0;
 	timer = ftrace_timer_at(timers, event->timer);
 	if (!is_a_time(event->timer_time))
-		return timer->started_at = timer->own_offset = 0;
-	if (timer->own_offset && event->pid && timer->starter == event->pid &&
+		return timer->started_at = timer->has_expired = 0;
+	due = convert(timers, event, event->timer_time);
+	if (timer->has_expired && event->pid && timer->starter == event->pid &&
 	    event->timer_kind != ST_TIMER_SLEEP)
-		note_restart(find(timers, event->timer, event->pid), timer, event);
+		note_restart(find(timers, event->timer, event->pid), timer, event, due);
 	timer->starter = event->pid;
 	timer->started_at = event->time;
 	timer->own_due = event->timer_time;
-	timer->own_offset = 0;
-	return convert(timers, event, event->timer_time);
+	timer->has_expired = false;
+	return due;
 }
 
 int64_t ftrace_timer_expire(struct ftrace_timers *timers, const struct ftrace_event *event,
@@ -199,7 +203,7 @@ int64_t ftrace_timer_expire(struct ftrace_timers *timers, const struct ftrace_ev
 	/* A later start may be among the events that were lost. */
 	if (!started_at || started_at < last_loss || timer->own_due > event->timer_time)
 		return 0;
-	timer->own_offset = event->time - event->timer_time ?: 1;
+	timer->has_expired = true;
 	return convert(timers, event, timer->own_due);
 }
 

@@ -21,7 +21,7 @@ struct ftrace_timer {
 	uint32_t starter;
 	int64_t started_at; /* 0 if it is not known to be running */
 	int64_t own_due; /* on its own clock */
-	int64_t own_offset; /* the trace's time less its clock's at the expiry; 0 before one */
+	bool has_expired; /* since that start */
 
 	/* Of the starts that followed an expiry. */
 	uint64_t restarts;
