@@ -26,8 +26,11 @@ static void report_fault(int number, siginfo_t *info, void *context)
 int mapping_open(struct mapping *mapping, int fd, uint64_t offset, size_t size, const char *path)
 {
 	const struct sigaction action = { .sa_sigaction = report_fault, .sa_flags = SA_SIGINFO };
-	/* Some FUSE file systems refuse a shared mapping. */
-	void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, (off_t)offset);
+	/*
+	 * Some FUSE file systems refuse a shared mapping. All pages are entered now, since a
+	 * prefetch does nothing for one that is not.
+	 */
+	void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, fd, (off_t)offset);
 
 	if (bytes == MAP_FAILED)
 		return fail_errno(errno, "%s", path);
