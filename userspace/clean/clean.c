@@ -70,7 +70,7 @@ static int clean_to_file(struct cleaning *cleaning, const char *path)
 	if (err)
 		return err;
 	file.foreign = raw->foreign && !cleaning->to_native;
-	/* Where this works, it spares the file system from reserving each block as it is written. */
+	/* Where this works, the file system need not reserve each block as it is written. */
 	fallocate(file.fd, FALLOC_FL_KEEP_SIZE, 0, (off_t)raw->size);
 	if (cleaning->to == CLEAN_IN_PLACE) {
 		file.replaces = raw;

@@ -193,6 +193,8 @@ int skipper_feed(struct skipper *skipper, const struct ft_record *records, size_
 		if (judge->judged >= skipper->next_try) {
 			if (skipper->runs->quiet && count >= MIN_QUIET_RUN)
 				skipped = skip_quiet_run(skipper, records, count);
+			if (skipped == count)
+				break;
 			skipper->next_try = judge->judged +
 					    (skipper->runs->quiet ? skipper->stride : MAX_STRIDE);
 		}
