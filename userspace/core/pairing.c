@@ -4,7 +4,7 @@
 
 #include "core/pairing_state.h"
 
-#define BATCH 128
+#define BATCH 256
 
 const char *verdict_name(enum verdict verdict)
 {
@@ -240,36 +240,59 @@ static struct sample *take_marked_record(struct pairing *pairing, const struct f
 	return out + 1;
 }
 
+static inline bool is_untroubled(const struct pairing *pairing, const struct ft_record *record,
+				 uint32_t seq)
+{
+	return record->seq == seq && !(record->flags & pairing->irq_mask);
+}
+
+/* Whether the record after @start is its END, with nothing to note or judge. */
+static inline bool ends_at_once(const struct pairing *pairing, const struct ft_record *start)
+{
+	const struct ft_record *next = start + 1;
+
+	return next->event == start->event + 1 && next->cpu == start->cpu &&
+	       is_untroubled(pairing, next, start->seq + 1) && ft_time(next) > ft_time(start);
+}
+
 /*
- * Takes records for as long as there is nothing to note or judge, and returns where it stopped.
- * Nearly all time is spent here, so the loop has no calls and fits the registers.
+ * Takes records for as long as there is nothing to note or judge, and returns where it stopped. It
+ * leaves the one at @last, so that it can always look ahead. Nearly all time is spent here, so the
+ * loop has no calls.
  */
 static __attribute__((noinline)) const struct ft_record *
 take_plain_records(struct pairing *restrict pairing, const struct ft_record *record,
-		   const struct ft_record *end, struct sample **next_out)
+		   const struct ft_record *last, struct sample **next_out)
 {
 	struct sample *restrict out = *next_out;
 	uint64_t position = pairing->position + 1;
 	uint32_t seq = pairing->next_seq;
 
-	for (; record < end && record->seq == seq && !(record->flags & pairing->irq_mask);
-	     record++, seq++, position++) {
+	for (; record < last && is_untroubled(pairing, record, seq); record++, seq++, position++) {
 		const struct record_role *role = &pairing->roles[record->event];
 		struct cpu_state *cpu = cpu_state(pairing, record->cpu);
 		struct open_pair *open = &cpu->open[role->slot];
-		uint64_t start = open->position_and_rt >> 1;
 
-		if (role->role == ROLE_IGNORED)
-			continue;
-		if (role->role == ROLE_CPU_START && !start)
-			start_pair(open, role, record, position);
-		else if (role->role == ROLE_CPU_END && start > cpu->last_trouble &&
-			 start > pairing->last_gap && ft_time(record) > start_time(open))
-			end_pair(out++, open, role, record, position);
-		else if (role->role == ROLE_VALUE)
+		if (role->role == ROLE_CPU_START && !open->position_and_rt) {
+			struct open_pair brief;
+
+			if (!ends_at_once(pairing, record)) {
+				start_pair(open, role, record, position);
+				continue;
+			}
+			start_pair(&brief, role, record, position);
+			end_pair(out++, &brief, role, ++record, ++position);
+			seq++;
+		} else if (role->role == ROLE_VALUE) {
 			put_value(out++, record, position, counts(role, record));
-		else
+		} else if (role->role == ROLE_CPU_END &&
+			   open->position_and_rt >> 1 > cpu->last_trouble &&
+			   open->position_and_rt >> 1 > pairing->last_gap &&
+			   ft_time(record) > start_time(open)) {
+			end_pair(out++, open, role, record, position);
+		} else if (role->role != ROLE_IGNORED) {
 			break;
+		}
 	}
 	pairing->position = position - 1;
 	pairing->next_seq = seq;
@@ -282,7 +305,7 @@ static struct sample *take_records(struct pairing *pairing, const struct ft_reco
 {
 	for (const struct ft_record *end = record + count; record < end;) {
 		if (!pairing->open_tasks)
-			record = take_plain_records(pairing, record, end, &out);
+			record = take_plain_records(pairing, record, end - 1, &out);
 		if (record < end && record->event == FT_MARKED)
 			out = take_marked_record(pairing, record++, out);
 		else if (record < end)
