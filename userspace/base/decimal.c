@@ -6,10 +6,17 @@
 
 #include "base/decimal.h"
 
-const char decimal_pairs[201] = "00010203040506070809101112131415161718192021222324"
-				"25262728293031323334353637383940414243444546474849"
-				"50515253545556575859606162636465666768697071727374"
-				"75767778798081828384858687888990919293949596979899";
+/* clang-format off */
+#define ONES(p) p "0" p "1" p "2" p "3" p "4" p "5" p "6" p "7" p "8" p "9"
+#define TENS(p) ONES(p "0") ONES(p "1") ONES(p "2") ONES(p "3") ONES(p "4") \
+		ONES(p "5") ONES(p "6") ONES(p "7") ONES(p "8") ONES(p "9")
+#define HUNDREDS(p) TENS(p "0") TENS(p "1") TENS(p "2") TENS(p "3") TENS(p "4") \
+		    TENS(p "5") TENS(p "6") TENS(p "7") TENS(p "8") TENS(p "9")
+
+const char decimal_quads[40001] =
+	HUNDREDS("0") HUNDREDS("1") HUNDREDS("2") HUNDREDS("3") HUNDREDS("4")
+	HUNDREDS("5") HUNDREDS("6") HUNDREDS("7") HUNDREDS("8") HUNDREDS("9");
+/* clang-format on */
 
 const uint64_t decimal_powers[DECIMAL_MAX_DIGITS] = {
 	1ULL,

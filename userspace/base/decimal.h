@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Writes numbers as text faster than printf(), for outputs with millions of them. The caller
- * provides the room, and must not count on a final NUL.
+ * provides the room, which is four bytes even for a shorter number, and must not count on a final
+ * NUL.
  */
 #pragma once
 
@@ -10,8 +11,8 @@
 
 #define DECIMAL_MAX_DIGITS 20
 
-/* These hold "00" to "99" in a row, and the powers of ten. */
-extern const char decimal_pairs[201];
+/* These hold "0000" to "9999" in a row, and the powers of ten. */
+extern const char decimal_quads[40001];
 extern const uint64_t decimal_powers[DECIMAL_MAX_DIGITS];
 
 /* Returns how many digits @value has. */
@@ -23,34 +24,54 @@ static inline unsigned int decimal_length(uint64_t value)
 	return guess + ((value | 1) >= decimal_powers[guess]);
 }
 
-/* Writes the digits so that they stop just before @end. */
-static inline void decimal_put_before(char *end, uint64_t value)
+/* Writes both digits of @value, which is below 100. */
+static inline char *decimal_put_pair(char *out, size_t value)
 {
-	for (; value >= 10000; value /= 10000) {
-		size_t four = value % 10000;
+	memcpy(out, decimal_quads + 4 * value + 2, 2);
+	return out + 2;
+}
 
-		end -= 4;
-		memcpy(end, decimal_pairs + four / 100 * 2, 2);
-		memcpy(end + 2, decimal_pairs + four % 100 * 2, 2);
-	}
-	if (value >= 100) {
-		end -= 2;
-		memcpy(end, decimal_pairs + (size_t)((uint32_t)value % 100) * 2, 2);
-		value = (uint32_t)value / 100;
-	}
-	if (value >= 10)
-		memcpy(end - 2, decimal_pairs + value * 2, 2);
-	else
-		end[-1] = (char)('0' + value);
+/* Writes all four digits of @value, which is below 10000. */
+static inline char *decimal_put_quad(char *out, size_t value)
+{
+	memcpy(out, decimal_quads + 4 * value, 4);
+	return out + 4;
+}
+
+/* The same without leading zeros. Lengths are hard to predict, so this has no branch. */
+static inline char *decimal_put_short(char *out, size_t value)
+{
+	size_t zeros = (value < 10) + (value < 100) + (value < 1000);
+
+	memcpy(out, decimal_quads + 4 * value + zeros, 4);
+	return out + 4 - zeros;
+}
+
+/* For a @value below 10^8. */
+static inline char *decimal_put_medium(char *out, uint32_t value)
+{
+	if (value < 10000)
+		return decimal_put_short(out, value);
+	return decimal_put_quad(decimal_put_short(out, value / 10000), value % 10000);
+}
+
+static inline char *decimal_put_eight(char *out, uint32_t value)
+{
+	return decimal_put_quad(decimal_put_quad(out, value / 10000), value % 10000);
 }
 
 /* This and the two below return the end of what they wrote. */
-static inline char *decimal_put(char *out, uint64_t value)
+static inline __attribute__((always_inline)) char *decimal_put(char *out, uint64_t value)
 {
-	char *end = out + decimal_length(value);
+	const uint64_t eight = 100000000, high = value / eight;
 
-	decimal_put_before(end, value);
-	return end;
+	if (value < eight)
+		return decimal_put_medium(out, value);
+	if (high < eight)
+		out = decimal_put_medium(out, high);
+	else
+		out = decimal_put_eight(decimal_put_short(out, high / eight), high % eight);
+	return decimal_put_eight(out, value % eight);
 }
 
 static inline char *decimal_put_signed(char *out, int64_t value)

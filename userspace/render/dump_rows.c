@@ -59,7 +59,7 @@ static const struct {
 
 #define OVERHEAD_COLUMNS 4 /* after the pid */
 
-#define NUMBER_MEMOS 256
+#define MEMOS 512
 
 struct dump {
 	struct table *table;
@@ -72,9 +72,8 @@ struct dump {
 	uint32_t previous_seq;
 	struct {
 		struct table_memo name;
-		struct table_memo cpus[NUMBER_MEMOS], pids[NUMBER_MEMOS];
-		struct table_memo events[FT_EVENT_IDS];
-		struct table_memo flags[256];
+		struct table_memo events[MEMOS]; /* each with its CPU */
+		struct table_memo tasks[MEMOS]; /* a pid and flags */
 		struct table_memo types[256];
 	} memos;
 };
@@ -119,8 +118,8 @@ static void dump_stream(struct dump *dump, const char *name, const struct event_
 
 static void skip(struct dump *dump, size_t count)
 {
-	while (count--)
-		table_null(dump->table);
+	if (count)
+		table_nulls(dump->table, count);
 }
 
 static inline void put_name(struct dump *dump)
@@ -131,20 +130,17 @@ static inline void put_name(struct dump *dump)
 	}
 }
 
-static inline void put_recurring(struct table *table, struct table_memo *memos, uint32_t number)
+/* The odd factor keeps the values of one kind away from those of the next. */
+static inline struct table_memo *memo_for(struct table_memo *memos, uint32_t value, uint32_t kind)
 {
-	struct table_memo *memo = table_memo_for(&memos[number % NUMBER_MEMOS], number, 0);
-
-	if (!table_recall(table, memo)) {
-		table_uint(table, number);
-		table_remember(table, memo);
-	}
+	return table_memo_for(&memos[(value + kind * 165) % MEMOS], value, kind);
 }
 
-static void put_flags(struct dump *dump, const struct ft_record *record, int32_t gap)
+static void put_task(struct dump *dump, const struct ft_record *record, int32_t gap)
 {
 	static const char *const types[] = { "BE", "RT", "unknown", NULL };
 
+	table_uint(dump->table, ft_pid(record));
 	table_text(dump->table, types[ft_task_type(record)]);
 	table_uint(dump->table, ft_irq_flag(record));
 	table_uint(dump->table, ft_irq_count(record));
@@ -152,31 +148,30 @@ static void put_flags(struct dump *dump, const struct ft_record *record, int32_t
 		table_int(dump->table, gap);
 	else
 		table_blank(dump->table);
-	skip(dump, dump->after_overheads);
 }
 
 static void put_overhead(struct dump *dump, const struct ft_record *record, int32_t gap)
 {
-	struct table_memo *event = &dump->memos.events[record->event];
-	struct table_memo *flags = &dump->memos.flags[record->flags];
+	struct table_memo *event = memo_for(dump->memos.events, record->event, record->cpu);
+	struct table_memo *task = memo_for(dump->memos.tasks, ft_pid(record), record->flags);
 	struct table *table = dump->table;
 	char name[EVENT_RECORD_NAME_SIZE];
 
 	put_name(dump);
 	table_uint(table, record->seq);
 	table_uint(table, ft_time(record));
-	put_recurring(table, dump->memos.cpus, record->cpu);
 	if (!table_recall(table, event)) {
+		table_uint(table, record->cpu);
 		table_text(table, event_record_name(dump->events, record->event, name));
 		table_remember(table, event);
 	}
-	put_recurring(table, dump->memos.pids, ft_pid(record));
 	if (gap) {
-		put_flags(dump, record, gap);
-	} else if (!table_recall(table, flags)) {
-		put_flags(dump, record, 0);
-		table_remember(table, flags);
+		put_task(dump, record, gap);
+	} else if (!table_recall(table, task)) {
+		put_task(dump, record, 0);
+		table_remember(table, task);
 	}
+	skip(dump, dump->after_overheads);
 }
 
 static int dump_overheads(void *context, const void *block, size_t count)

@@ -33,6 +33,7 @@ struct lead {
 
 struct column {
 	struct lead lead, later_lead; /* the second takes over after the first row */
+	size_t null_start, null_end; /* of its cell in the table's row of nulls */
 	size_t width; /* stays 0 unless the style is padded */
 	enum alignment alignment;
 	unsigned int decimals;
@@ -48,6 +49,7 @@ struct table {
 	size_t held_size;
 	struct table_style style;
 	const char *row_end;
+	char *nulls; /* a later row with nothing in it, unless the style is padded */
 	enum table_format format;
 	bool has_rows;
 	int err;
@@ -278,6 +280,20 @@ void table_null(struct table *table)
 	add_ascii(table, table->style.null, strlen(table->style.null), ALIGN_AS_COLUMN);
 }
 
+void table_nulls(struct table *table, size_t count)
+{
+	struct column *first = table->column;
+
+	if (count < 2 || !table->nulls || !table->has_rows) {
+		while (count--)
+			table_null(table);
+		return;
+	}
+	table->column += count - 1;
+	put(table, table->nulls + first->null_start, table->column->null_end - first->null_start);
+	end_cell(table, table->cursor);
+}
+
 void table_blank(struct table *table)
 {
 	if (table->style.padded)
@@ -293,7 +309,8 @@ void table_bool(struct table *table, bool value)
 	add_ascii(table, text, strlen(text), ALIGN_LEFT);
 }
 
-static void hold_uint(struct table *table, uint64_t value)
+/* Kept apart, so that table_uint() saves no registers for it. */
+static __attribute__((noinline)) void add_uint(struct table *table, uint64_t value)
 {
 	char text[DECIMAL_MAX_DIGITS];
 
@@ -302,18 +319,26 @@ static void hold_uint(struct table *table, uint64_t value)
 
 void table_uint(struct table *table, uint64_t value)
 {
-	size_t width;
-	char *at;
+	const struct column *column = table->column;
+	char *at = table->cursor + column->lead.length;
 
-	if (table->held) {
-		hold_uint(table, value);
+	if (table->held || column->lead.length > STRIDE) {
+		add_uint(table, value);
 		return;
 	}
-	width = widen(table, table->column, decimal_length(value));
-	at = start_cell(table);
-	pad(at, width);
-	decimal_put_before(at + width, value);
-	end_cell(table, at + width);
+	memcpy(table->cursor, column->lead.text, STRIDE);
+	if (table->style.padded) {
+		size_t padding = column->width - decimal_length(value);
+
+		/* This includes a number that is too wide, since the difference then wraps. */
+		if (padding > STRIDE) {
+			add_uint(table, value);
+			return;
+		}
+		memset(at, ' ', STRIDE);
+		at += padding;
+	}
+	end_cell(table, decimal_put(at, value));
 }
 
 void table_int(struct table *table, int64_t value)
@@ -365,14 +390,16 @@ void table_text(struct table *table, const char *text)
 
 bool table_recall(struct table *table, const struct table_memo *memo)
 {
+	char *at = table->cursor;
+
 	if (memo->layout != table->layout) {
-		table->memo_start = table->held ? NULL : table->cursor;
+		table->memo_start = table->held ? NULL : at;
 		return false;
 	}
-	memcpy(table->cursor, memo->bytes, STRIDE);
+	memcpy(at, memo->bytes, STRIDE);
 	if (memo->length > STRIDE)
-		memcpy(table->cursor, memo->bytes, sizeof(memo->bytes));
-	table->cursor += memo->length;
+		memcpy(at + STRIDE, memo->bytes + STRIDE, sizeof(memo->bytes) - STRIDE);
+	table->cursor = at + memo->length;
 	table->column = table->columns + memo->next_column;
 	make_room(table);
 	return true;
@@ -413,12 +440,31 @@ static int set_leads(struct table *table, size_t index, const char *name)
 	return failed ? -ENOMEM : 0;
 }
 
+static int make_nulls(struct table *table)
+{
+	size_t size = 0;
+
+	for (struct column *column = table->columns; column <= table->last; column++) {
+		column->null_start = size;
+		column->null_end = size += column->later_lead.length + strlen(table->style.null);
+	}
+	table->nulls = malloc(size + 1);
+	if (!table->nulls)
+		return -ENOMEM;
+	for (struct column *column = table->columns; column <= table->last; column++)
+		stpcpy(mempcpy(table->nulls + column->null_start, column->later_lead.text,
+			       column->later_lead.length),
+		       table->style.null);
+	return 0;
+}
+
 static void free_table(struct table *table)
 {
 	for (struct column *column = table->columns; column <= table->last; column++) {
 		free(column->lead.text);
 		free(column->later_lead.text);
 	}
+	free(table->nulls);
 	free(table);
 }
 
@@ -439,9 +485,10 @@ static int set_up(struct table *table, FILE *out, enum table_format format,
 		if (set_leads(table, i, columns[i].name))
 			return -ENOMEM;
 	}
-	if (table->style.padded)
-		table->held = open_memstream(&table->held_cells, &table->held_size);
-	return table->style.padded && !table->held ? -ENOMEM : 0;
+	if (!table->style.padded)
+		return make_nulls(table);
+	table->held = open_memstream(&table->held_cells, &table->held_size);
+	return table->held ? 0 : -ENOMEM;
 }
 
 struct table *table_begin(FILE *out, enum table_format format, const struct table_column *columns,

@@ -32,6 +32,7 @@ struct table *table_begin(FILE *out, enum table_format format, const struct tabl
 
 /* Each fills the next cell. A row ends with its last column. */
 void table_null(struct table *table);
+void table_nulls(struct table *table, size_t count); /* that many, all in one row */
 void table_blank(struct table *table); /* null, but people see nothing rather than a dash */
 void table_uint(struct table *table, uint64_t value);
 void table_int(struct table *table, int64_t value);

@@ -33,5 +33,5 @@ char *put_milliseconds(char *out, unsigned int width, uint64_t ns, double ms)
 	if (negative)
 		*(point - length) = '-';
 	*point = '.';
-	return mempcpy(point + 1, decimal_pairs + hundredths % 100 * 2, 2);
+	return decimal_put_pair(point + 1, hundredths % 100);
 }

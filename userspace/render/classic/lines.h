@@ -46,17 +46,16 @@ static inline char *put_right(char *out, unsigned int width, uint64_t value)
 	char *end = out + MAX(decimal_length(value), width);
 
 	memset(out, ' ', MAX_FIELD_WIDTH);
-	decimal_put_before(end, value);
+	decimal_put(end - decimal_length(value), value);
 	return end;
 }
 
 /* As %-*llu. */
 static inline char *put_left(char *out, unsigned int width, uint64_t value)
 {
-	char *end;
+	char *end = decimal_put(out, value);
 
-	memset(out, ' ', MAX_FIELD_WIDTH);
-	end = decimal_put(out, value);
+	memset(end, ' ', MAX_FIELD_WIDTH);
 	return MAX(end, out + width);
 }
 

@@ -64,7 +64,7 @@ static char *put_record(char *at, const struct line_start *start, const struct f
 	at = mempcpy(put_text(at, "  type:"), types[ft_task_type(record)], sizeof(*types));
 	at = put_text(at, " irq:");
 	*at++ = (char)('0' + ft_irq_flag(record));
-	at = mempcpy(put_text(at, " irqc:"), decimal_pairs + (size_t)2 * ft_irq_count(record), 2);
+	at = decimal_put_pair(put_text(at, " irqc:"), ft_irq_count(record));
 	*at = ' ';
 	return at + start->is_named;
 }
