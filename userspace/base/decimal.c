@@ -41,6 +41,12 @@ const uint64_t decimal_powers[DECIMAL_MAX_DIGITS] = {
 	10000000000000000000ULL,
 };
 
+char *decimal_put_negative(char *out, int64_t value)
+{
+	*out = '-';
+	return decimal_put(out + 1, -(uint64_t)value);
+}
+
 static char *put_thousandths(char *out, uint64_t thousandths)
 {
 	unsigned int rest = thousandths % 1000;

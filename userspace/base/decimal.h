@@ -2,7 +2,7 @@
 /*
  * Writes numbers as text faster than printf(), for outputs with millions of them. The caller
  * provides the room, which is four bytes even for a shorter number, and must not count on a final
- * NUL.
+ * NUL. Each function returns the end of what it wrote.
  */
 #pragma once
 
@@ -60,7 +60,9 @@ static inline char *decimal_put_eight(char *out, uint32_t value)
 	return decimal_put_quad(decimal_put_quad(out, value / 10000), value % 10000);
 }
 
-/* This and the two below return the end of what they wrote. */
+char *decimal_put_negative(char *out, int64_t value);
+
+/* This and the two below are the ones to call. */
 static inline __attribute__((always_inline)) char *decimal_put(char *out, uint64_t value)
 {
 	const uint64_t eight = 100000000, high = value / eight;
@@ -74,10 +76,11 @@ static inline __attribute__((always_inline)) char *decimal_put(char *out, uint64
 	return decimal_put_eight(out, value % eight);
 }
 
-static inline char *decimal_put_signed(char *out, int64_t value)
+static inline __attribute__((always_inline)) char *decimal_put_signed(char *out, int64_t value)
 {
-	*out = '-';
-	return decimal_put(out + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
+	if (__builtin_expect(value >= 0, 1))
+		return decimal_put(out, value);
+	return decimal_put_negative(out, value);
 }
 
 #define DECIMAL_REAL_SIZE 32

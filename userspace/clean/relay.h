@@ -12,6 +12,9 @@
 
 typedef int scan_function(void *source, const struct stream_visitor *visitor, void *context);
 
-/* Acts as @scan(@source, @visitor, @context), but only the visitor runs in the caller's thread. */
+/*
+ * Acts as @scan(@source, @visitor, @context), but only the visitor runs in the caller's thread. A
+ * record has at most 128 KiB.
+ */
 int relay_scan(scan_function *scan, void *source, size_t record_size,
 	       const struct stream_visitor *visitor, void *context);

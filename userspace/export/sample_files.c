@@ -1,18 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
 #include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/common.h"
+#include "base/files.h"
 #include "base/message.h"
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "clean/relay.h"
 #include "input/reader.h"
 #include "input/result_file.h"
 #include "export/export.h"
 
 #define BUFFER_SIZE (64 * KIB)
+#define WRITEBACK_BYTES (2 * MIB)
 
 struct export_job {
 	const struct export_request *request;
@@ -21,10 +25,17 @@ struct export_job {
 	uint64_t verdicts[VERDICTS];
 };
 
+/* A part of a file, on its way to the thread that writes. */
+struct piece {
+	const struct output_file *output;
+	uint64_t offset;
+	char bytes[BUFFER_SIZE + ENCODED_SAMPLE_SIZE];
+};
+
 struct sample_file {
 	struct result_file result; /* its stream is NULL if the kind is not wanted */
 	char *cursor;
-	char buffer[BUFFER_SIZE + ENCODED_SAMPLE_SIZE];
+	struct piece piece;
 };
 
 /* The files of one task with --by task, and otherwise all of a source. */
@@ -39,6 +50,8 @@ struct source_job {
 	const struct sample_source *source;
 	struct file_set *sets, *set; /* all of them, and that of the samples that come now */
 	void *tree; /* the sets by key */
+	const struct stream_visitor *writer; /* of full pieces */
+	void *writer_context;
 	uint64_t verdicts[VERDICTS];
 };
 
@@ -142,7 +155,9 @@ static int open_file(struct source_job *task, unsigned int event)
 		free(path);
 		return fail_errno(ENOMEM, "%s", request->path);
 	}
-	file->cursor = file->buffer;
+	file->cursor = file->piece.bytes;
+	file->piece.output = &file->result.output;
+	file->piece.offset = 0;
 	file->result.stream = NULL;
 	/* The name is proof enough that a file is an earlier export. */
 	err = kind.wanted ? result_open(&file->result, path, "", &request->runs) : 0;
@@ -154,14 +169,38 @@ static int open_file(struct source_job *task, unsigned int event)
 	return err;
 }
 
-static int flush(struct sample_file *file)
+static int write_piece(const struct piece *piece, size_t size)
 {
-	size_t size = file->cursor - file->buffer;
+	int err = write_fully(piece->output->fd, piece->bytes, size, (off_t)piece->offset);
+	uint64_t end = piece->offset + size;
 
-	file->cursor = file->buffer;
-	if (fwrite(file->buffer, 1, size, file->result.stream) == size)
-		return 0;
-	return fail_errno(errno, "%s", file->result.output.path);
+	/* The disk works meanwhile, and the sync at the end finds little left to do. */
+	if (size && end % WRITEBACK_BYTES == 0)
+		sync_file_range(piece->output->fd, (off_t)(end - WRITEBACK_BYTES), WRITEBACK_BYTES,
+				SYNC_FILE_RANGE_WRITE);
+	return err ? fail_errno(-err, "%s", piece->output->path) : 0;
+}
+
+static int write_full_pieces(void *context, const void *block, size_t count)
+{
+	const struct piece *pieces = block;
+	int err = 0;
+
+	for (size_t i = 0; i < count && !err; i++)
+		err = write_piece(&pieces[i], BUFFER_SIZE);
+	return err;
+}
+
+/* The kernel takes whole pages fastest, so what goes beyond them begins the next piece. */
+static int send_piece(const struct source_job *task, struct sample_file *file)
+{
+	struct piece *piece = &file->piece;
+	int err = task->writer->visit(task->writer_context, piece, 1);
+
+	memcpy(piece->bytes, piece->bytes + BUFFER_SIZE, ENCODED_SAMPLE_SIZE);
+	piece->offset += BUFFER_SIZE;
+	file->cursor -= BUFFER_SIZE;
+	return err;
 }
 
 static int write_samples(void *context, const struct sample *samples, size_t count)
@@ -180,10 +219,16 @@ static int write_samples(void *context, const struct sample *samples, size_t cou
 		task->verdicts[sample->verdict]++;
 		if (sample->verdict == VERDICT_KEPT)
 			file->cursor = task->job->encoding->encode(file->cursor, sample);
-		if (file->cursor >= file->buffer + BUFFER_SIZE)
-			err = flush(file);
+		if (file->cursor >= file->piece.bytes + BUFFER_SIZE)
+			err = send_piece(task, file);
 	}
 	return err;
+}
+
+static int close_file(struct sample_file *file, int err)
+{
+	return result_close(&file->result,
+			    err ?: write_piece(&file->piece, file->cursor - file->piece.bytes));
 }
 
 static int compare_keys(const void *left, const void *right)
@@ -222,21 +267,34 @@ static int enter_task(void *context, uint32_t which)
 	return use_set(task, key);
 }
 
-static int export_source(void *context, size_t index)
+static int encode_source(void *context, const struct stream_visitor *writer, void *writer_context)
 {
 	static const struct sample_visitor visitor = { .visit = write_samples,
 						       .enter_task = enter_task };
+	struct source_job *task = context;
+
+	task->writer = writer;
+	task->writer_context = writer_context;
+	return use_set(task, "") ?: samples_scan(task->source, &visitor, task);
+}
+
+static int export_source(void *context, size_t index)
+{
+	static const struct stream_visitor writer = { .visit = write_full_pieces };
 	struct export_job *job = context;
 	struct source_job task = { .job = job, .source = &job->sources.items[index] };
 	size_t kinds = sample_kind_count(task.source);
-	int err = use_set(&task, "") ?: samples_scan(task.source, &visitor, &task);
+	/* Writing costs the kernel as much as all the rest, so it gets a spare core. */
+	int err = task.source->read_ahead ?
+			  relay_scan(encode_source, &task, sizeof(struct piece), &writer, NULL) :
+			  encode_source(&task, &writer, NULL);
 
 	for (const struct file_set *set = task.sets; set; set = set->next) {
 		for (size_t i = 0; i < kinds; i++) {
 			struct sample_file *file = set->files[i];
 
 			if (file && file->result.stream)
-				err = result_close(&file->result, err ? err : flush(file));
+				err = close_file(file, err);
 			free(file);
 		}
 	}
