@@ -9,6 +9,8 @@
 #include "base/spill.h"
 
 #define READ_BUDGET (4 * MIB)
+/* What is read at once should still be in the cache when it is used. */
+#define MAX_READ (128 * KIB)
 
 struct spill_cursor {
 	const char *next, *end; /* in its buffer */
@@ -35,6 +37,13 @@ int spill_write(struct spill_file *file, spill_pieces *pieces, const void *rows,
 	return err ? fail_errno(-err, SCRATCH_NAME) : array_add(pieces, piece);
 }
 
+int spill_read(const struct spill_file *file, uint64_t offset, void *rows, size_t size)
+{
+	ssize_t got = read_fully(file->fd, rows, size, (off_t)offset);
+
+	return got == (ssize_t)size ? 0 : fail_errno(got < 0 ? (int)-got : EIO, SCRATCH_NAME);
+}
+
 void spill_file_close(struct spill_file *file)
 {
 	if (file->size && file->fd >= 0)
@@ -50,11 +59,9 @@ static struct merge_key next_key(void *context, size_t piece)
 	if (cursor->next == cursor->end) {
 		char *buffer = reader->buffers + piece * reader->buffer_size;
 		size_t size = MIN(cursor->unread.size, reader->buffer_size);
-		ssize_t got =
-			read_fully(reader->file->fd, buffer, size, (off_t)cursor->unread.offset);
 
-		if (got != (ssize_t)size && !reader->err)
-			reader->err = fail_errno(got < 0 ? (int)-got : EIO, SCRATCH_NAME);
+		if (!reader->err)
+			reader->err = spill_read(reader->file, cursor->unread.offset, buffer, size);
 		if (!size || reader->err)
 			return MERGE_END;
 		*cursor = (struct spill_cursor){ buffer,
@@ -67,7 +74,7 @@ static struct merge_key next_key(void *context, size_t piece)
 
 void spill_reader_open(struct spill_reader *reader, const spill_pieces *pieces)
 {
-	reader->buffer_size = roundup(READ_BUDGET / pieces->count + 1, reader->row_size);
+	reader->buffer_size = roundup(MIN(READ_BUDGET / pieces->count + 1, MAX_READ), reader->row_size);
 	reader->cursors = calloc(pieces->count, sizeof(*reader->cursors));
 	reader->buffers = malloc(pieces->count * reader->buffer_size);
 	if (!reader->cursors || !reader->buffers) {

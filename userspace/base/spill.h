@@ -25,6 +25,7 @@ typedef ARRAY_OF(struct spill_piece) spill_pieces;
 
 /* Writes @size bytes of sorted rows, and adds them to @pieces. */
 int spill_write(struct spill_file *file, spill_pieces *pieces, const void *rows, size_t size);
+int spill_read(const struct spill_file *file, uint64_t offset, void *rows, size_t size);
 void spill_file_close(struct spill_file *file);
 
 /* The caller sets the first three members, and zeroes the others. */

@@ -12,22 +12,35 @@ static int sort_held(struct time_queue *queue)
 	return time_sort(queue->held.items, rows, queue->row_size);
 }
 
-static int spill(struct time_queue *queue)
+static int64_t time_at(const struct time_queue *queue, size_t offset)
 {
-	int err = sort_held(queue) ?:
-				     spill_write(&queue->file, &queue->pieces, queue->held.items,
-						 queue->held.count);
+	return *(const int64_t *)(queue->held.items + offset);
+}
 
-	queue->held.count = 0;
-	return err;
+/* Writes the held rows but for the @kept latest. If they follow the last piece, they extend it. */
+static int spill(struct time_queue *queue, size_t kept)
+{
+	const size_t size = queue->held.count - kept * queue->row_size;
+	spill_pieces *pieces = &queue->pieces;
+	int err = sort_held(queue) ?: spill_write(&queue->file, pieces, queue->held.items, size);
+
+	if (err)
+		return err;
+	if (pieces->count > 1 && (queue->keeps_order || time_at(queue, 0) >= queue->spilled_until))
+		pieces->items[--pieces->count - 1].size += size;
+	queue->spilled_until = time_at(queue, size - queue->row_size);
+	queue->held.count -= size;
+	memmove(queue->held.items, queue->held.items + size, queue->held.count);
+	return 0;
 }
 
 int time_queue_add(struct time_queue *queue, const void *row)
 {
-	int err = queue->held.count == queue->held_rows * queue->row_size ? spill(queue) : 0;
+	const size_t room = queue->held_rows * queue->row_size;
+	/* With some kept back, rows that come nearly in order make one piece, and need no merge. */
+	int err = queue->held.count == room ? spill(queue, queue->held_rows / 8) :
+					      array_reserve(&queue->held, room);
 
-	if (!err)
-		err = array_reserve(&queue->held, queue->held_rows * queue->row_size);
 	if (err)
 		return err;
 	memcpy(queue->held.items + queue->held.count, row, queue->row_size);
@@ -41,20 +54,17 @@ static struct merge_key time_key(const void *row)
 	return (struct merge_key){ .high = *(const uint64_t *)row ^ 1ULL << 63 };
 }
 
-static struct merge_key no_key(const void *row)
-{
-	return (struct merge_key){ 0 };
-}
-
 int time_queue_sort(struct time_queue *queue)
 {
-	int err = queue->pieces.count ? spill(queue) : sort_held(queue);
+	int err = queue->pieces.count ? spill(queue, 0) : sort_held(queue);
 
 	if (err || !queue->pieces.count)
 		return err;
+	free(queue->held.items);
+	queue->held.items = NULL;
 	queue->reader = (struct spill_reader){ .file = &queue->file,
 					       .row_size = queue->row_size,
-					       .key_of = queue->keeps_order ? no_key : time_key };
+					       .key_of = time_key };
 	spill_reader_open(&queue->reader, &queue->pieces);
 	return queue->reader.err;
 }

@@ -17,6 +17,7 @@ struct time_queue {
 	size_t taken; /* bytes of those that are held */
 	struct spill_file file;
 	spill_pieces pieces;
+	int64_t spilled_until; /* the time of the last row in the file */
 	struct spill_reader reader;
 };
 

@@ -7,6 +7,9 @@
 #include "base/array.h"
 #include "base/common.h"
 
+/* So many are sorted completely while they are in the cache. */
+#define CACHED_ROWS 512
+
 struct sorter {
 	size_t row_size;
 	ARRAY_OF(char) spare;
@@ -64,14 +67,15 @@ static int merge(struct sorter *sorter, char *out, size_t count, const char *end
 	return 0;
 }
 
-int time_sort(void *rows, size_t count, size_t row_size)
+/* Sorts rows whose stretches of @width are sorted already. */
+static int merge_stretches(struct sorter *sorter, char *rows, size_t count, size_t width)
 {
-	struct sorter sorter = { .row_size = row_size };
+	const size_t row_size = sorter->row_size;
 	int err = 0;
 
-	for (size_t width = 1; width < count && !err; width *= 2) {
+	for (; width < count && !err; width *= 2) {
 		for (size_t first = 0; first + width < count && !err; first += 2 * width) {
-			char *left = (char *)rows + first * row_size;
+			char *left = rows + first * row_size;
 			char *right = left + width * row_size;
 			size_t end = count - first > 2 * width ? first + 2 * width : count;
 			size_t placed;
@@ -79,10 +83,22 @@ int time_sort(void *rows, size_t count, size_t row_size)
 			if (time_of(right - row_size) <= time_of(right))
 				continue;
 			placed = time_count_until(left, width, row_size, time_of(right));
-			err = merge(&sorter, left + placed * row_size, width - placed,
-				    (char *)rows + end * row_size);
+			err = merge(sorter, left + placed * row_size, width - placed,
+				    rows + end * row_size);
 		}
 	}
+	return err;
+}
+
+int time_sort(void *rows, size_t count, size_t row_size)
+{
+	struct sorter sorter = { .row_size = row_size };
+	int err = 0;
+
+	for (size_t first = 0; first < count && !err; first += CACHED_ROWS)
+		err = merge_stretches(&sorter, (char *)rows + first * row_size,
+				      MIN(count - first, CACHED_ROWS), 1);
+	err = err ?: merge_stretches(&sorter, rows, count, CACHED_ROWS);
 	free(sorter.spare.items);
 	return err;
 }

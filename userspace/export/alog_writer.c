@@ -66,7 +66,7 @@ int alog_writer_add(struct alog_writer *writer, const struct log_entry *record)
 	return time_queue_add(&writer->events, &entry);
 }
 
-static char *put_field(char *at, int64_t value)
+static inline __attribute__((always_inline)) char *put_field(char *at, int64_t value)
 {
 	at = decimal_put_signed(at, value);
 	*at = ' ';

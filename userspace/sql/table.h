@@ -46,6 +46,7 @@ struct sql_rows {
 	/* A table may name the array that holds its rows, so that a search can fetch ahead. */
 	const void *items;
 	size_t item_size;
+	bool on_disk; /* Reading them out of order is then slow. */
 };
 
 #define SQL_ROWS_ARE(rows, array)                                                     \
