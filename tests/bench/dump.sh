@@ -12,13 +12,15 @@ input_dump_schedule() {
 }
 
 row dump input=one_cpu preen='preen dump trace.bin' reference='ftdump trace.bin' \
-	must=5 aim=10 memory=64
+	must=10 aim=15 memory=64
 row dump-interleaved input=interleaved preen='preen dump trace.bin' reference='ftdump trace.bin' \
-	must=5 aim=10 sizes=256M
+	must=10 aim=15 sizes=256M
 row dump-live input=live preen='preen dump trace.bin' reference='ftdump trace.bin' \
-	must=5 aim=10 sizes=256M
+	must=10 aim=15 sizes=256M
 row dump-csv input=one_cpu preen='preen dump --format csv trace.bin' reference='ftdump trace.bin' \
-	must=5 aim=10 sizes=256M
+	must=10 aim=15 sizes=256M
+row dump-json input=one_cpu preen='preen dump --json trace.bin' reference='ftdump trace.bin' \
+	memory=64 sizes='tiny 256M'
 row dump-sched input=dump_schedule preen='preen dump st-0.bin' reference='st-dump st-0.bin' \
 	memory=64 sizes=256M
 

@@ -10,6 +10,8 @@ row jobs-summary input=schedule preen='preen jobs --summary st-*.bin' sizes=256M
 row sql-open input=schedule preen="preen sql st-*.bin -q 'SELECT * FROM sched LIMIT 1'"
 row sql-cpu-time input=schedule sizes='tiny 256M' \
 	preen="preen sql st-*.bin -q 'SELECT utid, sum(dur) FROM sched GROUP BY utid'"
+row sql-records input=one_cpu memory=64 sizes='tiny 256M' \
+	preen="preen sql --clock-rate 2.6GHz trace.bin -q 'SELECT max(value) FROM records'"
 row sql-samples input=one_cpu sizes='tiny 256M' preen="preen sql --clock-rate 2.6GHz trace.bin \
 	-q 'SELECT overhead, median(dur) FROM samples GROUP BY overhead'"
 

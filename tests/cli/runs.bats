@@ -106,6 +106,33 @@ assert_streams() {
 	assert_streams st-*.bin
 }
 
+@test "stats --worst and the report take under 64 MiB on 256 CPUs" {
+	gen_trace --cpus 256 32M >ft.bin
+	gen_sched --cpus 256 --tasks 1024 48M st-
+	(($(peak_kib preen stats --clock-rate 2.6GHz --worst 10 ./*.bin) < 65536))
+	assert_contains "$(<out)" TIMER_LATENCY
+	(($(peak_kib preen report --clock-rate 2.6GHz -o report.html ./*.bin) < 65536))
+	assert_contains "$(<report.html)" TIMER_LATENCY
+}
+
+@test "SQL's records take under 64 MiB, and are whole and in order" {
+	local count=$((3 << 19)) name
+
+	# A record of a.bin comes every 10 ns, and one of b.bin 5 ns after it.
+	for name in a b; do
+		perl -e 'print pack "Q<L<C4", 10 * $_ + $ARGV[1], $_, 0, 104 + $_ % 2, 1, 0 for 0 .. $ARGV[0] - 1' \
+			$count "$([[ $name == a ]] && echo 10 || echo 15)" >$name.bin
+	done
+	(($(peak_kib preen sql --clock-rate 1GHz --input-format ft-le --format csv a.bin b.bin \
+		-q "SELECT count(*), sum(ts = 10 + 5 * rowid AND seq = rowid / 2) FROM records" \
+		-q "SELECT input, sum(record) FROM records GROUP BY input" \
+		-q "SELECT input, seq FROM records WHERE ts = 7000015") < 65536))
+	assert_equal "$(grep '^[0-9ab]' out | paste -sd ' ')" "$((2 * count)),$((2 * count)) \
+a.bin,$((count * (count - 1) / 2)) b.bin,$((count * (count - 1) / 2)) b.bin,700000"
+	TMPDIR=missing run -1 preen sql a.bin -q 'SELECT count(*) FROM records'
+	assert_contains "$output" "a temporary file"
+}
+
 @test "a record far ahead of its time does not make them hold the rest" {
 	gen_sched --cpus 2 --tasks 8 48M st-
 	cp st-0.bin in-order

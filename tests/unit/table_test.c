@@ -225,6 +225,45 @@ static void memos_change_nothing(void **state)
 	}
 }
 
+/* Every row has a run of nulls, of each length and at each place in turn. */
+static void fill_with_nulls(struct table *table, bool at_once)
+{
+	for (size_t row = 0; row < MANY_ROWS; row++) {
+		size_t first = row % 3, count = (row / 3 + 3) % (4 - first);
+
+		for (size_t column = 0; column < 3; column++) {
+			if (column == first && at_once)
+				table_nulls(table, count);
+			if (column < first || column >= first + count)
+				table_uint(table, row);
+			else if (!at_once)
+				table_null(table);
+		}
+	}
+}
+
+static void fill_nulls_singly(struct table *table)
+{
+	fill_with_nulls(table, false);
+}
+
+static void fill_nulls_at_once(struct table *table)
+{
+	fill_with_nulls(table, true);
+}
+
+static void a_run_of_nulls_is_as_many_single_ones(void **state)
+{
+	for (enum table_format format = TABLE_ALIGNED; format <= TABLE_LATEX; format++) {
+		char *singly = render(format, fill_nulls_singly);
+		char *at_once = render(format, fill_nulls_at_once);
+
+		assert_int_equal(strcmp(singly, at_once), 0);
+		free(singly);
+		free(at_once);
+	}
+}
+
 static void a_long_table_is_whole(void **state)
 {
 	char *text = render(TABLE_JSON, fill_many_plainly);
@@ -259,6 +298,7 @@ int main(void)
 		cmocka_unit_test(numbers_read_back_exactly),
 		cmocka_unit_test(any_bytes_become_what_jansson_takes_as_utf8),
 		cmocka_unit_test(memos_change_nothing),
+		cmocka_unit_test(a_run_of_nulls_is_as_many_single_ones),
 		cmocka_unit_test(a_long_table_is_whole),
 		cmocka_unit_test(a_failed_write_shows_before_the_end),
 	};

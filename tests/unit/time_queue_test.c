@@ -55,10 +55,22 @@ static void rows_leave_by_time_and_ties_as_they_came(void **state)
 	}
 }
 
+static void rows_that_come_nearly_in_order_make_one_piece(void **state)
+{
+	struct time_queue queue = { .row_size = sizeof(struct row), .held_rows = 80 };
+
+	for (int64_t i = 0; i < 1000; i++)
+		assert_int_equal(time_queue_add(&queue, &(struct row){ i - i % 4 * 2, i }), 0);
+	assert_int_equal(time_queue_sort(&queue), 0);
+	assert_int_equal(queue.pieces.count, 1);
+	assert_int_equal(time_queue_close(&queue), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(rows_leave_by_time_and_ties_as_they_came),
+		cmocka_unit_test(rows_that_come_nearly_in_order_make_one_piece),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

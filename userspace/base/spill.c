@@ -74,7 +74,8 @@ static struct merge_key next_key(void *context, size_t piece)
 
 void spill_reader_open(struct spill_reader *reader, const spill_pieces *pieces)
 {
-	reader->buffer_size = roundup(MIN(READ_BUDGET / pieces->count + 1, MAX_READ), reader->row_size);
+	reader->buffer_size =
+		roundup(MIN(READ_BUDGET / pieces->count + 1, MAX_READ), reader->row_size);
 	reader->cursors = calloc(pieces->count, sizeof(*reader->cursors));
 	reader->buffers = malloc(pieces->count * reader->buffer_size);
 	if (!reader->cursors || !reader->buffers) {

@@ -265,9 +265,9 @@ int sql_plan_choose(const struct sql_store *store, sqlite3_index_info *info)
 	 * Only a full scan can follow an index for its order. That is what makes GROUP BY cheap.
 	 * Rows that are too many for memory are left to SQLite, which sorts them on disk.
 	 */
-	if (order.count &&
-	    (has_equality || has_binary_search || store->rows.on_disk || store->rows.count > SQL_MAX_INDEXED_ROWS ||
-	     group_size(store, order) < SMALLEST_ORDERED_GROUP))
+	if (order.count && (has_equality || has_binary_search || store->rows.on_disk ||
+			    store->rows.count > SQL_MAX_INDEXED_ROWS ||
+			    group_size(store, order) < SMALLEST_ORDERED_GROUP))
 		return SQLITE_OK;
 	/* SQLite takes this back if it splits an IN into several searches. */
 	info->orderByConsumed = true;

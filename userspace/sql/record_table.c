@@ -74,8 +74,9 @@ static int add_overheads(void *context, const struct tick_block *block)
 	int err = 0;
 
 	for (size_t i = 0; i < block->count && !err; i++) {
-		struct record_row row = new_row(
-			table, clock_place(&input->manifest.clock, block->ticks[i]), block->first + i);
+		struct record_row row =
+			new_row(table, clock_place(&input->manifest.clock, block->ticks[i]),
+				block->first + i);
 
 		row.ft = block->records[i];
 		err = sql_row_file_add(&table->rows, &row);
@@ -89,12 +90,13 @@ static int add_waiting(const struct sched_pass *pass, size_t count)
 	const struct st_record *record = pass->pair;
 	int64_t time = sched_record_time(record, record + count);
 	bool has_byte = record->type == ST_ACTION || record->type == ST_ASSIGNED;
-	struct record_row row =
-		new_row(pass->table, time > 0 || (!time && record->type > ST_PARAM) ? time : NO_TIME,
-			pass->seen - 1);
+	struct record_row row = new_row(
+		pass->table, time > 0 || (!time && record->type > ST_PARAM) ? time : NO_TIME,
+		pass->seen - 1);
 
 	row.st.value = has_byte ? record->byte[0] : (int64_t)record->word;
-	row.st.has_value = has_byte || record->type == ST_RELEASE || record->type == ST_SYS_RELEASE || st_is_fact(record);
+	row.st.has_value = has_byte || record->type == ST_RELEASE ||
+			   record->type == ST_SYS_RELEASE || st_is_fact(record);
 	row.st.pid = sched_record_pid(record, time);
 	row.st.job = st_is_fact(record) ? 0 : record->job;
 	row.st.type = record->type;
@@ -231,7 +233,7 @@ static struct sql_value value_of(struct record_view view)
 	return sql_integer(view.row->logged.data);
 }
 
-#define RECORD_ROW \
+#define RECORD_ROW                                            \
 	SQL_LET struct record_view view = view_of(data, row); \
 	SQL_LET struct record_row *it = view.row
 #define OF_ANY(from_ft, from_st, from_log)            \

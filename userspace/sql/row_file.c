@@ -14,7 +14,9 @@
 
 void sql_row_file_init(struct sql_row_file *file, size_t row_size, int *err)
 {
-	*file = (struct sql_row_file){ .queue = { .row_size = row_size, .held_rows = HELD_BYTES / row_size }, .err = err };
+	*file = (struct sql_row_file){
+		.queue = { .row_size = row_size, .held_rows = HELD_BYTES / row_size }, .err = err
+	};
 }
 
 void sql_row_file_free(struct sql_row_file *file)
