@@ -90,12 +90,6 @@ static int flush(const struct pass *pass, unsigned int event)
 		      0;
 }
 
-static inline char *put_four_digits(char *at, uint32_t value)
-{
-	memcpy(at, decimal_pairs + (size_t)(value / 100) * 2, 2);
-	return mempcpy(at + 2, decimal_pairs + (size_t)(value % 100) * 2, 2);
-}
-
 /* A time has 48 bits, and so at most 15 digits. */
 static inline __attribute__((always_inline)) char *put_time(char *at, struct leading_digits *digits,
 							    uint64_t time)
@@ -107,10 +101,10 @@ static inline __attribute__((always_inline)) char *put_time(char *at, struct lea
 		return decimal_put(at, time);
 	if (leading != digits->value) {
 		digits->value = leading;
-		digits->length = decimal_put(digits->text, leading) - digits->text;
+		digits->length = decimal_put_medium(digits->text, leading) - digits->text;
 	}
 	memcpy(at, digits->text, sizeof(digits->text));
-	return put_four_digits(put_four_digits(at + digits->length, rest / 10000), rest % 10000);
+	return decimal_put_eight(at + digits->length, rest);
 }
 
 static char *put_sample_line(char *at, struct leading_digits *digits, uint64_t time, uint64_t end,
