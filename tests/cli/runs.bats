@@ -123,7 +123,7 @@ assert_streams() {
 		perl -e 'print pack "Q<L<C4", 10 * $_ + $ARGV[1], $_, 0, 104 + $_ % 2, 1, 0 for 0 .. $ARGV[0] - 1' \
 			$count "$([[ $name == a ]] && echo 10 || echo 15)" >$name.bin
 	done
-	(($(peak_kib preen sql --clock-rate 1GHz --input-format ft-le --format csv a.bin b.bin \
+	(($(peak_kib preen sql --clock-rate 1GHz --input-format overheads-le --format csv a.bin b.bin \
 		-q "SELECT count(*), sum(ts = 10 + 5 * rowid AND seq = rowid / 2) FROM records" \
 		-q "SELECT input, sum(record) FROM records GROUP BY input" \
 		-q "SELECT input, seq FROM records WHERE ts = 7000015") < 65536))
