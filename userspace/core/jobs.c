@@ -161,12 +161,14 @@ static void follow(struct schedule *schedule, struct open_job *open, const struc
 	if (record->type == ST_SWITCH_AWAY) {
 		open->has_left = true;
 		open->left_cpu = record->cpu;
-	} else if (record->type == ST_SWITCH_TO) {
-		job->preemptions += open->has_left;
-		job->migrations += open->has_left && record->cpu != open->left_cpu;
+	} else if (record->type == ST_SWITCH_TO && open->has_left) {
+		job->preemptions++;
+		job->migrations += record->cpu != open->left_cpu;
 	} else if (record->type == ST_COMPLETION) {
 		job->completion = (int64_t)record->time;
-		job->forced = st_forced(record);
+		/* A store to one bit stalls the next read of its neighbours, so it is kept rare. */
+		if (st_forced(record))
+			job->forced = true;
 		job->exec_time = (int64_t)st_exec_time(record);
 		schedule->wild_exec_times += job->exec_time > job_response(job) + WILD_EXCESS_NS;
 	}

@@ -51,8 +51,14 @@ struct lane {
 /* A record that has left its lane. */
 struct held_record {
 	int64_t key;
-	uint32_t pid;
+	uint32_t name_pid; /* only for a NAME, which does not hold all of its pid */
 	struct st_record record;
+};
+
+/* The heap moves only these. One beyond its end keeps its place for the next record. */
+struct early_entry {
+	int64_t key;
+	size_t place;
 };
 
 struct merger {
@@ -61,7 +67,8 @@ struct merger {
 	struct merge merge;
 	struct time_queue strays;
 	const struct held_record *stray; /* the earliest that is left */
-	ARRAY_OF(struct held_record) early; /* a heap */
+	ARRAY_OF(struct early_entry) early; /* a heap */
+	ARRAY_OF(struct st_record) early_records; /* by place */
 	struct clash_search clashes;
 	bool stock;
 	int err;
@@ -192,34 +199,42 @@ static int add_lane(struct merger *merger, const struct stream *stream, uint64_t
 	return merger->err ?: clash_end_file(&merger->clashes);
 }
 
-static void push_early(struct merger *merger, struct held_record entry)
+static void push_early(struct merger *merger, const struct st_record *record, int64_t key)
 {
-	struct held_record *heap;
-	size_t slot = merger->early.count;
+	size_t slot = merger->early.count, place;
+	struct early_entry *heap;
 
-	if (array_add(&merger->early, entry)) {
-		merger->err = -ENOMEM;
-		return;
+	if (slot == merger->early_records.count) {
+		if (array_reserve(&merger->early, slot + 1) ||
+		    array_add(&merger->early_records, (struct st_record){ 0 })) {
+			merger->err = -ENOMEM;
+			return;
+		}
+		merger->early.items[slot].place = slot;
 	}
-	for (heap = merger->early.items; slot && heap[(slot - 1) / 2].key > entry.key;
-	     slot = (slot - 1) / 2)
+	heap = merger->early.items;
+	place = heap[merger->early.count++].place;
+	for (; slot && heap[(slot - 1) / 2].key > key; slot = (slot - 1) / 2)
 		heap[slot] = heap[(slot - 1) / 2];
-	heap[slot] = entry;
+	heap[slot] = (struct early_entry){ key, place };
+	merger->early_records.items[place] = *record;
 }
 
 static void pop_early(struct merger *merger)
 {
-	struct held_record *heap = merger->early.items;
-	const size_t count = --merger->early.count;
+	struct early_entry *heap = merger->early.items;
+	const size_t count = --merger->early.count, freed = heap->place;
+	const struct early_entry last = heap[count];
 	size_t slot = 0;
 
 	for (size_t child = 1; child < count; slot = child, child = 2 * slot + 1) {
 		child += heap[child + 1].key < heap[child].key;
-		if (heap[count].key <= heap[child].key)
+		if (last.key <= heap[child].key)
 			break;
 		heap[slot] = heap[child];
 	}
-	heap[slot] = heap[count];
+	heap[slot] = last;
+	heap[count].place = freed;
 }
 
 /* Moves a lane to its next record that is in order, and returns its key. */
@@ -229,10 +244,12 @@ static inline struct merge_key settle_lane(void *context, size_t number)
 	struct lane *lane = &merger->lanes.items[number];
 
 	for (; lane->next < lane->count || read_block(merger, lane); lane->next++) {
+		const struct st_record *record = &lane->records[lane->next];
+
 		if (lane->keys[lane->next] >= 0)
 			return (struct merge_key){ .high = lane->keys[lane->next] };
 		if (lane->keys[lane->next] == EARLY)
-			push_early(merger, hold_next(lane));
+			push_early(merger, record, sched_record_key(record, (int64_t)record->time));
 	}
 	return MERGE_END;
 }
@@ -240,20 +257,22 @@ static inline struct merge_key settle_lane(void *context, size_t number)
 /* Takes the earliest record into @out; false if none is left. */
 static inline bool take_next(struct merger *merger, struct held_record *out)
 {
-	const struct held_record *early = merger->early.items;
+	const struct early_entry *early = merger->early.items;
 	struct merge *merge = &merger->merge;
 
 	if ((uint64_t)MIN(merger->stray->key, early->key) > merge->highs[0]) {
 		struct lane *lane = &merger->lanes.items[merge_winner(merge)];
 		const struct st_record *record = &lane->records[lane->next++];
 
-		/* A NAME that is in order has a time, and so the rest of its pid behind it. */
 		out->key = (int64_t)merge->highs[0];
-		out->pid = sched_record_pid(record, 1);
 		out->record = *record;
+		/* A NAME that is in order has a time, and so the rest of its pid behind it. */
+		if (record->type == ST_NAME)
+			out->name_pid = sched_record_pid(record, 1);
 		merge_advance(merge, settle_lane(merger, merge_winner(merge)));
 	} else if (early->key < merger->stray->key) {
-		*out = *early;
+		out->key = early->key;
+		out->record = merger->early_records.items[early->place];
 		pop_early(merger);
 	} else {
 		*out = *merger->stray;
@@ -272,7 +291,7 @@ static int merge_lanes(void *source, const struct stream_visitor *visitor, void 
 	int err;
 
 	merger->stray = time_queue_next(&merger->strays) ?: &no_record;
-	push_early(merger, no_record);
+	push_early(merger, &no_record.record, NO_KEY);
 	err = merge_start(&merger->merge, merger->lanes.count, settle_lane, merger);
 	while (!err && !merger->err && count == BATCH) {
 		for (count = 0; count < BATCH && take_next(merger, &batch[count]); count++)
@@ -292,7 +311,9 @@ static int deliver(void *context, const void *batch, size_t count)
 		/* Without the record behind it, a stock kernel's NAME has only a part of its pid.
 		 */
 		if (held->key >= SCHED_RANKS || !to->stock || held->record.type > ST_PARAM)
-			err = to->sink(to->context, &held->record, held->pid,
+			err = to->sink(to->context, &held->record,
+				       held->record.type == ST_NAME ? held->name_pid :
+								      st_pid(&held->record),
 				       held->key / SCHED_RANKS);
 	return err;
 }
@@ -334,6 +355,7 @@ int schedule_merge(const struct run *run, sched_sink *sink, void *context, uint6
 	free(merger.lanes.items);
 	free(merger.clashes.closed.items);
 	free(merger.early.items);
+	free(merger.early_records.items);
 	free(merger.merge.highs);
 	return time_queue_close(&merger.strays) ?: err;
 }

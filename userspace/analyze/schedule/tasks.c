@@ -6,6 +6,8 @@
 #include "base/message.h"
 #include "base/time_sort.h"
 
+#define JOBS_AHEAD 2
+
 /* While the schedule is read, the tasks go by utid. */
 static int add_tasks(struct task_set *set)
 {
@@ -36,7 +38,12 @@ static int take_job(void *context, const struct job *job)
 	task->max_tardiness = MAX(task->max_tardiness, job_tardiness(job));
 	task->preemptions += job->preemptions;
 	task->migrations += job->migrations;
-	return set->keeps_jobs ? array_add(&task->jobs, *job) : 0;
+	if (!set->keeps_jobs)
+		return 0;
+	/* The tasks take turns, and are too many for the processor to see where each writes next. */
+	if (task->jobs.count + JOBS_AHEAD < task->jobs.capacity)
+		__builtin_prefetch(&task->jobs.items[task->jobs.count + JOBS_AHEAD], 1);
+	return array_add(&task->jobs, *job);
 }
 
 int task_set_read(struct task_set *set, const struct run *run, bool keeps_jobs)
