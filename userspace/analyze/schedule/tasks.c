@@ -40,7 +40,7 @@ static int take_job(void *context, const struct job *job)
 	task->migrations += job->migrations;
 	if (!set->keeps_jobs)
 		return 0;
-	/* The tasks take turns, and are too many for the processor to see where each writes next. */
+	/* There are too many tasks for the processor to foresee where each writes next. */
 	if (task->jobs.count + JOBS_AHEAD < task->jobs.capacity)
 		__builtin_prefetch(&task->jobs.items[task->jobs.count + JOBS_AHEAD], 1);
 	return array_add(&task->jobs, *job);
