@@ -117,6 +117,30 @@ loss_marks() {
 	assert_equal "$(parts spike.bin)/$(lost spike.bin)" /5000
 }
 
+@test "loss is no joint where it hides the wrap of a 32-bit clock" {
+	{
+		pairs 0 1 $((3 << 30)) 50 800000
+		pairs 0 5101 $((1 << 30)) 50 800000
+	} >narrow.bin
+	assert_equal "$(parts narrow.bin)/$(lost narrow.bin)" /5000
+}
+
+@test "loss is no joint where the one time of a CPU before it is wrong" {
+	{
+		pairs 0 1 $((9 << 32)) 50
+		pairs 1 101 $((90 << 32)) 1
+		pairs 1 5103 $((10 << 32)) 20
+		pairs 0 5143 $((11 << 32)) 20
+	} >spike.bin
+	assert_equal "$(parts spike.bin)/$(lost spike.bin)" /5000
+}
+
+@test "heavy loss gives no stray bytes" {
+	gen_trace --seed 5 --cpus 16 --holes 0.2 --outliers 0.001 128K >lossy.bin
+	assert_equal "$(parts lossy.bin)" ""
+	run -0 ftsort lossy.bin
+}
+
 @test "no sample and no outlier's surroundings span two parts" {
 	pairs 0 1 1000000 20 >whole.bin
 	{

@@ -17,6 +17,8 @@
 #define SIDE_RECORDS 32
 #define TIMES_PER_CPU 5
 #define FEW_RECORDS 4
+/* Lost records may have come this many times more slowly than the others. */
+#define SLOWEST_PACE 8
 /* Rule 2 gives up its search at this many records that are out of its range. */
 #define OUT_OF_RANGE_RECORDS 6
 
@@ -101,13 +103,9 @@ void part_read_start(struct stream_parts *parts, struct stream_part *part, struc
 	parts->has_wide_times |= has_wide_times(&side);
 }
 
-/*
- * A few wrong times must not turn loss into a joint, so most pairs of times must agree. The clocks
- * of CPUs can differ, so each is compared with itself, if it is on both sides.
- */
-static bool time_falls_back(const struct side *before, const struct side *after)
+/* A few wrong times must not turn loss into a joint, so most pairs of times must agree. */
+static bool most_times_fall(const struct side *before, const struct side *after, bool by_cpu)
 {
-	bool by_cpu = share_a_cpu(&before->cpus, &after->cpus);
 	size_t pairs = 0, falling = 0;
 
 	for (const struct ft_record *a = before->timed; a < before->timed + before->timed_count;
@@ -124,6 +122,16 @@ static bool time_falls_back(const struct side *before, const struct side *after)
 		}
 	}
 	return pairs >= FEW_RECORDS && 4 * falling > 3 * pairs;
+}
+
+/*
+ * The clocks of CPUs can differ, so one that is on both sides must fall back itself. That alone
+ * is too little, since it may have a single time on a side.
+ */
+static bool time_falls_back(const struct side *before, const struct side *after)
+{
+	return most_times_fall(before, after, false) &&
+	       (!share_a_cpu(&before->cpus, &after->cpus) || most_times_fall(before, after, true));
 }
 
 struct jump {
@@ -210,7 +218,9 @@ struct piece {
 	struct stream_part part;
 	struct jump jump; /* that leads to it */
 	uint64_t records;
+	uint32_t ticks_before; /* from the last time of the piece before, on a clock of 32 bits */
 	int64_t lowest, highest; /* of its sequence numbers, unwrapped */
+	bool has_times;
 	bool has_local_events; /* and not only IPIs */
 	struct cpu_set cpus;
 	struct cpu_set later_cpus; /* its own, and those up to the next joint that is certain */
@@ -220,6 +230,7 @@ struct pieces {
 	struct piece *items;
 	size_t count, capacity;
 	bool wraps_often; /* the clock has been seen to wrap at 32 bits */
+	double ticks; /* that pass within the pieces */
 	/* While they are measured: */
 	struct piece *current;
 	uint64_t index, time;
@@ -263,20 +274,33 @@ static int measure_pieces(void *context, const void *records, size_t count)
 		    piece[1].part.first == pieces->index)
 			piece = ++pieces->current;
 		pieces->seq += seq_step((uint32_t)pieces->seq, record->seq);
-		if (!piece->records++) {
+		if (!piece->records++)
 			piece->lowest = piece->highest = pieces->seq;
-			pieces->time = 0;
-		}
 		piece->lowest = MIN(piece->lowest, pieces->seq);
 		piece->highest = MAX(piece->highest, pieces->seq);
 		add_cpu(&piece->cpus, record->cpu);
 		piece->has_local_events |= record->event < FT_SEND_RESCHED;
 		if (!has_own_time(record))
 			continue;
-		pieces->wraps_often |= wraps_at(32, pieces->time, ft_time(record));
+		if (piece->has_times) {
+			pieces->wraps_often |= wraps_at(32, pieces->time, ft_time(record));
+			pieces->ticks += (double)ft_time(record) - (double)pieces->time;
+		} else {
+			piece->ticks_before = (uint32_t)(ft_time(record) - pieces->time);
+		}
+		piece->has_times = true;
 		pieces->time = ft_time(record);
 	}
 	return 0;
+}
+
+/* Whether the records that are missing before @piece can have taken until the clock came round. */
+static bool may_hide_wrap(const struct pieces *pieces, const struct piece *piece)
+{
+	double usual_ticks = (double)piece->jump.seq_step * pieces->ticks / (double)pieces->index;
+
+	return !piece->jump.has_wide_times &&
+	       (pieces->wraps_often || SLOWEST_PACE * usual_ticks >= piece->ticks_before);
 }
 
 /* No loss makes numbers or times fall, but a clock of 32 bits can wrap during one. */
@@ -285,7 +309,7 @@ static bool is_set_back(const struct pieces *pieces, const struct piece *piece)
 	const struct jump *jump = &piece->jump;
 
 	return jump->seq_step <= -OUT_OF_RANGE_RECORDS ||
-	       (jump->time_falls_back && (jump->has_wide_times || !pieces->wraps_often));
+	       (jump->time_falls_back && !may_hide_wrap(pieces, piece));
 }
 
 static void gather_later_cpus(struct pieces *pieces)

@@ -20,6 +20,7 @@
 #define NO_LINK (-1)
 #define ENOUGH_SCORE 4
 #define CLOSE_SEQ 128
+#define NEAR_SEQ (1 << 24)
 #define CLOSE_NS (1 << 24)
 #define NEAR_NS (1ULL << 40)
 /* No schedule has a time that is 36 years from boot, but a pointer or text reads as one. */
@@ -205,6 +206,21 @@ static bool keeps_form(struct walk *walk)
 	return 4 * alike >= 3 * count;
 }
 
+/* Whether the next records are the trace's own, with gaps between them that are too wide to link.
+ */
+static bool is_only_lossy(struct walk *walk)
+{
+	union any_record any = { 0 };
+	unsigned int alike = 0;
+
+	for (size_t i = 0;
+	     i < CHAIN_RECORDS && walk_fetch(walk, walk->next + i * sizeof(any.overhead), &any);
+	     i++)
+		alike += is_usual_overhead(&any.overhead) &&
+			 any.overhead.seq - walk->trail.last.overhead.seq + NEAR_SEQ < 2 * NEAR_SEQ;
+	return walk->trail.started && 4 * alike >= 3 * CHAIN_RECORDS;
+}
+
 static bool is_whole(const struct walk *walk, const struct chain *chain)
 {
 	return chain->length == CHAIN_RECORDS ||
@@ -225,6 +241,8 @@ static struct chain find_chain(struct walk *walk)
 			best = chain;
 	}
 	if (best.score < ENOUGH_SCORE || stays_in_step(walk, best.length))
+		return here;
+	if (walk->kind != STREAM_SCHED && is_only_lossy(walk))
 		return here;
 	/* Other fields can count up for a few records, but not for long. */
 	if (walk->kind != STREAM_SCHED)
