@@ -32,8 +32,9 @@ nanosecond. The original's order there is arbitrary. Here a release comes first,
 and a task leaves a CPU before the next arrives.
 
 Records of no known type are counted on standard error instead of being printed.
-Control characters in names are escaped. Files of several runs are printed run
-after run, and not mixed.
+Control characters in names are escaped. Files are merged whatever their names, if
+no two are of one CPU. Otherwise files of several runs are printed run after run,
+and not mixed.
 
 # EXIT STATUS
 

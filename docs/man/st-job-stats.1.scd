@@ -38,7 +38,8 @@ before its own. Standard error tells of jobs that have no line, and of lost
 records.
 
 A task with several sets of parameters shows its last. Control characters in names
-are escaped. Files of several runs are printed run after run, and not mixed.
+are escaped. Files are merged whatever their names, if no two are of one CPU.
+Otherwise files of several runs are printed run after run, and not mixed.
 
 # EXIT STATUS
 

@@ -97,6 +97,17 @@ agrees_on() {
 	assert_contains "$output" 'has no release of the task set'
 }
 
+@test "one file for each CPU is one schedule, whatever the names, but two runs stay apart" {
+	mkdir a b
+	cp "${GSN_EDF[0]}" a/st_core=0.bin
+	cp "${GSN_EDF[1]}" b/st_core=1.bin
+	: >idle_core=2.bin
+	cmp <(st-job-stats ./?/*.bin idle*.bin) <(st-job-stats "${GSN_EDF[@]}")
+	cmp <(st-dump ./?/*.bin) <(st-dump "${GSN_EDF[@]}")
+	other=$CASES/misread/missing-jobs.bin
+	cmp <(st-dump "${GSN_EDF[@]}" "$other") <(st-dump "${GSN_EDF[@]}" && st-dump "$other")
+}
+
 @test "st-draw names its file and places its window as the original does" {
 	cp "${GSN_EDF[0]}" s_x=1_cpu=0.bin
 	cp "${GSN_EDF[1]}" s_x=1_cpu=1.bin

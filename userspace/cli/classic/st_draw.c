@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "cli/options/classic_args.h"
+#include "input/one_schedule.h"
 #include "input/result_file.h"
 #include "render/classic/sample_names.h"
 #include "render/plot/gantt.h"
@@ -130,7 +131,7 @@ static int draw(struct runs *runs)
 	struct window_request window;
 	struct result_file file;
 	struct name_text path = args.path ? name_without(args.path, "") : default_path(runs);
-	int err = require_files(runs, SCHEDULE_FILES);
+	int err = require_files(runs, SCHEDULE_FILES) ?: runs_join_one_schedule(runs);
 
 	if (err)
 		return err;

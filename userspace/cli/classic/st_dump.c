@@ -3,6 +3,7 @@
 
 #include "analyze/schedule/scan.h"
 #include "cli/options/classic_args.h"
+#include "input/one_schedule.h"
 #include "render/classic/schedule_dump.h"
 
 static struct {
@@ -43,7 +44,7 @@ static int print_release(const struct run *run)
 
 static int dump(struct runs *runs)
 {
-	int err = require_files(runs, SCHEDULE_FILES);
+	int err = require_files(runs, SCHEDULE_FILES) ?: runs_join_one_schedule(runs);
 
 	if (!err && args.counts)
 		print_count(runs);

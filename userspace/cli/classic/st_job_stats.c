@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "cli/options/classic_args.h"
+#include "input/one_schedule.h"
 #include "render/classic/job_stats.h"
 
 static struct {
@@ -71,7 +72,7 @@ static int print_run(const struct run *run, const struct job_stats_request *requ
 
 static int list_jobs(struct runs *runs)
 {
-	int err = require_files(runs, SCHEDULE_FILES);
+	int err = require_files(runs, SCHEDULE_FILES) ?: runs_join_one_schedule(runs);
 
 	for (size_t i = 0; i < runs->count && !err; i++)
 		err = print_run(&runs->items[i], &args.request, i == 0);

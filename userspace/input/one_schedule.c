@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "input/one_schedule.h"
+#include "input/reader.h"
+
+/* Returns 1 if the first record of @input is from a CPU that @seen has already. */
+static int repeats_cpu(const struct input *input, bool *seen)
+{
+	struct st_record first = { 0 };
+	struct record_file file;
+	int result;
+
+	if (input->size < sizeof(first))
+		return 0;
+	result = stream_open_raw(&file, input, input->manifest.streams);
+	if (result)
+		return result;
+	result = record_file_read_bytes(&file, 0, &first, sizeof(first)) ?: seen[first.cpu];
+	seen[first.cpu] = true;
+	close(file.fd);
+	return result;
+}
+
+static int take_over(struct run *whole, struct run *other)
+{
+	array_for_each(input, &other->inputs) {
+		if (array_add(&whole->inputs, *input) ||
+		    array_add(&whole->streams,
+			      (struct stream){ *input, (*input)->manifest.streams }))
+			return fail(ENOMEM, "out of memory");
+		(*input)->run = whole;
+	}
+	return 0;
+}
+
+int runs_join_one_schedule(struct runs *runs)
+{
+	bool seen[FT_MAX_CPUS] = { 0 };
+	int result = runs->count < 2;
+
+	for (size_t i = 0; i < runs->input_count && !result; i++)
+		result = runs->inputs[i].format->is_one_stream ?
+				 repeats_cpu(&runs->inputs[i], seen) :
+				 1;
+	for (size_t i = 1; i < runs->count && !result; i++)
+		result = take_over(runs->items, &runs->items[i]);
+	while (!result && runs->count > 1) {
+		struct run *emptied = &runs->items[--runs->count];
+
+		free(emptied->name);
+		free(emptied->inputs.items);
+		free(emptied->streams.items);
+	}
+	return result < 0 ? result : 0;
+}
