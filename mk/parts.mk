@@ -31,9 +31,10 @@ sql_libs := -lsqlite3
 sql_probe = $(call links,sqlite3.h,sqlite3_vtab_rhs_value,$(sql_libs))
 
 archive_title := packed inputs (needs libarchive 3.4 and zlib)
-archive_sources := userspace/input/packed_libarchive.c
-archive_libs := -larchive -lz
-archive_probe = $(call links,archive.h,archive_read_support_filter_zstd,$(archive_libs))
+archive_sources := userspace/input/%libarchive.c
+# libarchive itself is loaded at run time, which a static binary cannot do.
+archive_libs := -ldl -lz
+archive_probe = $(call links,archive.h,archive_read_support_filter_zstd,-larchive $(archive_libs))
 
 tracecmd_title := reading trace.dat (needs libtracecmd 1.3, libtraceevent and pkg-config)
 tracecmd_sources := userspace/input/formats/ftrace_%

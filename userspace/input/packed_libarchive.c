@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Unpacking gzip, xz, zstd, bzip2, tar and zip files, within limits. */
-#include <archive.h>
-#include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -15,6 +13,7 @@
 #include "base/message.h"
 #include "base/scratch.h"
 #include "input/detect.h"
+#include "input/libarchive.h"
 #include "input/packed.h"
 
 #define BLOCK_BYTES (64 * KIB)
@@ -35,7 +34,7 @@ struct unpacking {
 static int fail_reading(struct archive *reader, const char *path)
 {
 	return fail(EINVAL, "%s: cannot be unpacked: %s", path,
-		    archive_error_string(reader) ?: "it is damaged or cut short");
+		    libarchive.error_string(reader) ?: "it is damaged or cut short");
 }
 
 /* Checks that @more bytes may come of the first @packed_bytes. */
@@ -61,9 +60,10 @@ static int copy_data(struct unpacking *job, struct archive *reader, const char *
 	off_t offset = 0;
 	ssize_t size;
 
-	for (; !err && (size = archive_read_data(reader, block, sizeof(block))); offset += size) {
+	for (; !err && (size = libarchive.read_data(reader, block, sizeof(block)));
+	     offset += size) {
 		err = size < 0 ? fail_reading(reader, path) :
-				 check_size(job, size, archive_filter_bytes(job->outer, -1));
+				 check_size(job, size, libarchive.filter_bytes(job->outer, -1));
 		if (err)
 			break;
 		job->bytes += size;
@@ -86,8 +86,9 @@ static int check_gzip_sum(const struct unpacking *job, struct archive *reader, i
 	gzFile file;
 
 	/* The last filter is the file itself. */
-	if (archive_filter_count(reader) < 2 ||
-	    archive_filter_code(reader, archive_filter_count(reader) - 2) != ARCHIVE_FILTER_GZIP)
+	if (libarchive.filter_count(reader) < 2 ||
+	    libarchive.filter_code(reader, libarchive.filter_count(reader) - 2) !=
+		    ARCHIVE_FILTER_GZIP)
 		return 0;
 	lseek(fd, 0, SEEK_SET);
 	file = gzdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "r");
@@ -105,27 +106,27 @@ static int check_gzip_sum(const struct unpacking *job, struct archive *reader, i
 /* Returns NULL after a failure, which it has reported. */
 static struct archive *open_reader(int fd, const char *path, bool may_have_names)
 {
-	struct archive *reader = archive_read_new();
+	struct archive *reader = libarchive.read_new();
 
 	if (!reader) {
 		fail_errno(ENOMEM, "%s", path);
 		return NULL;
 	}
-	archive_read_support_filter_gzip(reader);
-	archive_read_support_filter_xz(reader);
-	archive_read_support_filter_zstd(reader);
-	archive_read_support_filter_bzip2(reader);
-	archive_read_support_format_raw(reader);
-	archive_read_support_format_empty(reader);
+	libarchive.read_support_filter_gzip(reader);
+	libarchive.read_support_filter_xz(reader);
+	libarchive.read_support_filter_zstd(reader);
+	libarchive.read_support_filter_bzip2(reader);
+	libarchive.read_support_format_raw(reader);
+	libarchive.read_support_format_empty(reader);
 	if (may_have_names) {
-		archive_read_support_format_tar(reader);
-		archive_read_support_format_zip(reader);
+		libarchive.read_support_format_tar(reader);
+		libarchive.read_support_format_zip(reader);
 	}
 	lseek(fd, 0, SEEK_SET);
-	if (archive_read_open_fd(reader, fd, BLOCK_BYTES) == ARCHIVE_OK)
+	if (libarchive.read_open_fd(reader, fd, BLOCK_BYTES) == ARCHIVE_OK)
 		return reader;
 	fail_reading(reader, path);
-	archive_read_free(reader);
+	libarchive.read_free(reader);
 	return NULL;
 }
 
@@ -138,13 +139,13 @@ static int uncompress_member(struct unpacking *job, struct member *member)
 
 	if (!reader)
 		return fd;
-	status = archive_read_next_header(reader, &entry);
+	status = libarchive.read_next_header(reader, &entry);
 	if (status == ARCHIVE_OK)
 		fd = copy_data(job, reader, member->path);
 	else
 		fd = status == ARCHIVE_EOF ? scratch_open() : fail_reading(reader, member->path);
 	status = fd < 0 ? fd : check_gzip_sum(job, reader, member->fd, member->path);
-	archive_read_free(reader);
+	libarchive.read_free(reader);
 	if (fd >= 0) {
 		close(member->fd);
 		member->fd = fd;
@@ -191,20 +192,20 @@ static int take_entry(struct unpacking *job, struct archive_entry *entry)
 	char path[PATH_MAX];
 	int err, fd;
 
-	packed->has_names = archive_format(job->outer) != ARCHIVE_FORMAT_RAW;
-	err = name_member(job, packed->has_names ? archive_entry_pathname(entry) : "", path);
+	packed->has_names = libarchive.format(job->outer) != ARCHIVE_FORMAT_RAW;
+	err = name_member(job, packed->has_names ? libarchive.entry_pathname(entry) : "", path);
 	if (!err && ++job->entries > MAX_MEMBERS)
 		err = fail(EFBIG, "%s: holds more than the limit of %d files", job->path,
 			   MAX_MEMBERS);
-	if (err || archive_entry_filetype(entry) == AE_IFDIR)
+	if (err || libarchive.entry_filetype(entry) == AE_IFDIR)
 		return err;
-	if (archive_entry_hardlink(entry) || archive_entry_filetype(entry) != AE_IFREG)
+	if (libarchive.entry_hardlink(entry) || libarchive.entry_filetype(entry) != AE_IFREG)
 		return fail(EINVAL, "%s: is a %s, and an archive may hold only files and folders",
 			    path,
-			    archive_entry_hardlink(entry) || archive_entry_symlink(entry) ?
+			    libarchive.entry_hardlink(entry) || libarchive.entry_symlink(entry) ?
 				    "link" :
 				    "device or a pipe");
-	err = check_size(job, archive_entry_size(entry), packed->status.st_size);
+	err = check_size(job, libarchive.entry_size(entry), packed->status.st_size);
 	fd = err ?: copy_data(job, job->outer, path);
 	err = fd < 0 ? fd : add_member(job, path, fd);
 	if (!err && packed->has_names &&
@@ -220,11 +221,11 @@ static int take_entries(struct unpacking *job)
 	int status, err = 0;
 
 	/* The warnings are about names in other character sets, which do no harm here. */
-	while (!err && (status = archive_read_next_header(job->outer, &entry)) != ARCHIVE_EOF)
+	while (!err && (status = libarchive.read_next_header(job->outer, &entry)) != ARCHIVE_EOF)
 		err = status == ARCHIVE_OK || status == ARCHIVE_WARN ?
 			      take_entry(job, entry) :
 			      fail_reading(job->outer, job->path);
-	if (!err && archive_format(job->outer) == ARCHIVE_FORMAT_EMPTY) {
+	if (!err && libarchive.format(job->outer) == ARCHIVE_FORMAT_EMPTY) {
 		int fd = scratch_open();
 
 		return fd < 0 ? fd : add_member(job, job->path, fd);
@@ -232,7 +233,7 @@ static int take_entries(struct unpacking *job)
 	return err;
 }
 
-int packed_unpack(struct packed_file *packed, int fd, const char *path)
+static int unpack(struct packed_file *packed, int fd, const char *path)
 {
 	/* libarchive gives no name for a member if the locale cannot spell it. */
 	locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
@@ -240,9 +241,14 @@ int packed_unpack(struct packed_file *packed, int fd, const char *path)
 	int err = job.outer ? take_entries(&job) : -EINVAL;
 
 	err = err ?: check_gzip_sum(&job, job.outer, fd, path);
-	archive_read_free(job.outer);
+	libarchive.read_free(job.outer);
 	uselocale(before);
 	if (utf8)
 		freelocale(utf8);
 	return err;
+}
+
+int packed_unpack(struct packed_file *packed, int fd, const char *path)
+{
+	return libarchive_load(path) ?: unpack(packed, fd, path);
 }
