@@ -113,23 +113,37 @@ PROBE_INLINE bool probe_is_replenishment(struct hrtimer *timer, struct probe_dl_
 	       !(owner->flags & PROBE_PF_KTHREAD);
 }
 
+/* @due is when the thread will be replenished, or 0 if it has been already. */
+PROBE_INLINE void probe_tell_yield(struct probe_cpu *state, struct task_struct *task, __s64 due)
+{
+	probe_note_deadline(state, task);
+	state->sched.has_told_yield = true;
+	probe_tell_reservation(task);
+	probe_fact(ST_THROTTLE, task->pid, ST_THROTTLE_YIELD, due);
+}
+
 /*
- * A thread that yields after its next period has begun is replenished at once, with no timer. It
- * then enters the scheduler still runnable, with a deadline that no interrupt has given it.
+ * Most yields start the replenishment timer, and are seen there. Two kinds show only as the thread
+ * enters the scheduler. If its budget has just run out, the timer runs already. If its next period
+ * has begun, it is replenished at once, and has a deadline that no interrupt has given it.
  */
 PROBE_INLINE void probe_note_late_yield(struct probe_cpu *state)
 {
-	__u64 known = state->sched.deadline;
+	struct probe_dl_owner owner;
 	struct task_struct *task;
 
-	if (!known || !probe_takes_facts(state))
+	if (!state->sched.deadline || !probe_takes_facts(state))
 		return;
 	task = probe_current();
+	if (!state->sched.has_told_yield && probe_policy(task) == ST_POLICY_DEADLINE &&
+	    !task->__state) {
+		if (probe_find_dl_owner(&task->dl.dl_timer, &owner) && owner.has_yielded)
+			probe_tell_yield(state, task, task->dl.dl_timer._softexpires);
+		else if (state->sched.deadline != task->dl.deadline)
+			probe_tell_yield(state, task, 0);
+	}
+	state->sched.has_told_yield = false;
 	probe_note_deadline(state, task);
-	if (!state->sched.deadline || state->sched.deadline == known || task->__state)
-		return;
-	probe_tell_reservation(task);
-	probe_fact(ST_THROTTLE, task->pid, ST_THROTTLE_YIELD, 0);
 }
 
 /* migration/N calls itself SCHED_FIFO, but belongs to a class of its own above all others. */
@@ -258,11 +272,10 @@ PROBE_INLINE void probe_facts_on_timer_start(enum st_type type, struct hrtimer *
 		return;
 	if (probe_is_replenishment(timer, &owner)) {
 		if (owner.has_yielded && owner.pid == (__u32)task->pid)
-			probe_tell_reservation(task);
-		probe_note_deadline(state, task);
-		probe_fact(ST_THROTTLE, owner.pid,
-			   owner.has_yielded ? ST_THROTTLE_YIELD : ST_THROTTLE_BUDGET,
-			   probe_timer_expiry_ns(timer));
+			probe_tell_yield(state, task, probe_timer_expiry_ns(timer));
+		else
+			probe_fact(ST_THROTTLE, owner.pid, ST_THROTTLE_BUDGET,
+				   probe_timer_expiry_ns(timer));
 	} else if (probe_policy(task) != ST_POLICY_OTHER && !state->sched.hardirq.id &&
 		   !state->sched.softirq.id && !(task->__state & PROBE_TASK_IN_KERNEL_WAIT)) {
 		expiry = probe_expiry_of(timer);

@@ -62,6 +62,7 @@ struct probe_sched {
 	__u64 arrived_at;
 	__u64 deadline; /* that task's latest under SCHED_DEADLINE, or 0 */
 	__u8 has_woken; /* a real-time thread has become ready since the last switch */
+	__u8 has_told_yield; /* since the scheduler last ran */
 	__u8 is_throttled;
 	struct probe_handler softirq, hardirq;
 	struct probe_expiry hard_expiry, soft_expiry;

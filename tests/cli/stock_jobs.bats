@@ -125,7 +125,10 @@ threading.Event().wait()' >ids
 	record -- cyclictest -q -v -N -p 80 -l 200 -i 1000 >samples
 	own=$(awk -F : '$1 ~ /^ *0$/ { print $3 }' samples | jq -sc sort)
 	assert_json "$own" 'length == 200'
-	assert_json "$(preen jobs --json --task cyclictest run | jq -c 'map(select(.period).wakeup) | sort')" \
+	# Its last job is unfinished if it is preempted after it has given up its policy.
+	assert_json "$(preen sql run --format json -q "SELECT wakeup FROM (SELECT name, period, wakeup FROM jobs
+		UNION ALL SELECT name, period, wakeup FROM unfinished_jobs) WHERE name = 'cyclictest' AND period" |
+		jq -c 'map(.wakeup) | sort')" \
 		"length <= 200 and length >= 200 - 3 * $(unseen_switches run) and .[100] <= ${own}[100 + 200 - length]"
 }
 
