@@ -151,3 +151,15 @@ a.bin,$((count * (count - 1) / 2)) b.bin,$((count * (count - 1) / 2)) b.bin,7000
 	assert_equal "$(cut -d , -f 1,5 <<<"${lines[*]:1}")" 6,200000000000
 	assert_contains "$stderr" "1500000 of 1500001 jobs never completed"
 }
+
+@test "a schedule whose names number the CPUs in another way is one run" {
+	local case=$CASES/litmus/gsn-edf whole
+
+	whole=$(preen jobs --format csv "$case")
+	mkdir cpu{0,1}
+	tee core=0.bin cpu0/sched.bin n=1.bin <"$case/sched0.raw" >/dev/null
+	tee core=1.bin cpu1/sched.bin n=2.bin <"$case/sched1.raw" >/dev/null
+	assert_equal "$(preen jobs --format csv core=*)" "$whole"
+	assert_equal "$(preen jobs --format csv cpu?/sched.bin)" "$whole"
+	assert_contains "$(preen jobs --format csv n=*)" ,input
+}

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -6,8 +7,18 @@
 #include "input/one_schedule.h"
 #include "input/reader.h"
 
-/* Returns 1 if the first record of @input is from a CPU that @seen has already. */
-static int repeats_cpu(const struct input *input, bool *seen)
+static long last_number(const char *path)
+{
+	long number = -1;
+
+	for (const char *at = path; *at; at++)
+		if (isdigit((unsigned char)*at) && (at == path || !isdigit((unsigned char)at[-1])))
+			number = strtol(at, NULL, 10);
+	return number;
+}
+
+/* Returns 1 if @input is not the file of a further CPU, going by its first record. */
+static int stands_apart(const struct input *input, enum schedule_names names, bool *seen)
 {
 	struct st_record first = { 0 };
 	struct record_file file;
@@ -18,7 +29,9 @@ static int repeats_cpu(const struct input *input, bool *seen)
 	result = stream_open_raw(&file, input, input->manifest.streams);
 	if (result)
 		return result;
-	result = record_file_read_bytes(&file, 0, &first, sizeof(first)) ?: seen[first.cpu];
+	result = record_file_read_bytes(&file, 0, &first, sizeof(first)) ?:
+									   seen[first.cpu] ||
+				 (names == NAMED_BY_CPU && last_number(input->path) != first.cpu);
 	seen[first.cpu] = true;
 	close(file.fd);
 	return result;
@@ -36,14 +49,15 @@ static int take_over(struct run *whole, struct run *other)
 	return 0;
 }
 
-int runs_join_one_schedule(struct runs *runs)
+int runs_join_one_schedule(struct runs *runs, enum schedule_names names)
 {
 	bool seen[FT_MAX_CPUS] = { 0 };
 	int result = runs->count < 2;
 
 	for (size_t i = 0; i < runs->input_count && !result; i++)
-		result = runs->inputs[i].format->is_one_stream ?
-				 repeats_cpu(&runs->inputs[i], seen) :
+		result = runs->inputs[i].format->is_one_stream &&
+					 runs->inputs[i].format->stream_kind == STREAM_SCHED ?
+				 stands_apart(&runs->inputs[i], names, seen) :
 				 1;
 	for (size_t i = 1; i < runs->count && !result; i++)
 		result = take_over(runs->items, &runs->items[i]);

@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "input/locate.h"
 #include "input/names.h"
+#include "input/one_schedule.h"
 #include "input/parts/find.h"
 #include "input/run.h"
 
@@ -173,7 +174,7 @@ static int open_inputs(struct runs *runs, struct locations *found, const struct 
 	err = args->may_repeat || found->count == 1 ?
 		      0 :
 		      inputs_refuse_repeats(runs->inputs, found->count);
-	return err ?: sort_into_runs(runs);
+	return err ?: sort_into_runs(runs) ?: runs_join_one_schedule(runs, NAMED_BY_CPU);
 }
 
 int runs_open(struct runs *runs, const struct input_args *args)

@@ -131,7 +131,7 @@ static int draw(struct runs *runs)
 	struct window_request window;
 	struct result_file file;
 	struct name_text path = args.path ? name_without(args.path, "") : default_path(runs);
-	int err = require_files(runs, SCHEDULE_FILES) ?: runs_join_one_schedule(runs);
+	int err = require_files(runs, SCHEDULE_FILES) ?: runs_join_one_schedule(runs, NAMED_ANYHOW);
 
 	if (err)
 		return err;

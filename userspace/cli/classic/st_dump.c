@@ -44,7 +44,7 @@ static int print_release(const struct run *run)
 
 static int dump(struct runs *runs)
 {
-	int err = require_files(runs, SCHEDULE_FILES) ?: runs_join_one_schedule(runs);
+	int err = require_files(runs, SCHEDULE_FILES) ?: runs_join_one_schedule(runs, NAMED_ANYHOW);
 
 	if (!err && args.counts)
 		print_count(runs);

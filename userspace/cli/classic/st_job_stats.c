@@ -72,7 +72,7 @@ static int print_run(const struct run *run, const struct job_stats_request *requ
 
 static int list_jobs(struct runs *runs)
 {
-	int err = require_files(runs, SCHEDULE_FILES) ?: runs_join_one_schedule(runs);
+	int err = require_files(runs, SCHEDULE_FILES) ?: runs_join_one_schedule(runs, NAMED_ANYHOW);
 
 	for (size_t i = 0; i < runs->count && !err; i++)
 		err = print_run(&runs->items[i], &args.request, i == 0);
