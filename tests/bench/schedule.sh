@@ -1,11 +1,26 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Jobs, SQL and the timeline exports.
+# Jobs, their explanations, checks, SQL and the timeline exports.
 
 row jobs input=schedule preen='preen jobs st-*.bin' reference='st-job-stats st-*.bin' \
-	must=5 aim=10 sizes='tiny 256M'
+	must=10 aim=15 sizes='tiny 256M'
 row jobs-csv input=schedule preen='preen jobs --format csv st-*.bin'
 row jobs-summary input=schedule preen='preen jobs --summary st-*.bin' sizes=256M
+
+# With these deadlines, every job of input_schedule's tasks misses.
+no_time=$(printf -- '--deadline %s=1ns ' {1000..1047})
+
+row explain input=schedule preen='preen explain st-*.bin' memory=32 sizes='tiny 256M'
+row explain-missed input=schedule preen='preen explain --missed st-*.bin' memory=32 sizes=256M
+row explain-all-missed input=schedule preen="preen explain --missed $no_time st-*.bin" sizes=256M
+row job-chart input=schedule sizes='tiny 256M' tiny_limit= \
+	preen='preen plot --kind schedule --task 1000 --job 2 -o job.svg st-*.bin'
+row plot-schedule input=schedule sizes='tiny 256M' tiny_limit= \
+	preen='preen plot --kind schedule -o schedule.svg st-*.bin'
+row check input=one_cpu memory=64 sizes='tiny 256M' \
+	preen="preen check --clock-rate 2.6GHz --require 'CXS.median<1s' trace.bin"
+row check-jobs input=schedule memory=64 sizes='tiny 256M' \
+	preen="preen check --require 'RESPONSE.max<10s' st-*.bin"
 
 row sql-open input=schedule preen="preen sql st-*.bin -q 'SELECT * FROM sched LIMIT 1'"
 row sql-cpu-time input=schedule sizes='tiny 256M' \

@@ -149,3 +149,19 @@ timer_latency() {
 figure bpf-record-cost bpf_record_cost
 figure disturbance disturbance
 figure timer-latency timer_latency
+
+# One run of eight periodic threads, as both capture/ and perf.data. The size is the schedule's.
+input_live_jobs() {
+	local bytes_per_loop=2048
+
+	with_tracefs perf sched record -q -o perf.data -- preen record --source bpf --sched -o capture -- \
+		cyclictest -q -p 1 -t 8 -d 0 -i 100 -l $(($1 / bytes_per_loop)) >log 2>&1 || fail_with log
+}
+
+stock_row() {
+	row "$1" input=live_jobs preen="$2" reference='perf sched timehist -i perf.data' must=5 aim=10 \
+		floor='cat capture/sched*.raw' sizes='tiny 256M' tiny_limit=
+}
+
+stock_row jobs-stock 'preen jobs capture'
+stock_row explain-stock 'preen explain --missed capture'
