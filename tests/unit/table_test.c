@@ -156,6 +156,18 @@ static void numbers_read_back_exactly(void **state)
 	}
 }
 
+/* Every tenth of these lies at a tie, or a rounding error away from one. */
+static void tenths_are_rounded_as_printf_does(void **state)
+{
+	char text[DECIMAL_REAL_SIZE], expected[DECIMAL_REAL_SIZE];
+
+	for (int i = -1000; i < 100000; i++) {
+		*decimal_put_tenths(text, i / 100.0) = '\0';
+		snprintf(expected, sizeof(expected), "%.1f", i / 100.0);
+		assert_string_equal(text, expected);
+	}
+}
+
 static void any_bytes_become_what_jansson_takes_as_utf8(void **state)
 {
 	static const unsigned char edges[] = { 'a',  0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf,
@@ -296,6 +308,7 @@ int main(void)
 		cmocka_unit_test(no_rows_is_a_header),
 		cmocka_unit_test(names_stay_text),
 		cmocka_unit_test(numbers_read_back_exactly),
+		cmocka_unit_test(tenths_are_rounded_as_printf_does),
 		cmocka_unit_test(any_bytes_become_what_jansson_takes_as_utf8),
 		cmocka_unit_test(memos_change_nothing),
 		cmocka_unit_test(a_run_of_nulls_is_as_many_single_ones),

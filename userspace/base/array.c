@@ -8,7 +8,8 @@
 
 int array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 {
-	size_t count = MAX(wanted, *capacity + *capacity / 2 + 16);
+	/* It starts small, since there can be an array for each of a million jobs. */
+	size_t count = MAX(wanted, *capacity + *capacity / 2 + 3);
 	void *block;
 
 	/* The pointer may be of any type, so reading it through a void ** would be undefined. */

@@ -77,3 +77,16 @@ char *decimal_put_real(char *out, double value)
 	}
 	return out + length;
 }
+
+char *decimal_put_tenths(char *out, double value)
+{
+	/* The wider type holds the product exactly, so it is rounded only once. */
+	uint64_t tenths = llrintl(10.0L * fabs(value));
+
+	if (signbit(value))
+		*out++ = '-';
+	out = decimal_put(out, tenths / 10);
+	*out++ = '.';
+	*out++ = (char)('0' + tenths % 10);
+	return out;
+}

@@ -87,3 +87,5 @@ static inline __attribute__((always_inline)) char *decimal_put_signed(char *out,
 
 /* Writes a short text that reads back as exactly @value, which must be finite. */
 char *decimal_put_real(char *out, double value);
+/* Writes @value as "%.1f" would, within the same room. It must be below 10^17 in size. */
+char *decimal_put_tenths(char *out, double value);

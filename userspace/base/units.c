@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/decimal.h"
 #include "base/units.h"
 
 struct unit {
@@ -126,11 +127,17 @@ static struct short_text format_quantity(double value, const struct unit *units)
 {
 	const struct unit *unit = units;
 	struct short_text out;
+	char *end;
 
 	while (unit[1].name && value >= unit[1].factor)
 		unit++;
-	snprintf(out.text, sizeof(out.text), "%.*f %s", unit == units ? 0 : 1, value / unit->factor,
-		 unit->name);
+	/* Only garbage is too large for tenths. */
+	if (unit == units || value >= 1e12 * unit->factor) {
+		snprintf(out.text, sizeof(out.text), "%.0f %s", value / unit->factor, unit->name);
+		return out;
+	}
+	end = decimal_put_tenths(out.text, value / unit->factor);
+	stpcpy(stpcpy(end, " "), unit->name);
 	return out;
 }
 

@@ -20,31 +20,6 @@ static struct {
 	const struct input_options *input;
 } args = { .request = { EXPLAIN_WORST, .number = 1 } };
 
-static void write_text(const struct explanations *runs, size_t count)
-{
-	const char *gap = "";
-
-	for (const struct explanations *run = runs; run < runs + count; run++) {
-		for (size_t i = 0; i < run->jobs.count && !ferror(stdout); i++, gap = "\n\n") {
-			const struct explanation *job = &run->jobs.items[i];
-
-			fputs(gap, stdout);
-			if (count > 1) {
-				text_put(stdout, run->run->name);
-				fputs(": ", stdout);
-			}
-			put_verdict(stdout, run, job);
-			putchar('\n');
-			put_main_cause(stdout, run, job);
-			fputs("\n\n", stdout);
-			put_parts(stdout, run, job);
-			fputs("\nTo draw it: ", stdout);
-			put_plot_command(stdout, run, job, args.input);
-			putchar('\n');
-		}
-	}
-}
-
 static void note_shortfalls(const struct explanations *run)
 {
 	const struct schedule *schedule = &run->schedule;
@@ -77,7 +52,7 @@ static int explain(struct runs *runs)
 		jobs += results[i].jobs.count;
 	}
 	if (!err && args.format == TABLE_ALIGNED)
-		write_text(results, runs->count);
+		err = write_explanation_text(stdout, results, runs->count, args.input);
 	else if (!err)
 		err = write_explanation_rows(stdout, args.format, results, runs->count);
 	fflush(stdout);

@@ -15,10 +15,16 @@
 /* Blocking that is not the main cause is still looked into from this share on. */
 #define NOTABLE_PERCENT 10
 
+struct candidate {
+	struct job job;
+	struct turn turn;
+	struct backlog_origin origin;
+};
+
 /* The jobs of one thread that are chosen so far. */
 struct candidates {
-	ARRAY_OF(struct explanation) jobs;
-	struct job origin; /* the latest that had no backlog, chosen or not */
+	ARRAY_OF(struct candidate) jobs;
+	struct backlog_origin origin; /* the latest job that had no backlog, chosen or not */
 	int64_t to_beat; /* the rank of the last of the worst, once there are enough of them */
 	bool is_full;
 };
@@ -39,8 +45,8 @@ static int64_t rank_of(const struct job *job, int64_t trace_end)
 
 static int compare_releases(const void *left, const void *right, void *schedule)
 {
-	const struct job *a = &((const struct explanation *)left)->job;
-	const struct job *b = &((const struct explanation *)right)->job;
+	const struct job *a = &((const struct candidate *)left)->job;
+	const struct job *b = &((const struct candidate *)right)->job;
 
 	if (a->release != b->release)
 		return a->release < b->release ? -1 : 1;
@@ -50,8 +56,8 @@ static int compare_releases(const void *left, const void *right, void *schedule)
 static int compare_ranks(const void *left, const void *right, void *schedule)
 {
 	int64_t end = ((const struct schedule *)schedule)->end;
-	int64_t a = rank_of(&((const struct explanation *)left)->job, end);
-	int64_t b = rank_of(&((const struct explanation *)right)->job, end);
+	int64_t a = rank_of(&((const struct candidate *)left)->job, end);
+	int64_t b = rank_of(&((const struct candidate *)right)->job, end);
 
 	return a == b ? compare_releases(left, right, schedule) : a > b ? -1 : 1;
 }
@@ -63,7 +69,7 @@ static void sift(const struct inquiry *inquiry, struct candidates *thread)
 	struct schedule *schedule = &inquiry->result->schedule;
 
 	if (thread->jobs.count)
-		qsort_r(thread->jobs.items, thread->jobs.count, sizeof(struct explanation),
+		qsort_r(thread->jobs.items, thread->jobs.count, sizeof(struct candidate),
 			request->jobs == EXPLAIN_WORST ? compare_ranks : compare_releases,
 			schedule);
 	if (request->jobs != EXPLAIN_WORST || thread->jobs.count < request->number)
@@ -103,7 +109,8 @@ static struct candidates *note_job(struct inquiry *inquiry, const struct job *jo
 	if (turn->waited_for_unseen)
 		thread->origin.release = SCHEDULE_UNKNOWN;
 	else if (!turn->backlog)
-		thread->origin = *job;
+		thread->origin =
+			(struct backlog_origin){ job->release, job->completion, job->number };
 	return thread;
 }
 
@@ -124,15 +131,7 @@ static int take_job(void *context, const struct job *job)
 	inquiry->has_miss |= job_missed(job);
 	if (!is_wanted(inquiry, thread, job))
 		return 0;
-	/* Most threads never have more than two, and an array would start far larger. */
-	if (!thread->jobs.items) {
-		thread->jobs.items = calloc(2, sizeof(*thread->jobs.items));
-		if (!thread->jobs.items)
-			return -ENOMEM;
-		thread->jobs.capacity = 2;
-	}
-	err = array_add(&thread->jobs,
-			(struct explanation){ *job, turn, .origin = thread->origin });
+	err = array_add(&thread->jobs, (struct candidate){ *job, turn, thread->origin });
 	if (inquiry->request->jobs == EXPLAIN_WORST &&
 	    thread->jobs.count / 2 >= inquiry->request->number)
 		sift(inquiry, thread);
@@ -171,7 +170,9 @@ static int choose_jobs(struct inquiry *inquiry)
 		array_for_each(chosen, &thread->jobs)
 			if (!err &&
 			    (!spares || job_completed(&chosen->job) || job_missed(&chosen->job)))
-				err = array_add(&result->jobs, *chosen);
+				err = array_add(&result->jobs,
+						(struct explanation){ chosen->job, chosen->turn,
+								      .origin = chosen->origin });
 		free(thread->jobs.items);
 	}
 	free(inquiry->threads.items);
@@ -292,6 +293,9 @@ static int begin_job(struct inquiry *inquiry, uint64_t tag, struct time_queue *t
 	const struct job *job = &tagged(result, tag)->job;
 	struct turn *turn = &tagged(result, tag)->turn;
 
+	/* Made now, the parts lie in memory in the order in which all later loops visit them. */
+	if (array_reserve(&tagged(result, tag)->account.parts, 1))
+		return -ENOMEM;
 	turn->tag = tag;
 	turn->end = MAX(MIN(turn->end, result->schedule.end), job->release);
 	turn->start = MIN(turn->start, turn->end);
@@ -313,19 +317,22 @@ static int add_origins(struct explanations *result)
 	if (array_reserve(&result->origins, backlogged))
 		return -ENOMEM;
 	array_for_each(chosen, &result->jobs) {
-		const struct job *job = &chosen->origin;
+		const struct job job = { .release = chosen->origin.release,
+					 .completion = chosen->origin.completion,
+					 .utid = chosen->job.utid,
+					 .number = chosen->origin.number };
 		struct explanation *origin;
 
-		if (!chosen->turn.backlog || job->release == SCHEDULE_UNKNOWN)
+		if (!chosen->turn.backlog || job.release == SCHEDULE_UNKNOWN)
 			continue;
 		origin = result->origins.items + result->origins.count;
-		if (!result->origins.count || origin[-1].job.utid != job->utid ||
-		    origin[-1].job.release != job->release)
+		if (!result->origins.count || origin[-1].job.utid != job.utid ||
+		    origin[-1].job.release != job.release)
 			result->origins.items[result->origins.count++] = (struct explanation){
-				*job, .turn = { job->release,
-						job_completed(job) ? job->completion : TRACE_END,
-						job->utid, .is_job = true,
-						.is_unseen = chosen->turn.is_unseen }
+				job, .turn = { job.release,
+					       job_completed(&job) ? job.completion : TRACE_END,
+					       job.utid, .is_job = true,
+					       .is_unseen = chosen->turn.is_unseen }
 			};
 		chosen->of_origin = &result->origins.items[result->origins.count - 1];
 	}

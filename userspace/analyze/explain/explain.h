@@ -46,12 +46,19 @@ struct waker_account {
 	struct segment longest_inversion;
 };
 
+/* The job that began a backlog. */
+struct backlog_origin {
+	int64_t release; /* SCHEDULE_UNKNOWN if the trace does not show which it was */
+	int64_t completion; /* as in struct job */
+	uint32_t number;
+};
+
 struct explanation {
 	struct job job;
 	struct turn turn; /* it ends with the job, or with the trace */
 	struct account account;
 	/* The rest needs looks_further. */
-	struct job origin; /* the job that began its backlog; its release may be SCHEDULE_UNKNOWN */
+	struct backlog_origin origin;
 	const struct explanation *of_origin; /* NULL if there is none, or its release is unknown */
 	struct waker_account
 		*waker; /* NULL unless a task blocked it for a good share of its time */

@@ -12,6 +12,9 @@
 /* A row for each job, cause and culprit of @count runs. Reports its failures. */
 int write_explanation_rows(FILE *out, enum table_format format, const struct explanations *runs,
 			   size_t count);
+/* The same in words, with the command that draws each job. @options are the user's. */
+int write_explanation_text(FILE *out, const struct explanations *runs, size_t count,
+			   const struct input_options *options);
 
 /* One line without its end: which job, and how it fared against its deadline. */
 void put_verdict(FILE *out, const struct explanations *run, const struct explanation *explanation);
@@ -19,9 +22,6 @@ void put_verdict(FILE *out, const struct explanations *run, const struct explana
 void put_main_cause(FILE *out, const struct explanations *run, const struct explanation *job);
 /* Whole lines: the parts with their shares, then who began its backlog and what its waker did. */
 void put_parts(FILE *out, const struct explanations *run, const struct explanation *job);
-/* One line without its end: the shell command that draws the job. @options are the user's. */
-void put_plot_command(FILE *out, const struct explanations *run, const struct explanation *job,
-		      const struct input_options *options);
 
 struct culprit_label {
 	char text[TEXT_ESCAPED_SIZE(sizeof(struct handler_name)) + sizeof(" 4294967295")];

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
+#include "base/decimal.h"
+#include "base/message.h"
 #include "base/units.h"
 #include "input/packed.h"
 #include "render/explain/explanation.h"
@@ -40,8 +43,7 @@ struct culprit_label culprit_label(const struct schedule *schedule, const struct
 	size_t length = text_printable(label.text, name, strlen(name));
 
 	if (by.kind == CULPRIT_TASK && by.id)
-		snprintf(label.text + length, sizeof(label.text) - length, " %u",
-			 schedule->threads[by.id].pid);
+		*decimal_put(stpcpy(label.text + length, " "), schedule->threads[by.id].pid) = '\0';
 	return label;
 }
 
@@ -123,8 +125,10 @@ void put_main_cause(FILE *out, const struct explanations *run, const struct expl
 
 static void put_share(FILE *out, int64_t time, int64_t whole, const char *cause, const char *by)
 {
-	fprintf(out, "%10s %5.1f%%  %-*s%s\n", duration(time).text,
-		100 * (double)time / (double)whole, *by ? 11 : 0, cause, by);
+	char percent[DECIMAL_REAL_SIZE];
+
+	*decimal_put_tenths(percent, 100 * (double)time / (double)whole) = '\0';
+	fprintf(out, "%10s %5s%%  %-*s%s\n", duration(time).text, percent, *by ? 11 : 0, cause, by);
 }
 
 static int64_t total_of(const struct account *account)
@@ -229,10 +233,11 @@ static void put_inputs(FILE *out, const struct run *run)
 	}
 }
 
-void put_plot_command(FILE *out, const struct explanations *run, const struct explanation *job,
-		      const struct input_options *options)
+/* The shell command that draws a job of the thread, up to the job's number. */
+static void put_plot_command(FILE *out, const struct explanations *run, uint32_t utid,
+			     const struct input_options *options)
 {
-	const struct thread *thread = &run->schedule.threads[job->job.utid];
+	const struct thread *thread = &run->schedule.threads[utid];
 	const struct task_choice *choice = run->run->choice;
 
 	fputs("preen plot", out);
@@ -247,6 +252,60 @@ void put_plot_command(FILE *out, const struct explanations *run, const struct ex
 		    task_matches(choice->deadlines[i].task, thread->pid, thread->name))
 			fprintf(out, " --deadline %u=%" PRId64 "ns", thread->pid,
 				choice->deadlines[i].ns);
-	fprintf(out, " --kind schedule --task %u --job %u -o job.svg", thread->pid,
-		job->job.number);
+	fprintf(out, " --kind schedule --task %u --job ", thread->pid);
+}
+
+/* The same as a string to free; NULL if memory is short. */
+static char *plot_command(const struct explanations *run, uint32_t utid,
+			  const struct input_options *options)
+{
+	char *command = NULL;
+	size_t size;
+	FILE *out = open_memstream(&command, &size);
+
+	if (out)
+		put_plot_command(out, run, utid, options);
+	if (out && !fclose(out))
+		return command;
+	free(command);
+	return NULL;
+}
+
+static void put_job(FILE *out, const struct explanations *run, const struct explanation *job,
+		    const char *command)
+{
+	put_verdict(out, run, job);
+	fputc('\n', out);
+	put_main_cause(out, run, job);
+	fputs("\n\n", out);
+	put_parts(out, run, job);
+	fprintf(out, "\nTo draw it: %s%u -o job.svg\n", command, job->job.number);
+}
+
+int write_explanation_text(FILE *out, const struct explanations *runs, size_t count,
+			   const struct input_options *options)
+{
+	const char *gap = "";
+	char *command = NULL;
+
+	for (const struct explanations *run = runs; run < runs + count; run++) {
+		for (size_t i = 0; i < run->jobs.count && !ferror(out); i++, gap = "\n\n") {
+			const struct explanation *job = &run->jobs.items[i];
+
+			if (!i || job->job.utid != job[-1].job.utid) {
+				free(command);
+				command = plot_command(run, job->job.utid, options);
+			}
+			if (!command)
+				return fail(ENOMEM, "out of memory");
+			fputs(gap, out);
+			if (count > 1) {
+				text_put(out, run->run->name);
+				fputs(": ", out);
+			}
+			put_job(out, run, job, command);
+		}
+	}
+	free(command);
+	return 0;
 }
