@@ -55,7 +55,7 @@ make_base() {
 # quickstart SYSTEM USER SOURCE: it ends with the table, from a capture of that source.
 quickstart() {
 	inside "$1" "$2" "git clone -q file:///srv/preen.git; cd preen; scripts/quickstart | tee ../out
-		grep -q '^TIMER_LATENCY ' ../out
+		grep -q '^RELEASE_LATENCY ' ../out
 		grep -q '\"source\": \"$3\"' build/quickstart/manifest.json
 		test -O build/quickstart/manifest.json"
 }
