@@ -260,9 +260,9 @@ static inline bool ends_at_once(const struct pairing *pairing, const struct ft_r
  * leaves the one at @last, so that it can always look ahead. Nearly all time is spent here, so the
  * loop has no calls.
  */
-static __attribute__((noinline)) const struct ft_record *
-take_plain_records(struct pairing *restrict pairing, const struct ft_record *record,
-		   const struct ft_record *last, struct sample **next_out)
+static inline __attribute__((always_inline)) const struct ft_record *
+take_while_plain(struct pairing *restrict pairing, const struct ft_record *record,
+		 const struct ft_record *last, struct sample **next_out, bool looks_ahead)
 {
 	struct sample *restrict out = *next_out;
 	uint64_t position = pairing->position + 1;
@@ -276,20 +276,20 @@ take_plain_records(struct pairing *restrict pairing, const struct ft_record *rec
 		if (role->role == ROLE_CPU_START && !open->position_and_rt) {
 			struct open_pair brief;
 
-			if (!ends_at_once(pairing, record)) {
+			if (!looks_ahead || !ends_at_once(pairing, record)) {
 				start_pair(open, role, record, position);
 				continue;
 			}
 			start_pair(&brief, role, record, position);
 			end_pair(out++, &brief, role, ++record, ++position);
 			seq++;
-		} else if (role->role == ROLE_VALUE) {
-			put_value(out++, record, position, counts(role, record));
 		} else if (role->role == ROLE_CPU_END &&
 			   open->position_and_rt >> 1 > cpu->last_trouble &&
 			   open->position_and_rt >> 1 > pairing->last_gap &&
 			   ft_time(record) > start_time(open)) {
 			end_pair(out++, open, role, record, position);
+		} else if (role->role == ROLE_VALUE) {
+			put_value(out++, record, position, counts(role, record));
 		} else if (role->role != ROLE_IGNORED) {
 			break;
 		}
@@ -298,6 +298,15 @@ take_plain_records(struct pairing *restrict pairing, const struct ft_record *rec
 	pairing->next_seq = seq;
 	*next_out = out;
 	return record;
+}
+
+/* Where CPUs take turns, looking for the END only adds a branch that is hard to predict. */
+static __attribute__((noinline)) const struct ft_record *
+take_plain_records(struct pairing *restrict pairing, const struct ft_record *record,
+		   const struct ft_record *last, struct sample **next_out)
+{
+	return record->cpu == last->cpu ? take_while_plain(pairing, record, last, next_out, true) :
+					  take_while_plain(pairing, record, last, next_out, false);
 }
 
 static struct sample *take_records(struct pairing *pairing, const struct ft_record *record,
