@@ -56,6 +56,14 @@ CXS,us,0.25,$((2 ** 32 + 1500)),3,9,a.bin"
 	assert_equal "$(find . -name '*.csv')" "./out/a_overhead=..-..-x-y.csv"
 }
 
+@test "long files, which a second thread writes, hold each sample once and in order" {
+	perl -e 'print pack "Q<L<C4", 1000 * $_ + $_ % 2 * ($_ % 997), $_, 0, 104 + $_ % 2, 1, 0 for 2 .. 600001' >a.bin
+	perl -e 'printf "%d, %d, %d\n", 2000 * $_, 2000 * $_ + ($d = 1000 + (2 * $_ + 1) % 997), $d
+		for 1 .. 300000' >expected
+	preen export --input-format overheads-le a.bin --to csv -o out
+	cmp expected out/a_overhead=CXS.csv
+}
+
 @test "a failed write leaves no file behind" {
 	gen_trace 8M >a.bin
 	run -1 bash -c 'ulimit -f 16; preen export a.bin --to csv -o out'

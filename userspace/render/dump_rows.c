@@ -59,7 +59,7 @@ static const struct {
 
 #define OVERHEAD_COLUMNS 4 /* after the pid */
 
-#define MEMOS 512
+#define MEMOS 1024
 
 struct dump {
 	struct table *table;
@@ -133,10 +133,11 @@ static inline void put_name(struct dump *dump)
 /* The odd factor keeps the values of one kind away from those of the next. */
 static inline struct table_memo *memo_for(struct table_memo *memos, uint32_t value, uint32_t kind)
 {
-	return table_memo_for(&memos[(value + kind * 165) % MEMOS], value, kind);
+	return table_memo_for(&memos[(value + kind * 139) % MEMOS], value, kind);
 }
 
-static void put_task(struct dump *dump, const struct ft_record *record, int32_t gap)
+/* Most records have no gap, and then that cell is among these. */
+static void put_task(struct dump *dump, const struct ft_record *record, bool has_gap)
 {
 	static const char *const types[] = { "BE", "RT", "unknown", NULL };
 
@@ -144,16 +145,17 @@ static void put_task(struct dump *dump, const struct ft_record *record, int32_t 
 	table_text(dump->table, types[ft_task_type(record)]);
 	table_uint(dump->table, ft_irq_flag(record));
 	table_uint(dump->table, ft_irq_count(record));
-	if (gap || !dump->for_people)
-		table_int(dump->table, gap);
-	else
+	if (!has_gap && dump->for_people)
 		table_blank(dump->table);
+	else if (!has_gap)
+		table_uint(dump->table, 0);
 }
 
 static void put_overhead(struct dump *dump, const struct ft_record *record, int32_t gap)
 {
 	struct table_memo *event = memo_for(dump->memos.events, record->event, record->cpu);
-	struct table_memo *task = memo_for(dump->memos.tasks, ft_pid(record), record->flags);
+	struct table_memo *task =
+		memo_for(dump->memos.tasks, ft_pid(record), 2 * record->flags + !!gap);
 	struct table *table = dump->table;
 	char name[EVENT_RECORD_NAME_SIZE];
 
@@ -165,12 +167,12 @@ static void put_overhead(struct dump *dump, const struct ft_record *record, int3
 		table_text(table, event_record_name(dump->events, record->event, name));
 		table_remember(table, event);
 	}
-	if (gap) {
+	if (!table_recall(table, task)) {
 		put_task(dump, record, gap);
-	} else if (!table_recall(table, task)) {
-		put_task(dump, record, 0);
 		table_remember(table, task);
 	}
+	if (gap)
+		table_int(table, gap);
 	skip(dump, dump->after_overheads);
 }
 
