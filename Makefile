@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # docs/building.md describes the targets and the variables.
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 ifdef CROSS_COMPILE
