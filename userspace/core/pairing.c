@@ -5,6 +5,8 @@
 #include "core/pairing_state.h"
 
 #define BATCH 256
+/* The processor does not look ahead across the pages of a mapped file by itself. */
+#define PREFETCHED_RECORDS 128
 
 const char *verdict_name(enum verdict verdict)
 {
@@ -270,9 +272,14 @@ take_while_plain(struct pairing *restrict pairing, const struct ft_record *recor
 
 	for (; record < last && is_untroubled(pairing, record, seq); record++, seq++, position++) {
 		const struct record_role *role = &pairing->roles[record->event];
-		struct cpu_state *cpu = cpu_state(pairing, record->cpu);
-		struct open_pair *open = &cpu->open[role->slot];
+		struct cpu_state *cpu;
+		struct open_pair *open;
 
+		__builtin_prefetch(record + PREFETCHED_RECORDS);
+		if (role->role == ROLE_IGNORED)
+			continue;
+		cpu = cpu_state(pairing, record->cpu);
+		open = &cpu->open[role->slot];
 		if (role->role == ROLE_CPU_START && !open->position_and_rt) {
 			struct open_pair brief;
 
@@ -290,7 +297,7 @@ take_while_plain(struct pairing *restrict pairing, const struct ft_record *recor
 			end_pair(out++, open, role, record, position);
 		} else if (role->role == ROLE_VALUE) {
 			put_value(out++, record, position, counts(role, record));
-		} else if (role->role != ROLE_IGNORED) {
+		} else {
 			break;
 		}
 	}
