@@ -177,6 +177,15 @@ edited() {
 	expect holds '8:missed<=0' gap.bin
 }
 
+@test "unproven on a stock kernel: a job sleeps on with no timer to wake it" {
+	{ fifo_jobs 7 1 8 && fifo_job 7 9000000 100000 500000000 && fifo_jobs 8 300 309; } >waits.bin
+	expect holds '7:missed<=0' waits.bin
+	{ fifo_jobs 7 1 8 && fifo_job 7 9000000 100000 0 && fifo_jobs 8 300 309; } >hangs.bin
+	unproven "never woke" '7:missed<=0' hangs.bin
+	unproven "never woke" '7:RESPONSE.max<1ms' hangs.bin
+	expect holds '8:missed<=0' hangs.bin
+}
+
 @test "a malformed bound is exit 2, and an unreadable input exit 1" {
 	local bound
 

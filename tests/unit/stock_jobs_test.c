@@ -136,6 +136,53 @@ static void a_first_job_that_skips_a_period_has_still_missed(void **state)
 	assert_int_equal(schedule.missing_jobs, 1);
 }
 
+static void relative_sleeps_skip_periods_too(void **state)
+{
+	fire(1000);
+	sleep_until(1100, 2001);
+	fire(2001);
+	sleep_until(2100, 3000);
+	fire(3000);
+	sleep_until(5400, 6004);
+	fire(6004);
+	task(ST_SWITCH_AWAY, 6100, ST_STATE_DEAD);
+	assert_int_equal(job_count, 4);
+	assert_int_equal(schedule.missing_jobs, 2);
+}
+
+static void a_wait_that_an_exit_cuts_short_is_no_response_time(void **state)
+{
+	fire(1000);
+	sleep_until(1100, 2000);
+	fire(2000);
+	sleep_until(2100, 3000);
+	wake(2990);
+	task(ST_SWITCH_AWAY, 3100, ST_STATE_DEAD);
+	expect_jobs({ 1000, 1003, 1100, 2000 }, { 2000, 2003, 2100, 3000 });
+}
+
+static void nor_is_such_a_wait_for_a_timerfd(void **state)
+{
+	fact(ST_TIMER_FIRED, 1001, TIMERFD, 1000);
+	run(1002);
+	fact(ST_TIMER_SET, 1010, TIMERFD, 2000);
+	task(ST_SWITCH_AWAY, 1100, ST_STATE_SLEEPING);
+	wake(1900);
+	task(ST_SWITCH_AWAY, 1950, ST_STATE_DEAD);
+	expect_jobs({ 1000, 1003, 1100, NONE });
+}
+
+static void a_job_that_blocks_until_it_is_killed_has_missed(void **state)
+{
+	fire(1000);
+	sleep_until(1100, 2000);
+	fire(2000);
+	task(ST_SWITCH_AWAY, 2100, ST_STATE_SLEEPING);
+	wake(9000);
+	task(ST_SWITCH_AWAY, 9100, ST_STATE_DEAD);
+	expect_jobs({ 1000, 1003, 1100, 2000 }, { 2000, 2003, 9100, 3000 });
+}
+
 static void a_job_that_runs_on_past_its_deadline_is_stuck(void **state)
 {
 	fire(1000);
@@ -276,6 +323,10 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(a_timeout_that_is_cut_short_is_blocking),
 		TEST(a_first_job_that_skips_a_period_has_still_missed),
+		TEST(relative_sleeps_skip_periods_too),
+		TEST(a_wait_that_an_exit_cuts_short_is_no_response_time),
+		TEST(nor_is_such_a_wait_for_a_timerfd),
+		TEST(a_job_that_blocks_until_it_is_killed_has_missed),
 		TEST(a_job_that_runs_on_past_its_deadline_is_stuck),
 		TEST(a_timer_can_fire_as_its_thread_falls_asleep),
 		TEST(a_skipped_probe_does_not_join_two_jobs),

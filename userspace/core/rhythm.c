@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stddef.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "core/rhythm.h"
+
+/* A thread that sleeps for what is left of its period keeps to it only within such a part. */
+#define JITTER_SHARE 64
 
 static int64_t lower_median(const int64_t *values, size_t count)
 {
@@ -20,11 +23,12 @@ static int64_t lower_median(const int64_t *values, size_t count)
 
 int64_t rhythm_skipped(const struct rhythm *rhythm, int64_t spacing, int64_t response)
 {
-	int64_t period = rhythm->period;
+	int64_t period = rhythm->period, count;
 
-	return period && spacing && response > period && spacing % period == 0 ?
-		       spacing / period - 1 :
-		       0;
+	if (!period || response <= period)
+		return 0;
+	count = (spacing + period / 2) / period;
+	return count && llabs(spacing - count * period) <= period / JITTER_SHARE ? count - 1 : 0;
 }
 
 void rhythm_add(struct rhythm *rhythm, int64_t spacing, int64_t response)

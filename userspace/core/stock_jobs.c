@@ -2,6 +2,7 @@
 /* Gives the jobs of a stock kernel their numbers, periods and deadlines. */
 #include <sys/param.h>
 
+#include "core/stock_jobs.h"
 #include "core/stock_thread.h"
 
 #define FAR_OVERDUE_NS 100000000
@@ -54,6 +55,15 @@ static int64_t open_until_the_end(const struct stock_thread *thread)
 	return thread->now.sleep_due ? thread->now.job_at_sleep.completion : thread->now.since;
 }
 
+bool stock_job_may_hang(const struct schedule *schedule, const struct job *job)
+{
+	const struct stock_thread *thread = schedule->builder->states[job->utid].stock;
+
+	return thread && !job_completed(job) && job_has_deadline(job) &&
+	       thread->now.where == THREAD_ASLEEP &&
+	       schedule->end - MAX(job->deadline, thread->now.awaited) > FAR_OVERDUE_NS;
+}
+
 static int pass_on(struct stock_thread *thread, const struct job *ended, int64_t spacing)
 {
 	struct job job = with_deadline(thread, *ended, thread->rhythm.period);
@@ -94,8 +104,7 @@ int stock_job_end(struct stock_thread *thread, const struct job *job, int64_t sp
 	return stock_jobs_flush(thread) ?: pass_on(thread, job, spacing);
 }
 
-/* A period that is not settled could make up a miss, so it counts only for a job that is far
- * overdue. */
+/* An unsettled period could make up a miss, so it counts only for a job that is far overdue. */
 static int peek(const struct stock_thread *thread, open_job_visitor *visit)
 {
 	const struct schedule_builder *builder = thread->schedule->builder;

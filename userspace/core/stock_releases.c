@@ -57,7 +57,7 @@ static void begin_job(struct stock_thread *thread, int64_t release, int64_t peri
 	struct stock_present *now = &thread->now;
 
 	now->has_job = true;
-	now->has_left = false;
+	now->has_left = now->woke_early = false;
 	now->ran_on = now->where == THREAD_RUNNING;
 	now->job = (struct job){ .release = MIN(release, (int64_t)record->time),
 				 .period = period,
@@ -99,6 +99,17 @@ static struct own_timer *find_timer(struct stock_present *now, uint32_t id)
 	timer = &now->timers[now->timer_count++ % OWN_TIMERS];
 	*timer = (struct own_timer){ .id = id };
 	return timer;
+}
+
+/* When the next of the timers that can release the thread is due, or 0 if none is set. */
+static int64_t next_due(const struct stock_present *now)
+{
+	int64_t due = now->sleep_due;
+
+	for (const struct own_timer *timer = now->timers; timer < now->timers + OWN_TIMERS; timer++)
+		if (timer->has_released && !timer->is_spent && (!due || timer->due < due))
+			due = timer->due;
+	return due;
 }
 
 static int spend_expiry(struct stock_thread *thread, struct own_timer *timer,
@@ -282,6 +293,9 @@ static int on_resume(struct stock_thread *thread, const struct st_record *record
 
 	if (now->where == THREAD_RUNNING || now->where == THREAD_READY)
 		lose_track(thread);
+	if (now->where == THREAD_ASLEEP && now->how_it_left == ST_STATE_SLEEPING)
+		now->woke_early = thread->is_timed && now->job.first_run != SCHEDULE_UNKNOWN &&
+				  (now->waking_at ?: (int64_t)record->time) < now->awaited;
 	if (!now->waking_at)
 		err = release_if_due(thread, record);
 	/* A new thread has a RESUME too, but no WAKING. */
@@ -346,8 +360,14 @@ static int on_switch_away(struct stock_thread *thread, const struct st_record *r
 	now->how_it_left = how;
 	now->since = (int64_t)record->time;
 	now->has_left = true;
+	if (how == ST_STATE_SLEEPING)
+		now->awaited = next_due(now);
+	if (how == ST_STATE_SLEEPING && !now->sleep_due)
+		now->job_at_sleep = job;
+	/* A thread that was woken early, only to exit, had been waiting for its next release. */
 	if (thread->schedule->builder->states[thread->utid].dead)
-		return end_job(thread, job, 0) ?: stock_jobs_flush(thread);
+		return end_job(thread, now->woke_early ? now->job_at_sleep : job, 0) ?:
+			       stock_jobs_flush(thread);
 	if (!is_ready && how != ST_STATE_LOCK_WAIT && !thread->is_timed)
 		return end_job(thread, job, 0);
 	return 0;

@@ -36,11 +36,12 @@ struct stock_present {
 	bool has_left; /* a CPU, since the job began */
 	bool ran_on; /* the job was released before the thread had left its CPU */
 	struct job job; /* its execution time is up to @since */
-	struct job
-		job_at_sleep; /* as it would be, if it completed when the sleep's timer was set */
+	struct job job_at_sleep; /* as if it had completed as its latest sleep began */
 	int64_t last_release; /* by a timer or a replenishment; 0 if there was none */
 
 	int64_t sleep_due; /* of the timer that would end the present sleep, or 0 */
+	int64_t awaited; /* when an own timer was next due as it last fell asleep, or 0 */
+	bool woke_early; /* that sleep ended before then */
 	int64_t waking_at; /* of a wake-up that has had no RESUME, or 0 */
 	bool timer_woke; /* that wake-up was an own timer's */
 	int64_t next_interval; /* of the timer in the next fact */
