@@ -184,6 +184,8 @@ edited() {
 	unproven "never woke" '7:missed<=0' hangs.bin
 	unproven "never woke" '7:RESPONSE.max<1ms' hangs.bin
 	expect holds '8:missed<=0' hangs.bin
+	assert_contains "$(preen explain hangs.bin 2>&1)" "never woke: 1."
+	refute_contains "$(preen explain waits.bin 2>&1)" "never woke"
 }
 
 @test "a malformed bound is exit 2, and an unreadable input exit 1" {

@@ -63,6 +63,8 @@ assert_jobs_agree() {
 	assert_json "$agreement" 'del(.relative, .woken) | all(.missed > 0)'
 	assert_json "$agreement" '.timeout.migrations > 0 and .timerfd.skipped > 0 and .posix.skipped > 0'
 	((unseen == 0)) || return 0
-	missing=$(preen jobs --summary --json "$1" | jq -c 'INDEX(.name) | map_values(.missing)')
+	# The machine may have real-time threads of its own.
+	missing=$(preen jobs --summary --json --task "$(jq -r 'keys | join(",")' <<<"$agreement")" "$1" |
+		jq -c 'INDEX(.name) | map_values(.missing)')
 	assert_json "$agreement" "del(.yield) | map_values(.skipped) == ($missing | del(.yield))"
 }

@@ -119,7 +119,7 @@ threading.Event().wait()' >ids
 	assert_json "$(tally all run/sched*.raw)" ".broken <= 2 * $(unseen_switches run)"
 }
 
-@test "WAKEUP has a sample for each of cyclictest's, and none is longer" {
+@test "WAKEUP has a sample for each of cyclictest's, and lacks only the return from the system call" {
 	local own
 
 	record -- cyclictest -q -v -N -p 80 -l 200 -i 1000 >samples
@@ -129,7 +129,8 @@ threading.Event().wait()' >ids
 	assert_json "$(preen sql run --format json -q "SELECT wakeup FROM (SELECT name, period, wakeup FROM jobs
 		UNION ALL SELECT name, period, wakeup FROM unfinished_jobs) WHERE name = 'cyclictest' AND period" |
 		jq -c 'map(.wakeup) | sort')" \
-		"length <= 200 and length >= 200 - 3 * $(unseen_switches run) and .[100] <= ${own}[100 + 200 - length]"
+		"length <= 200 and length >= 200 - 3 * $(unseen_switches run) and .[100] <= ${own}[100 + 200 - length]
+		and .[-3] <= ${own}[-3] and .[100] >= ${own}[100] - 30000"
 }
 
 @test "--stop-on missed ends at a job that overruns, also in a time namespace" {

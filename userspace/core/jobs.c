@@ -9,6 +9,7 @@
 #include <sys/param.h>
 
 #include "core/schedule_builder.h"
+#include "core/stock_jobs.h"
 
 /*
  * A kernel has a job or two of a task open at once. More pile up only where completions are lost,
@@ -28,6 +29,8 @@ int jobs_pass_on(struct schedule *schedule, struct job *job)
 	schedule->completed_jobs += job_completed(job);
 	schedule->stuck_jobs += job->stuck;
 	schedule->unfinished_jobs += !job_completed(job) && !job->stuck;
+	schedule->sleeping_jobs += is_wanted && !job_completed(job) && !job->stuck &&
+				   stock_job_may_hang(schedule, job);
 	if (!is_wanted && builder->visitor.other_job)
 		return builder->visitor.other_job(builder->context, job);
 	return is_wanted && builder->visitor.job ? builder->visitor.job(builder->context, job) : 0;

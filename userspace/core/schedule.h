@@ -98,6 +98,7 @@ struct schedule {
 	uint64_t invalid_records; /* of no known type or time; whoever feeds it counts these */
 	uint64_t unmatched_switches; /* a SWITCH_TO whose SWITCH_AWAY is lost gives no slice */
 	uint64_t completed_jobs, stuck_jobs, unfinished_jobs; /* each job is one of these */
+	uint64_t sleeping_jobs; /* chosen, unfinished, and asleep with no timer left to wake them */
 	uint64_t missing_jobs; /* of all threads */
 	/*
 	 * The missing jobs that have a COMPLETION. LITMUS^RT logs no release for a job that is due

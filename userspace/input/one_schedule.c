@@ -24,8 +24,12 @@ static int stands_apart(const struct input *input, enum schedule_names names, bo
 	struct record_file file;
 	int result;
 
+	if (!input->format->is_one_stream)
+		return 1;
 	if (input->size < sizeof(first))
-		return 0;
+		return names == NAMED_BY_CPU && input->size;
+	if (input->format->stream_kind != STREAM_SCHED)
+		return 1;
 	result = stream_open_raw(&file, input, input->manifest.streams);
 	if (result)
 		return result;
@@ -55,10 +59,7 @@ int runs_join_one_schedule(struct runs *runs, enum schedule_names names)
 	int result = runs->count < 2;
 
 	for (size_t i = 0; i < runs->input_count && !result; i++)
-		result = runs->inputs[i].format->is_one_stream &&
-					 runs->inputs[i].format->stream_kind == STREAM_SCHED ?
-				 stands_apart(&runs->inputs[i], names, seen) :
-				 1;
+		result = stands_apart(&runs->inputs[i], names, seen);
 	for (size_t i = 1; i < runs->count && !result; i++)
 		result = take_over(runs->items, &runs->items[i]);
 	while (!result && runs->count > 1) {

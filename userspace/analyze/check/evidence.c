@@ -4,13 +4,10 @@
 #include "analyze/check/evidence.h"
 #include "analyze/choice.h"
 #include "analyze/schedule/scan.h"
-#include "core/stock_jobs.h"
 
 struct job_pass {
 	struct job_evidence *jobs;
-	const struct schedule *schedule;
 	int64_t first_unstarted; /* the release of the earliest job that never ran */
-	bool may_hang;
 };
 
 void evidence_free(struct evidence *evidence)
@@ -78,7 +75,6 @@ static int take_job(void *context, const struct job *job)
 	pass->jobs->with_deadline += job_has_deadline(job) && (job_completed(job) || job->stuck);
 	pass->jobs->missed += job_missed(job);
 	pass->jobs->stuck += job->stuck;
-	pass->may_hang |= !job->stuck && stock_job_may_hang(pass->schedule, job);
 	if (!job_completed(job) && job->first_run == SCHEDULE_UNKNOWN)
 		pass->first_unstarted = MIN(pass->first_unstarted, job->release);
 	return 0;
@@ -110,7 +106,7 @@ int evidence_read_jobs(struct evidence *evidence)
 	for (size_t i = 0; i < evidence->runs->count && !evidence->has_jobs && !err; i++) {
 		const struct run *run = &evidence->runs->items[i];
 		struct schedule schedule;
-		struct job_pass pass = { jobs, &schedule, .first_unstarted = INT64_MAX };
+		struct job_pass pass = { jobs, INT64_MAX };
 
 		err = schedule_scan(&schedule, run, &(struct schedule_visitor){ .job = take_job },
 				    &pass);
@@ -119,7 +115,7 @@ int evidence_read_jobs(struct evidence *evidence)
 			    MAX(schedule.end, schedule.watched_until) - pass.first_unstarted);
 		jobs->doubt = jobs->doubt ?: doubt_of_schedule(run, &schedule);
 		weigh_absent_jobs(jobs, &schedule);
-		if (!jobs->doubt && pass.may_hang)
+		if (!jobs->doubt && schedule.sleeping_jobs)
 			jobs->doubt = "a job fell asleep and never woke";
 		schedule_free(&schedule);
 	}

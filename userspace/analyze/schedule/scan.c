@@ -97,6 +97,10 @@ void schedule_note_jobs(const struct schedule *schedule, const struct run *run)
 		note("%s: jobs that ran, but have no row since the kernel logged no release for them: %" PRIu64
 		     ". It logs none when the job before is late, so they may have missed too",
 		     run->name, unlogged);
+	if (schedule->sleeping_jobs)
+		note("%s: jobs that fell asleep and never woke: %" PRIu64
+		     ". They count as unfinished: each is deadlocked, or was its thread's last",
+		     run->name, schedule->sleeping_jobs);
 	if (schedule->stuck_jobs)
 		note("%s: jobs that never completed though the trace goes on past their deadlines: %" PRIu64
 		     ". They count as missed, and have no response time",

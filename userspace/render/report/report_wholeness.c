@@ -80,16 +80,24 @@ static void put_findings(struct report *report, const struct totals *totals)
 static void put_schedule_findings(struct report *report, const struct schedule *schedule)
 {
 	if (schedule->missing_jobs)
-		put_finding(report, false,
-			    "Jobs with no release in the trace, which may have missed too: %" PRIu64
-			    ".",
-			    schedule->missing_jobs);
+		put_finding(
+			report, false, "%s: %" PRIu64 ".",
+			schedule->stock ?
+				"Periods that had no job, since their thread was still busy or had no budget" :
+				"Jobs with no release in the trace, which may have missed too",
+			schedule->missing_jobs);
 	if (schedule->stuck_jobs)
 		put_finding(
 			report, false,
 			"Jobs that never completed, which count as missed and have no response time: %" PRIu64
 			".",
 			schedule->stuck_jobs);
+	if (schedule->sleeping_jobs)
+		put_finding(
+			report, false,
+			"Jobs that fell asleep and never woke, in a deadlock or as their thread's last: %" PRIu64
+			".",
+			schedule->sleeping_jobs);
 	if (schedule->invalid_records)
 		put_finding(report, false,
 			    "Records of the schedule with no known type or time: %" PRIu64 ".",
@@ -117,7 +125,8 @@ void report_wholeness(struct report *report, const struct reported_run *reported
 {
 	const struct run *run = reported->set.run;
 	struct totals totals = { .has_streams = run->streams.count,
-				 .missing_jobs = reported->set.schedule.missing_jobs };
+				 .missing_jobs = reported->set.schedule.missing_jobs &&
+						 !reported->set.schedule.stock };
 
 	array_for_each(input, &run->inputs) {
 		totals.incomplete |= !(*input)->manifest.complete || (*input)->size_differs;
