@@ -36,26 +36,41 @@ static int hold(struct sched_feed *feed, const struct st_record *record, uint32_
 	return array_add(&feed->waiting, (struct waiting_record){ key, pid, *record });
 }
 
-/*
- * A thread is named when it is first followed, since its NAME may have come long before. Every exit
- * is passed on, since a stream that is read later may show that the thread was real-time.
- */
+static bool is_exit(const struct st_record *record)
+{
+	return record->type == ST_SWITCH_AWAY &&
+	       (st_state(record) == ST_STATE_DEAD || st_state(record) == ST_STATE_ZOMBIE);
+}
+
+static inline bool is_followed(const struct sched_feed *feed, const struct st_record *record)
+{
+	uint32_t pid = st_pid(record);
+
+	return feed->followed[pid / 64] >> pid % 64 & 1 ||
+	       st_policy_is_real_time(st_policy(record));
+}
+
+/* Every exit matters, since a stream that is read later may show that the thread was real-time. */
+static inline bool is_bystander(const struct sched_feed *feed, const struct st_record *record)
+{
+	return st_is_stock(record) && !is_followed(feed, record) && !is_exit(record);
+}
+
+/* A thread is named when it is first followed, since its NAME may have come long before. */
 static int add_stock(struct sched_feed *feed, const struct st_record *record, int64_t time,
 		     bool is_renamed)
 {
 	uint32_t pid = st_pid(record);
 	uint64_t *word = &feed->followed[pid / 64], bit = UINT64_C(1) << pid % 64;
-	bool exits = record->type == ST_SWITCH_AWAY &&
-		     (st_state(record) == ST_STATE_DEAD || st_state(record) == ST_STATE_ZOMBIE);
 	struct st_record name = { .type = ST_NAME, .cpu = record->cpu, .pid = record->pid };
 
-	if (*word & bit || st_policy_is_real_time(st_policy(record))) {
+	if (is_followed(feed, record)) {
 		memcpy(name.name, feed->names[record->pid], ST_NAME_SIZE);
 		if ((is_renamed || !(*word & bit)) &&
 		    hold(feed, &name, pid, sched_record_key(record, time)))
 			return -ENOMEM;
-		*word = exits ? *word & ~bit : *word | bit;
-	} else if (!exits) {
+		*word = is_exit(record) ? *word & ~bit : *word | bit;
+	} else if (!is_exit(record)) {
 		return 0;
 	}
 	return hold(feed, record, pid, sched_record_key(record, time));
@@ -108,8 +123,13 @@ int sched_feed_add(struct sched_feed *feed, struct sched_lane *lane,
 {
 	int err = 0;
 
-	for (size_t i = 0; i < count && !err; i++)
-		err = add_record(feed, lane, &records[i]);
+	for (const struct st_record *next = records; next < records + count && !err; next++) {
+		/* Nearly all records of a busy machine need nothing done. */
+		if (!lane->name.type && is_bystander(feed, next))
+			lane->latest = MAX(lane->latest, sched_record_time(next, next + 1));
+		else
+			err = add_record(feed, lane, next);
+	}
 	if (err || feed->waiting.count < MAX_WAITING)
 		return err;
 	return sort_waiting(feed) ?:
