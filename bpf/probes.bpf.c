@@ -37,9 +37,10 @@ SHARED_ARRAY(cpus, struct probe_cpu);
 SHARED_ARRAY(overhead_slots, struct ft_record);
 SHARED_ARRAY(sched_slots, struct st_record);
 
+/* A sched ring that is open takes every kind of record. Only the facts depend on the kernel. */
 PROBE_INLINE bool probe_wants(unsigned int event)
 {
-	return settings.wanted[event];
+	return (event >= ST_EVENT_NAME && event != ST_EVENT_RELEASE) || settings.wanted[event];
 }
 
 PROBE_INLINE struct probe_cpu *probe_cpu(__u32 cpu)
@@ -195,7 +196,8 @@ TRACEPOINT(rcu_utilization)
 	static __u64 known_text;
 	char text[PROBE_RCU_TEXT_SIZE];
 
-	if (!known_text && !bpf_probe_read_kernel(text, sizeof(text), (const void *)args[0]) &&
+	if (PROBE_RARELY(!known_text) &&
+	    !bpf_probe_read_kernel(text, sizeof(text), (const void *)args[0]) &&
 	    probe_text_starts_schedule(text))
 		known_text = args[0];
 	if (args[0] == known_text)

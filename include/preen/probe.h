@@ -37,7 +37,7 @@ PROBE_INLINE void probe_forget_ipis(struct probe_cpu *state, __u64 flight)
  */
 PROBE_INLINE void probe_check_running(struct probe_cpu *state, struct task_struct *task)
 {
-	if (!state->running || state->running == (unsigned long)task)
+	if (!PROBE_RARELY(state->running != (unsigned long)task && state->running))
 		return;
 	state->running = 0;
 	state->unseen_switches++;
@@ -167,7 +167,7 @@ PROBE_INLINE void probe_end_release(struct probe_cpu *state, __u32 cpu, struct p
 {
 	struct probe_note end = { cpu, FT_END(FT_RELEASE), running->released, FT_TASK_REAL_TIME };
 
-	if (!running->releasing)
+	if (!PROBE_RARELY(running->releasing))
 		return;
 	running->releasing = false;
 	if (probe_timer_kept_cpu(running))
@@ -225,7 +225,8 @@ PROBE_INLINE void probe_on_schedule(void)
 	/* What is left of a preempted timer does not delay the job that it released. */
 	probe_end_release(state, cpu, &state->soft_timer);
 	probe_note_late_yield(state);
-	probe_stamp(state, probe_note(cpu, FT_SCHED, probe_current()), 0);
+	if (probe_wants(FT_SCHED))
+		probe_stamp(state, probe_note(cpu, FT_SCHED, probe_current()), 0);
 }
 
 /* Of rcu_utilization's texts, only "Start context switch" has these two letters. */

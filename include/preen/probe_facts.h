@@ -132,7 +132,7 @@ PROBE_INLINE void probe_note_late_yield(struct probe_cpu *state)
 	struct probe_dl_owner owner;
 	struct task_struct *task;
 
-	if (!state->sched.deadline || !probe_takes_facts(state))
+	if (!PROBE_RARELY(state->sched.deadline) || !probe_takes_facts(state))
 		return;
 	task = probe_current();
 	if (!state->sched.has_told_yield && probe_policy(task) == ST_POLICY_DEADLINE &&
@@ -170,8 +170,8 @@ PROBE_INLINE void probe_facts_on_switch(struct probe_cpu *state, struct task_str
 	sched->has_woken = false;
 	sched->softirq.id = 0;
 	sched->deadline = 0;
-	if ((probe_task_type(prev) != FT_TASK_REAL_TIME &&
-	     probe_task_type(next) != FT_TASK_REAL_TIME) ||
+	if (!PROBE_RARELY(probe_task_type(prev) == FT_TASK_REAL_TIME ||
+			  probe_task_type(next) == FT_TASK_REAL_TIME) ||
 	    !probe_wants_facts())
 		return;
 	probe_note_deadline(state, next);

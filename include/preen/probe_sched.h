@@ -16,6 +16,7 @@
 PROBE_INLINE enum st_state probe_sleep_state(__u32 state, __u32 exit_state)
 {
 	__u32 bits = (state | exit_state) & PROBE_TASK_REPORT;
+	int highest = ST_STATE_SLEEPING;
 
 	if (state & PROBE_TASK_RTLOCK_WAIT)
 		return ST_STATE_LOCK_WAIT;
@@ -23,10 +24,9 @@ PROBE_INLINE enum st_state probe_sleep_state(__u32 state, __u32 exit_state)
 		return ST_STATE_UNINTERRUPTIBLE;
 	if ((state & PROBE_TASK_IDLE) == PROBE_TASK_IDLE)
 		return ST_STATE_IDLE;
-	for (int highest = ST_STATE_PARKED; highest > ST_STATE_SLEEPING; highest--)
-		if (bits >> (highest - 1))
-			return (enum st_state)highest;
-	return ST_STATE_SLEEPING;
+	while (bits >>= 1)
+		highest++;
+	return (enum st_state)highest;
 }
 
 PROBE_INLINE void probe_sched_arrive(struct probe_pen *pen, struct task_struct *task)
@@ -101,7 +101,7 @@ PROBE_INLINE void probe_sched_leave(struct probe_pen *pen, struct task_struct *t
 
 	if ((!has_block && !has_away) || !probe_sched_claim(pen, is_news + has_block + has_away))
 		return;
-	if (is_news)
+	if (PROBE_RARELY(is_news))
 		probe_put_name(pen, task, pid);
 	if (has_block)
 		probe_sched_put(pen, ST_BLOCK, pid, 0, pen->time, word);
@@ -122,7 +122,7 @@ PROBE_INLINE void probe_sched_switch(struct probe_cpu *state, __u32 cpu, bool pr
 	if (!state->rings[PROBE_SCHED].capacity)
 		return;
 	pid = probe_arrived_as(state, prev);
-	if (pid != (__u32)prev->pid && !prev->exit_state) {
+	if (PROBE_RARELY(pid != (__u32)prev->pid) && !prev->exit_state) {
 		probe_on_exec();
 		pid = prev->pid;
 	}

@@ -44,7 +44,8 @@ PROBE_INLINE bool probe_takes_facts(const struct probe_cpu *state)
 
 PROBE_INLINE enum st_policy probe_policy(struct task_struct *task)
 {
-	if (task->prio >= PROBE_FIRST_NORMAL_PRIORITY || task->flags & PROBE_PF_KTHREAD)
+	if (!PROBE_RARELY(task->prio < PROBE_FIRST_NORMAL_PRIORITY) ||
+	    task->flags & PROBE_PF_KTHREAD)
 		return ST_POLICY_OTHER;
 	if (task->policy == PROBE_SCHED_FIFO || task->policy == PROBE_SCHED_RR)
 		return (enum st_policy)task->policy;
@@ -64,7 +65,7 @@ PROBE_INLINE void probe_sched_put(struct probe_pen *pen, enum st_type type, __u3
 	struct st_record *slot =
 		probe_slot(&pen->state->rings[PROBE_SCHED], PROBE_SCHED, pen->next++ & pen->mask);
 
-	if (!slot)
+	if (PROBE_RARELY(!slot))
 		return;
 	slot->job = job;
 	slot->time = first;
@@ -73,26 +74,33 @@ PROBE_INLINE void probe_sched_put(struct probe_pen *pen, enum st_type type, __u3
 						 FT_BIG_ENDIAN ? pid : pid >> 8));
 }
 
+/* One slot is always kept for a LOSS_BEGIN. */
+PROBE_INLINE bool probe_sched_fits(const struct probe_ring *ring, __u32 capacity, __u64 claim,
+				   __u32 count)
+{
+	return probe_ring_used(ring, claim) + count < capacity;
+}
+
 /*
- * The claim that follows @claim if @count records are to be written. One slot is always kept for a
- * LOSS_BEGIN. A loss lasts until there is some room to spare, or it would begin again at once.
+ * The claim that follows @claim if @count records are to be written. A loss lasts until there is
+ * some room to spare, or it would begin again at once.
  */
 PROBE_INLINE __u64 probe_sched_next_claim(const struct probe_ring *ring, __u32 capacity,
 					  __u64 claim, __u32 count)
 {
-	__u32 needed = probe_ring_used(ring, claim) + count + 1;
-
-	if (!(claim & PROBE_LOSING))
-		return needed <= capacity ? probe_head_after(claim, count) :
-					    probe_head_after(claim, 1) | PROBE_LOSING;
-	return needed + capacity / 4 <= capacity ? probe_head_after(claim, count + 1) : claim;
+	if (claim & PROBE_LOSING)
+		return probe_sched_fits(ring, capacity, claim, count + capacity / 4) ?
+			       probe_head_after(claim, count + 1) :
+			       claim;
+	if (probe_sched_fits(ring, capacity, claim, count))
+		return probe_head_after(claim, count);
+	return probe_head_after(claim, 1) | PROBE_LOSING;
 }
 
-/* Claims @count slots in a row, or counts as many records as lost. */
-PROBE_INLINE bool probe_sched_claim(struct probe_pen *pen, __u32 count)
+/* As probe_sched_claim(), beside other writers or with a ring that is full. */
+PROBE_INLINE bool probe_sched_contend(struct probe_pen *pen, __u32 capacity, __u32 count)
 {
 	struct probe_ring *ring = &pen->state->rings[PROBE_SCHED];
-	__u32 capacity = PROBE_READ(ring->capacity);
 	__u64 claim, next;
 
 	if (!capacity)
@@ -100,11 +108,8 @@ PROBE_INLINE bool probe_sched_claim(struct probe_pen *pen, __u32 count)
 	for (int tries = 1;; tries++) {
 		claim = PROBE_READ(ring->claim);
 		next = probe_sched_next_claim(ring, capacity, claim, count);
-		if (pen->alone) {
-			ring->claim = next;
-			break;
-		}
-		pen->time = probe_monotonic_ns();
+		if (!pen->alone)
+			pen->time = probe_monotonic_ns();
 		if (probe_swap(PROBE_SCHED, &ring->claim, claim, next))
 			break;
 		if (tries == PROBE_TRIES) {
@@ -113,7 +118,6 @@ PROBE_INLINE bool probe_sched_claim(struct probe_pen *pen, __u32 count)
 		}
 	}
 	pen->next = probe_claim_head(claim);
-	pen->mask = capacity - 1;
 	if (!((claim | next) & PROBE_LOSING))
 		return true;
 	if (!(next & PROBE_LOSING)) {
@@ -126,6 +130,22 @@ PROBE_INLINE bool probe_sched_claim(struct probe_pen *pen, __u32 count)
 		probe_sched_put(pen, ST_LOSS_BEGIN, 0, 0, pen->time, 0);
 	probe_add(PROBE_SCHED, &ring->dropped, count);
 	return false;
+}
+
+/* Claims @count slots in a row, or counts as many records as lost. */
+PROBE_INLINE bool probe_sched_claim(struct probe_pen *pen, __u32 count)
+{
+	struct probe_ring *ring = &pen->state->rings[PROBE_SCHED];
+	__u32 capacity = PROBE_READ(ring->capacity);
+	__u64 claim = ring->claim;
+
+	pen->mask = capacity - 1;
+	if (PROBE_RARELY(!pen->alone || claim & PROBE_LOSING ||
+			 !probe_sched_fits(ring, capacity, claim, count)))
+		return probe_sched_contend(pen, capacity, count);
+	ring->claim = probe_head_after(claim, count);
+	pen->next = claim >> PROBE_HEAD_SHIFT;
+	return true;
 }
 
 PROBE_INLINE struct probe_name *probe_told_name(const struct probe_pen *pen, __u32 pid)
@@ -166,7 +186,7 @@ PROBE_INLINE void probe_sched_record(struct probe_pen *pen, enum st_type type,
 
 	if (!probe_sched_claim(pen, 1 + is_news))
 		return;
-	if (is_news)
+	if (PROBE_RARELY(is_news))
 		probe_put_name(pen, task, pid);
 	probe_sched_put(pen, type, pid, 0, pen->time,
 			probe_task_word(task, pid, ST_STATE_RUNNABLE));

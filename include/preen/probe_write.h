@@ -12,6 +12,7 @@
 #define PROBE_FUNCTION static __attribute__((__unused__, __noinline__))
 #endif
 #define PROBE_READ(place) (*(const volatile __typeof__(place) *)&(place))
+#define PROBE_RARELY(condition) __builtin_expect(!!(condition), 0)
 
 /*
  * Whoever includes this has declared bool, struct task_struct and struct hrtimer, and goes on to
@@ -94,7 +95,7 @@ PROBE_INLINE __u32 probe_bytes(__u8 first, __u8 second, __u8 third, __u8 fourth)
 
 PROBE_INLINE __u64 probe_head_after(__u64 claim, __u32 records)
 {
-	return (__u64)((probe_claim_head(claim) + records) & PROBE_INDEX_MASK) << PROBE_HEAD_SHIFT;
+	return (((claim >> PROBE_HEAD_SHIFT) + records) & PROBE_INDEX_MASK) << PROBE_HEAD_SHIFT;
 }
 
 /*
@@ -105,22 +106,30 @@ PROBE_INLINE bool probe_try(struct probe_ring *ring, enum probe_stream stream, _
 			    __u64 flight, struct probe_note note, __u64 time)
 {
 	__u32 capacity = PROBE_READ(ring->capacity);
-	bool fits = probe_ring_used(ring, claim) < capacity;
-	__u64 next = ((claim ^ flight) & PROBE_IN_FLIGHT) | (__u32)(claim + 1);
+	__u64 next = (__u32)(claim + 1);
 	struct ft_record *slot;
-	__u8 flags;
+	__u32 commit;
 
-	if (!probe_swap(stream, &ring->claim, claim, next | probe_head_after(claim, fits)))
-		return false;
-	slot = fits ? probe_slot(ring, stream, probe_claim_head(claim) & (capacity - 1)) : NULL;
-	if (!slot) {
+	if (stream == PROBE_MSG)
+		next |= (claim ^ flight) & PROBE_IN_FLIGHT;
+	if (PROBE_RARELY(probe_ring_used(ring, claim) >= capacity)) {
+		if (!probe_swap(stream, &ring->claim, claim, next | probe_head_after(claim, 0)))
+			return false;
 		probe_add(stream, &ring->dropped, 1);
 		return true;
 	}
-	flags = ft_make_flags(note.type, claim >> PROBE_IRQS_SHIFT);
+	if (PROBE_RARELY(
+		    !probe_swap(stream, &ring->claim, claim, next | probe_head_after(claim, 1))))
+		return false;
+	slot = probe_slot(ring, stream, (claim >> PROBE_HEAD_SHIFT) & (capacity - 1));
+	if (PROBE_RARELY(!slot))
+		return true;
+	commit = probe_bytes(note.cpu, note.event, ft_make_flags(note.type, 0), 0);
+	if (PROBE_RARELY(claim >> PROBE_IRQS_SHIFT))
+		commit |= probe_bytes(0, 0, ft_make_flags(note.type, claim >> PROBE_IRQS_SHIFT), 0);
 	slot->stamp = ft_make_stamp(time, note.pid);
 	slot->seq = (__u32)claim;
-	probe_publish((__u32 *)&slot->cpu, probe_bytes(note.cpu, note.event, flags, 0));
+	probe_publish((__u32 *)&slot->cpu, commit);
 	return true;
 }
 
@@ -128,7 +137,7 @@ PROBE_INLINE bool probe_try(struct probe_ring *ring, enum probe_stream stream, _
 PROBE_INLINE bool probe_try_at(struct probe_ring *ring, __u64 claim, __u64 flight,
 			       struct probe_note note, __u64 clock)
 {
-	bool tied = clock == ring->last_clock && !probe_clock_may_tie();
+	bool tied = PROBE_RARELY(clock == ring->last_clock) && !probe_clock_may_tie();
 	__u64 time = tied ? ring->last_time + 1 : clock;
 
 	if (!probe_try(ring, probe_stream_of(note.event), claim, flight, note, time))
