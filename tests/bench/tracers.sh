@@ -4,6 +4,7 @@
 # Workloads run on the last CPU, which leaves the others to the recorders.
 
 traced_cpu=$(($(nproc) - 1))
+preen_options=()
 peer_events=(-e sched:sched_switch -e sched:sched_waking -e timer:hrtimer_expire_entry
 	-e timer:hrtimer_expire_exit)
 
@@ -19,7 +20,7 @@ with_tracefs() {
 
 under_preen() {
 	rm -rf capture
-	preen record --source bpf -o capture -- "$@" 2>log || fail_with log
+	preen record --source bpf "${preen_options[@]}" -o capture -- "$@" 2>log || fail_with log
 	jq -e 'all(.streams[]; .dropped == 0)' capture/manifest.json >/dev/null || fail_with log
 	jq '[.streams[].records] | add' capture/manifest.json >records
 }
@@ -51,6 +52,10 @@ under_perf() {
 		fail_with log
 }
 
+under_perf-sched() {
+	with_tracefs perf sched record -q -o perf.data -- "$@" >log 2>&1 || fail_with log
+}
+
 under_nothing() {
 	"$@"
 }
@@ -67,23 +72,45 @@ pingpong_ns() {
 	awk '{ printf "%.0f\n", ($1 + $2) * 1e9 }' seconds
 }
 
+# added_ns TRACER ROUNDS: how much longer the workload takes under it.
+added_ns() {
+	local untraced traced
+
+	untraced=$(pingpong_ns nothing "$2") && traced=$(pingpong_ns "$1" "$2") &&
+		echo $((traced - untraced))
+}
+
 bpf_record_cost() {
-	local rounds=100000 tracer untraced traced
+	local rounds=100000 tracer added
 
 	can_trace bpf-record-cost || return 0
 	for _ in {1..9}; do
 		for tracer in preen ftrace; do
-			untraced=$(pingpong_ns nothing $rounds)
-			traced=$(pingpong_ns "$tracer" $rounds)
-			echo $(((traced - untraced) / $(cat records))) >>"$tracer.record"
-			echo $(((traced - untraced) / (2 * rounds))) >>"$tracer.switch"
+			added=$(added_ns "$tracer" $rounds)
+			echo $((added / $(cat records))) >>"$tracer.record"
+			echo $((added / (2 * rounds))) >>"$tracer.switch"
 		done
 	done
 	print_line name=bpf-record-cost unit=ns must=2.2 aim=3 preen="$(median <preen.record)" \
 		reference="$(median <ftrace.record)"
 	# A switch is four records to preen, which times two overheads, and one to ftrace.
-	print_line name=bpf-switch-cost unit=ns preen="$(median <preen.switch)" \
+	print_line name=bpf-switch-cost unit=ns must=1.5 aim=2 preen="$(median <preen.switch)" \
 		reference="$(median <ftrace.switch)"
+}
+
+# A switch with the default events and the schedule.
+bpf_sched_cost() {
+	local rounds=100000 preen_options=(--sched) tracer added
+
+	can_trace bpf-sched-cost || return 0
+	for _ in {1..9}; do
+		for tracer in preen perf-sched; do
+			added=$(added_ns "$tracer" $rounds)
+			echo $((added / (2 * rounds))) >>"$tracer.sched"
+		done
+	done
+	print_line name=bpf-sched-cost unit=ns must=2 aim=3 preen="$(median <preen.sched)" \
+		reference="$(median <perf-sched.sched)"
 }
 
 # latencies TRACER: adds cyclictest's, in ns, to TRACER.latency.
@@ -147,6 +174,7 @@ timer_latency() {
 }
 
 figure bpf-record-cost bpf_record_cost
+figure bpf-sched-cost bpf_sched_cost
 figure disturbance disturbance
 figure timer-latency timer_latency
 
