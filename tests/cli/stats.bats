@@ -49,7 +49,7 @@ numpy() {
 
 	gen_trace --seed 3 4M >a.bin
 	for rate in "" --clock-rate={100MHz,2.6GHz}; do
-		run -0 --separate-stderr preen stats a.bin $rate
+		run -0 --separate-stderr preen stats a.bin ${rate:+"$rate"}
 		assert_contains "$output" interrupted
 		(($(wc -L <<<"$output") <= 100))
 	done
