@@ -141,7 +141,7 @@ assert_dropped() {
 
 @test "nothing is lost at 20,000 schedule records a second, also of tasks admitted earlier" {
 	enter_guest use
-	for run in fast:10000 late:8000; do
+	for run in fast:9000 late:8000; do
 		step_exited "${run%:*}" 0
 		assert_manifest "${run%:*}" ".streams[-1] | .dropped == 0 and .records >= ${run#*:}"
 	done

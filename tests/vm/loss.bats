@@ -92,8 +92,10 @@ opens() {
 	done
 }
 
-@test "a light task set wakes the recorder fewer than 40 times a second" {
+@test "a light task set wakes the recorder fewer than 30 times a second" {
 	step_exited light 0
 	assert_nothing_dropped light
-	assert_manifest light '.duration_s > 3 and .recorder.context_switches < 40 * .duration_s'
+	assert_manifest light ".duration_s > 3 and $(<light.sleeps) < 30 * .duration_s"
+	# Its own io_uring workers also preempt it.
+	assert_manifest light '.recorder.context_switches < 60 * .duration_s'
 }

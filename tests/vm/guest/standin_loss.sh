@@ -93,5 +93,6 @@ for period in 8000 20000 45000 90000; do
 done
 set_parameter standin release 100
 sleep 3
+awk '/^voluntary_ctxt_switches/ { print $2 }' "/proc/$(cat /tmp/light.pid)/status" >light.sleeps
 stop light
 keep_report light
