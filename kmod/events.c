@@ -42,11 +42,31 @@ static int update_hooks(void)
 	return hooks_set(hooks);
 }
 
+static bool is_enabled(unsigned int id)
+{
+	return users[id] && needs[id];
+}
+
+/* A job cannot be followed without any of these. */
+static bool facts_are_enabled(void)
+{
+	return is_enabled(ST_EVENT_RELEASE) && is_enabled(ST_EVENT_SWITCH_TO) &&
+	       is_enabled(ST_EVENT_SWITCH_AWAY) && is_enabled(ST_EVENT_BLOCK) &&
+	       is_enabled(ST_EVENT_RESUME);
+}
+
+static void tell_probes(unsigned int id)
+{
+	if (id != ST_EVENT_RELEASE)
+		WRITE_ONCE(probe_settings.wanted[id], is_enabled(id));
+	WRITE_ONCE(probe_settings.wanted[ST_EVENT_RELEASE], facts_are_enabled());
+}
+
 static void drop_user(unsigned int id)
 {
 	if (--users[id])
 		return;
-	WRITE_ONCE(probe_settings.wanted[id], false);
+	tell_probes(id);
 	update_hooks();
 }
 
@@ -60,7 +80,7 @@ int event_get(unsigned int id)
 	if (err)
 		drop_user(id);
 	else
-		WRITE_ONCE(probe_settings.wanted[id], needs[id] != 0);
+		tell_probes(id);
 	mutex_unlock(&lock);
 	return err;
 }

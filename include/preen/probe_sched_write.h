@@ -29,12 +29,10 @@ struct probe_pen {
 	bool alone;
 };
 
-/* A job cannot be followed without any of these. */
+/* This event stands for the facts. It is wanted only along with the switches and wake-ups. */
 PROBE_INLINE bool probe_wants_facts(void)
 {
-	return probe_wants(ST_EVENT_RELEASE) && probe_wants(ST_EVENT_SWITCH_TO) &&
-	       probe_wants(ST_EVENT_SWITCH_AWAY) && probe_wants(ST_EVENT_BLOCK) &&
-	       probe_wants(ST_EVENT_RESUME);
+	return probe_wants(ST_EVENT_RELEASE);
 }
 
 PROBE_INLINE bool probe_takes_facts(const struct probe_cpu *state)
