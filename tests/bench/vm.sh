@@ -52,7 +52,22 @@ vm_instructions() {
 	done
 }
 
+vm_switch_instructions() {
+	local source
+
+	vm_run switch-cost bench_switch_cost.sh -k 6.12 -i -M kmod -p chrt -p perf || return 0
+	for source in bpf device; do
+		print_line name="switch-cost-${source/device/module}" size=6.12 unit=instr \
+			preen="$(vm_result $source-default)" reference="$(vm_result ftrace)"
+		print_line name="switch-cost-${source/device/module}-sched" size=6.12 unit=instr \
+			preen="$(vm_result $source-sched)" reference="$(vm_result perf)" must=2 aim=3
+		print_line name="switch-cost-${source/device/module}-jobs" size=6.12 unit=instr \
+			preen="$(vm_result $source-jobs)" reference="$(vm_result perf)" must=2 aim=3
+	done
+}
+
 figure device-switches vm_switches
 figure litmus-switches vm_litmus_switches
+figure switch-cost vm_switch_instructions
 figure module-cost-6.1 vm_instructions 6.1
 figure module-cost-6.12 vm_instructions 6.12
