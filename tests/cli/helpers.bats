@@ -60,7 +60,7 @@ verdicts() {
 # status takes any. Prints the lines that would lose a crash so.
 blind_lines() {
 	perl -ne 'my $preen = qr/(?:preen|ftsort|ftcat|ask|columns|durations) /;
-		print "$ARGV: $_" if /^\s*(\w+=\S* )*run (?!(--\S+ )*-[\d\$"])/ && !/\$ROOT\/tests\/soak/ ||
+		print "$ARGV: $_" if /^\s*(\w+=[^\s(]* )*run (?!(--\S+ )*-[\d\$"])/ && !/\$ROOT\/tests\/soak/ ||
 			/^\s*((if|while|until) )?! $preen/ ||
 			/^\s*(if|elif|while|until) .*[\$<]\($preen.*; (then|do)/ ||
 			/^\s*+(?!\w+=).*[\$<]\($preen.*(\)"?|\]\]) (\|\||&&)/ ||

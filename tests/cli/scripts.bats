@@ -72,7 +72,7 @@ large_packages() {
 @test "a test file needs only the packages that it uses" {
 	assert_equal "$(large_packages)" "chromium clang-tidy qemu-system-x86 qemu-user"
 	assert_equal "$(large_packages tests/cli/{clean,stats}.bats tests/unit/clock_test.c)" ""
-	assert_equal "$(large_packages tests/cli/plot.bats)" chromium
+	assert_equal "$(large_packages tests/cli/report.bats)" chromium
 	assert_equal "$(large_packages lint ./tests/vm/module.bats)" "clang-tidy qemu-system-x86"
 	assert_equal "$(large_packages tests/cli/static.bats)" qemu-user
 	run -0 "$ROOT/scripts/packages" --list test tests/cli/record_faults.bats

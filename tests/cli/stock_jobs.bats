@@ -135,7 +135,7 @@ threading.Event().wait()' >ids
 
 @test "--stop-on missed ends at a job that overruns, also in a time namespace" {
 	unshare -T true || skip "this kernel has no time namespaces"
-	run unshare -T --monotonic 200000 --fork preen record --source bpf --sched -o run \
+	run -3 unshare -T --monotonic 200000 --fork preen record --source bpf --sched -o run \
 		--stop-on absolute:missed --keep-last 100ms -- rt_workload 4000 1000 absolute
 	assert_json "$(manifest run .trigger)" '.overhead == "missed" and .duration_ns < 10e9'
 	assert_json "$(preen jobs --summary --json --task absolute run)" '.[0] | .missed > 0 and .jobs < 1000'

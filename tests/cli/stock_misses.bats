@@ -16,7 +16,7 @@ setup() {
 
 # record STATUS ARGUMENT...
 record() {
-	run "-$1" preen record --source bpf --sched --buffer-size 12M -o run "${@:2}"
+	run -"$1" preen record --source bpf --sched --buffer-size 12M -o run "${@:2}"
 }
 
 @test "--stop-on missed stops at the late job, and the kept window shows it" {

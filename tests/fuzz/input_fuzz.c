@@ -13,7 +13,7 @@ static void check_trace(struct input *input, enum table_format format)
 {
 	struct stream_info *stream = input->manifest.streams;
 	const struct runs runs = { .inputs = input, .input_count = 1 };
-	size_t size, lines = 0;
+	size_t size, lines = 0, record_size = stream_record_size(stream->kind);
 	char *text;
 	FILE *out = open_memstream(&text, &size);
 	int err = dump_inputs(out, &runs, format, VIEW_CLEAN);
@@ -24,7 +24,8 @@ static void check_trace(struct input *input, enum table_format format)
 		assert((unsigned char)text[i] >= ' ' || text[i] == '\n');
 		lines += text[i] == '\n';
 	}
-	assert(stream->counters.records == input->size / stream_record_size(stream->kind));
+	assert(stream->counters.records ==
+	       (input->size - parts_stray_bytes(&stream->parts, record_size)) / record_size);
 	assert(lines == 1 + stream->counters.records);
 	free(text);
 }

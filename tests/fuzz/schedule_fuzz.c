@@ -90,6 +90,15 @@ static void check_explanations(const struct run *run)
 	explanations_free(&result);
 }
 
+/* After stray bytes, the records are other than those that count_timed() sees. */
+static bool has_stray_bytes(const struct run *run)
+{
+	array_for_each(stream, &run->streams)
+		if (parts_stray_bytes(&stream->info->parts, sizeof(struct st_record)))
+			return true;
+	return false;
+}
+
 /* Every record with a time comes out once and in order, and every RELEASE gives one job. */
 static void check_run(const struct export_request *request, const uint8_t *data, size_t records)
 {
@@ -103,7 +112,8 @@ static void check_run(const struct export_request *request, const uint8_t *data,
 
 	if (schedule_merge(run, check_record, &check, &invalid))
 		return;
-	assert(check.merged == count_timed(data, records, ST_RELEASE, ST_TYPE_END - 1));
+	assert(has_stray_bytes(run) ||
+	       check.merged == count_timed(data, records, ST_RELEASE, ST_TYPE_END - 1));
 	nowhere = fopen("/dev/null", "we");
 	err = schedule_scan(&check.schedule, run, &visitor, &check) ?:
 		      perfetto_exporter.write(nowhere, request)	    ?:
@@ -111,7 +121,8 @@ static void check_run(const struct export_request *request, const uint8_t *data,
 		      schedule_window_read(&window, run, &(struct window_request){ 0 });
 	assert(!err);
 	/* A stock kernel's jobs have no RELEASE. */
-	assert(check.schedule.stock || count_timed(data, records, ST_WAKING, ST_TYPE_END - 1) ||
+	assert(has_stray_bytes(run) || check.schedule.stock ||
+	       count_timed(data, records, ST_WAKING, ST_TYPE_END - 1) ||
 	       check.schedule.completed_jobs + check.schedule.stuck_jobs +
 			       check.schedule.unfinished_jobs ==
 		       count_timed(data, records, ST_RELEASE, ST_RELEASE));
@@ -136,9 +147,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		files[i] = memory_file_of(data + i * each, each);
 		paths[i] = files[i].path;
 	}
-	if (runs_open(&request.runs, &args) || request.runs.count != 1)
-		abort();
-	check_run(&request, data, records * STREAMS);
+	/* Bytes that begin like a packed file are refused. */
+	if (!runs_open(&request.runs, &args) && request.runs.input_count == STREAMS) {
+		assert(request.runs.count == 1);
+		check_run(&request, data, records * STREAMS);
+	}
 	runs_close(&request.runs);
 	for (size_t i = 0; i < STREAMS; i++)
 		close(files[i].fd);

@@ -10,6 +10,7 @@ setup_file() {
 }
 
 setup() {
+	enter_scratch
 	enter_guest loss
 }
 

@@ -85,7 +85,8 @@ static int check_stream(struct input *input, struct stream_info *stream)
 		return (int)size;
 	size = MAX(size, 0);
 	if (stream->kind != STREAM_SCHED && stream->cleaned &&
-	    (size / sizeof(struct ft_record) != stream->counters.records || clean_size != size))
+	    ((uint64_t)size / sizeof(struct ft_record) != stream->counters.records ||
+	     clean_size != size))
 		stream_forget_cleaning(stream);
 	input->size += size;
 	err = trace_count_records(input, stream, raw.path, size, has_raw_file);
