@@ -15,6 +15,8 @@
 /* The buffer begins this far before the byte that is wanted, since searches also look back. */
 #define LOOK_BACK_BYTES KIB
 #define PROBE_RECORDS 16
+/* In records. Longer damage, such as the zeros that a crash leaves, is crossed in growing steps. */
+#define LONG_DAMAGE 8192
 
 /* A link between two records scores from 0 up, by how unlikely it is to be chance. */
 #define NO_LINK (-1)
@@ -303,8 +305,10 @@ static enum step step_over_break(struct walk *walk)
 	if (is_stray)
 		chain.offset = chain_start(walk, chain.offset);
 	if (chain.score < ENOUGH_SCORE || !walk_fetch(walk, chain.offset, &record)) {
+		uint64_t damaged = (walk->next - walk->sound_end) / size;
+
 		walk->offset = walk->next;
-		walk->next += size;
+		walk->next += size * (damaged < LONG_DAMAGE ? 1 : damaged / 1024);
 		return STEP_DAMAGED;
 	}
 	if (is_stray) {
