@@ -7,14 +7,12 @@
 
 #include "base/common.h"
 #include "base/files.h"
-#include "base/mapping.h"
 #include "base/message.h"
 #include "base/progress.h"
 #include "capture/record_file.h"
 #include "core/byte_order.h"
 
 #define CONVERT_RECORDS 4096
-#define WINDOW_RECORDS (16 * READ_RECORDS)
 #define WRITEBACK_BYTES (8 * MIB)
 
 static uint64_t stray_bytes(const struct record_file *file)
@@ -32,18 +30,15 @@ int record_file_measure(struct record_file *file)
 	return 0;
 }
 
-static int fail_shortened(const struct record_file *file)
-{
-	return fail(EIO, "%s: became shorter while it was being read", file->path);
-}
-
 static int read_at(const struct record_file *file, uint64_t offset, void *data, size_t size)
 {
 	ssize_t got = read_fully(file->fd, data, size, (off_t)offset);
 
 	if (got < 0)
 		return fail_errno((int)-got, "%s", file->path);
-	return (size_t)got < size ? fail_shortened(file) : 0;
+	return (size_t)got < size ?
+		       fail(EIO, "%s: became shorter while it was being read", file->path) :
+		       0;
 }
 
 int record_file_read_bytes(const struct record_file *file, uint64_t offset, void *data, size_t size)
@@ -83,8 +78,9 @@ static int read_block(const struct record_file *file, uint64_t index, void *reco
 	return 0;
 }
 
-static int scan_copies(const struct record_file *file, uint64_t first, uint64_t end,
-		       const struct stream_visitor *visitor, void *context)
+/* A copy into a block that stays in the cache costs no more than mapping the file would. */
+int record_file_scan_range(const struct record_file *file, uint64_t first, uint64_t end,
+			   const struct stream_visitor *visitor, void *context)
 {
 	void *block = malloc(READ_RECORDS * stream_record_size(file->kind));
 	int err = block ? 0 : fail_errno(ENOMEM, "%s", file->path);
@@ -98,50 +94,6 @@ static int scan_copies(const struct record_file *file, uint64_t first, uint64_t 
 	}
 	free(block);
 	return err;
-}
-
-/* Mapping saves the kernel's copy, which costs as much as cleaning. A window bounds the memory. */
-static int scan_window(const struct record_file *file, uint64_t base, size_t first, size_t end,
-		       const struct stream_visitor *visitor, void *context)
-{
-	size_t size = stream_record_size(file->kind);
-	struct mapping window = { 0 };
-	int err = mapping_open(&window, file->fd, base * size, end * size, file->path);
-
-	if (err)
-		return err;
-	for (size_t i = first; i < end && !err; i += READ_RECORDS) {
-		size_t count = MIN(end - i, READ_RECORDS);
-
-		progress_advance(count * size);
-		err = visitor->visit(context, window.bytes + i * size, count);
-	}
-	mapping_close(&window);
-	return err;
-}
-
-/* Up to the end of its page, what was cut off a mapped file reads as zeros. */
-static int check_length(const struct record_file *file)
-{
-	struct record_file now = *file;
-	int err = record_file_measure(&now);
-
-	return !err && now.size < file->size ? fail_shortened(file) : err;
-}
-
-int record_file_scan_range(const struct record_file *file, uint64_t first, uint64_t end,
-			   const struct stream_visitor *visitor, void *context)
-{
-	int err = 0;
-
-	/* Under qemu-user, a 32-bit program that maps past 4 GiB gets the wrong pages. */
-	if (file->foreign || stray_bytes(file) || file->size > SIZE_MAX)
-		return scan_copies(file, first, end, visitor, context);
-	for (uint64_t base = first - first % WINDOW_RECORDS; base < end && !err;
-	     base += WINDOW_RECORDS)
-		err = scan_window(file, base, MAX(first, base) - base,
-				  MIN(end - base, WINDOW_RECORDS), visitor, context);
-	return err ? err : check_length(file);
 }
 
 int record_file_scan(const struct record_file *file, const struct stream_visitor *visitor,

@@ -5,8 +5,6 @@
 #include "core/pairing_state.h"
 
 #define BATCH 256
-/* The processor does not look ahead across the pages of a mapped file by itself. */
-#define PREFETCHED_RECORDS 128
 
 const char *verdict_name(enum verdict verdict)
 {
@@ -275,7 +273,6 @@ take_while_plain(struct pairing *restrict pairing, const struct ft_record *recor
 		struct cpu_state *cpu;
 		struct open_pair *open;
 
-		__builtin_prefetch(record + PREFETCHED_RECORDS);
 		if (role->role == ROLE_IGNORED)
 			continue;
 		cpu = cpu_state(pairing, record->cpu);

@@ -95,8 +95,6 @@ static VECTOR_CODE void copy(struct ft_record *to, const struct ft_record *from,
 	for (size_t i = 0; i < groups; i++, from += LANES, to += LANES) {
 		lanes in_step = (lanes)(numbers(from) + 1 == numbers(from + 1));
 
-		__builtin_prefetch(from + PREFETCH_RECORDS);
-		__builtin_prefetch(from + PREFETCH_RECORDS + LANES / 2);
 		breaks[i] = ~_mm256_movemask_ps(
 			(__m256)pick(in_step, (lanes){ 0, 4, 1, 5, 2, 6, 3, 7 }));
 		for (size_t j = 0; j < LANES; j += 2)

@@ -4,8 +4,6 @@
 
 #include "core/sanitizer_runs.h"
 
-#define PREFETCH_RECORDS 1024
-
 typedef uint32_t lanes __attribute__((vector_size(LANES * sizeof(uint32_t))));
 
 /* The four 32-bit words of some little-endian records. */
@@ -60,9 +58,6 @@ static VECTOR_CODE size_t quiet(const struct ft_record *records, size_t count,
 		lanes least = preceding(cycles, earlier_cycles) - timed;
 		lanes high = (in.time_high ^ (time_high & timed)) & (timed | is_latency) & 0xffff;
 
-		/* A mapped file is not in any cache, and hardware stops at each page's end. */
-		__builtin_prefetch(records + i + PREFETCH_RECORDS);
-		__builtin_prefetch(records + i + PREFETCH_RECORDS + LANES / 2);
 		if (any((larger(step, least) ^ step) | high | (latency & too_long) |
 			((in.tags & 0xff) ^ cpu)))
 			break;
