@@ -297,8 +297,8 @@ snapshot() {
 }
 
 @test "progress shows only on a terminal, and is erased" {
-	gen_trace 16M >a.bin
-	slowly="strace -f -o /dev/null -e inject=munmap:delay_enter=200000 preen clean --check a.bin"
+	gen_trace --perfect 16M >a.bin
+	slowly="strace -f -o /dev/null -e inject=pread64:delay_enter=20000 preen clean --check a.bin"
 	run -0 script -qec "$slowly" /dev/null
 	drawn_and_erased=$'\rpreen: [0-9]+% of 1.*\r +\rstream'
 	[[ $output =~ $drawn_and_erased ]]
