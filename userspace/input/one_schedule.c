@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/message.h"
 #include "input/one_schedule.h"
 #include "input/reader.h"
 
@@ -33,24 +32,14 @@ static int stands_apart(const struct input *input, enum schedule_names names, bo
 	result = stream_open_raw(&file, input, input->manifest.streams);
 	if (result)
 		return result;
-	result = record_file_read_bytes(&file, 0, &first, sizeof(first)) ?:
-									   seen[first.cpu] ||
-				 (names == NAMED_BY_CPU && last_number(input->path) != first.cpu);
-	seen[first.cpu] = true;
+	result = record_file_read_bytes(&file, 0, &first, sizeof(first));
 	close(file.fd);
-	return result;
-}
-
-static int take_over(struct run *whole, struct run *other)
-{
-	array_for_each(input, &other->inputs) {
-		if (array_add(&whole->inputs, *input) ||
-		    array_add(&whole->streams,
-			      (struct stream){ *input, (*input)->manifest.streams }))
-			return fail(ENOMEM, "out of memory");
-		(*input)->run = whole;
-	}
-	return 0;
+	if (result)
+		return result;
+	if (seen[first.cpu])
+		return 1;
+	seen[first.cpu] = true;
+	return names == NAMED_BY_CPU && last_number(input->path) != first.cpu;
 }
 
 int runs_join_one_schedule(struct runs *runs, enum schedule_names names)
@@ -61,7 +50,8 @@ int runs_join_one_schedule(struct runs *runs, enum schedule_names names)
 	for (size_t i = 0; i < runs->input_count && !result; i++)
 		result = stands_apart(&runs->inputs[i], names, seen);
 	for (size_t i = 1; i < runs->count && !result; i++)
-		result = take_over(runs->items, &runs->items[i]);
+		array_for_each(input, &runs->items[i].inputs)
+			result = result ?: run_add_input(runs->items, *input);
 	while (!result && runs->count > 1) {
 		struct run *emptied = &runs->items[--runs->count];
 

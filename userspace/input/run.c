@@ -57,7 +57,7 @@ static char *name_run(const struct input *first)
 	return strdup(first->format->is_whole_run ? first->path : stem.text);
 }
 
-static int add_input(struct run *run, struct input *input)
+int run_add_input(struct run *run, struct input *input)
 {
 	input->run = run;
 	for (size_t i = 0; i < input->manifest.stream_count; i++)
@@ -151,7 +151,8 @@ static int sort_into_runs(struct runs *runs)
 
 		if (!run->name)
 			run->name = name_run(&runs->inputs[i]);
-		err = run->name ? add_input(run, &runs->inputs[i]) : fail(ENOMEM, "out of memory");
+		err = run->name ? run_add_input(run, &runs->inputs[i]) :
+				  fail(ENOMEM, "out of memory");
 	}
 	free(leaders);
 	return err;

@@ -51,6 +51,9 @@ struct runs {
 int runs_open(struct runs *runs, const struct input_args *args);
 void runs_close(struct runs *runs);
 
+/* While runs are opened: makes @input and its streams part of @run. Reports its failures. */
+int run_add_input(struct run *run, struct input *input);
+
 /* The first input with a sched_trace stream, be that empty; NULL if there is none. */
 struct input *run_schedule_input(const struct run *run);
 
