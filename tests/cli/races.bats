@@ -74,7 +74,7 @@ assert_cases_are_clean() {
 	assert_contains "$output" "File too large"
 }
 
-@test "stats reads one stream ahead, and several at once" {
+@test "stats shares one stream, and reads several at once" {
 	copy_cases
 	threaded preen stats "${RATE[@]}" large.bin
 	threaded preen stats "${RATE[@]}" ./*.raw large.bin --by cpu --hist --worst 3

@@ -265,14 +265,21 @@ numpy() {
 	"$ROOT/tests/soak/stats-memory.sh" 32
 }
 
-@test "a large stream, which a second thread reads, gives the same table on one core" {
-	local shape
+@test "a large stream, which the cores share, gives the same table on one core" {
+	local file options
 
 	gen_trace --cpus 8 8M >ordinary.bin
 	gen_trace --shape late-bound 8M >late.bin
-	for shape in ordinary late; do
-		preen stats $shape.bin --clock-rate 2.6GHz --json >$shape.json
-		taskset -c 0 preen stats $shape.bin --clock-rate 2.6GHz --json | cmp - $shape.json
+	gen_trace --shape silent-cpu 8M >silent.bin
+	gen_trace --locks --cpus 2 --holes 0 8M >locks.bin
+	preen clean --clock-rate 2.6GHz locks.bin
+	for file in ./*.bin locks.clean; do
+		for options in --by=cpu --worst=3 --tasks=rt; do
+			preen stats "$file" --clock-rate 2.6GHz --json $options >"${file%.*}.json" 2>notes
+			taskset -c 0 preen stats "$file" --clock-rate 2.6GHz --json $options 2>same |
+				cmp - "${file%.*}.json"
+			cmp notes same
+		done
 	done
 	model_clean 2.6 ordinary.bin expected.clean
 	assert_switch_costs "$(<ordinary.json)" expected.clean

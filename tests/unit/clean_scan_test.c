@@ -31,6 +31,7 @@ struct check {
 	size_t visited;
 	bool differs;
 	int restarts;
+	bool was_shared;
 	bool patched; /* cleaning in place kept the file, and did not replace it */
 };
 
@@ -73,6 +74,47 @@ static void check_visitor(struct check *check, const struct stream_visitor *visi
 	assert_int_equal(check->visited, RECORDS);
 }
 
+struct share_check {
+	const struct ft_record *wanted;
+	size_t next, end;
+	bool differs;
+};
+
+/* This runs in threads that cmocka does not know. */
+static int visit_share(void *context, const void *records, size_t count)
+{
+	struct share_check *share = context;
+
+	share->differs |=
+		memcmp(records, share->wanted + share->next, count * sizeof(*share->wanted)) != 0;
+	share->next += count;
+	return share->next > share->end ? SHARE_HAS_ENOUGH : 0;
+}
+
+/* Returns whether the trace could be shared. */
+static bool check_shares(const struct check *check)
+{
+	static const size_t cuts[] = { 0, 5, 300001, 310000, RECORDS };
+	struct shares shares = { .visit = visit_share, .count = ARRAY_SIZE(cuts) - 1 };
+	struct cleaning cleaning = { &check->file, settings, .to = CLEAN_TO_SHARES,
+				     .shares = &shares };
+	struct share_check checks[ARRAY_SIZE(cuts)];
+	int result;
+
+	for (size_t i = 0; i < shares.count; i++) {
+		checks[i] = (struct share_check){ check->wanted, cuts[i], cuts[i + 1], false };
+		shares.items[i] = (struct share){ cuts[i], &checks[i] };
+	}
+	result = clean_file(&cleaning);
+	if (result == SHARES_FAILED)
+		return false;
+	assert_int_equal(result, 0);
+	assert_memory_equal(&cleaning.counters, &check->counters, sizeof(check->counters));
+	for (size_t i = 0; i < shares.count; i++)
+		assert_true(!checks[i].differs && checks[i].next >= checks[i].end);
+	return true;
+}
+
 /* Removes the file at @path, and returns whether it was the raw file itself. */
 static bool check_file(const struct check *check, const char *path)
 {
@@ -112,6 +154,7 @@ static struct check check_trace(struct ft_record *records, bool foreign)
 	check_cleaning(&check, (struct cleaning){ .to = CLEAN_TO_NOWHERE });
 	check_visitor(&check, &(struct stream_visitor){ visit, NULL });
 	check_visitor(&check, &(struct stream_visitor){ visit, restart });
+	check.was_shared = check_shares(&check);
 	check_cleaning(&check, (struct cleaning){ .to = CLEAN_TO_FILE, .path = path });
 	assert_false(check_file(&check, path));
 	check_cleaning(&check, (struct cleaning){ .to = CLEAN_IN_PLACE });
@@ -131,9 +174,27 @@ static struct ft_record *generate(enum trace_shape shape, unsigned int cpus)
 
 static void ordinary_traces_take_one_pass(void **state)
 {
-	assert_int_equal(check_trace(generate(TRACE_ORDINARY, 1), false).restarts, 0);
-	assert_int_equal(check_trace(generate(TRACE_ORDINARY, 16), true).restarts, 0);
+	struct check one = check_trace(generate(TRACE_ORDINARY, 1), false);
+	struct check many = check_trace(generate(TRACE_ORDINARY, 16), true);
+
+	assert_true(one.restarts == 0 && one.was_shared);
+	assert_true(many.restarts == 0 && many.was_shared);
 	assert_int_equal(check_trace(generate(TRACE_UNBOUNDED, 1), false).restarts, 0);
+}
+
+/* Every verdict is on two latencies, and some lie across the ends of shares. */
+static void shares_count_each_mark_once(void **state)
+{
+	struct ft_record *records = calloc(RECORDS, sizeof(*records));
+	struct check check;
+
+	for (uint32_t i = 0; i < RECORDS; i++)
+		records[i] = (struct ft_record){ .stamp = ft_make_stamp(i % 3 ? 5000 : 1000 + i, 0),
+						 .seq = i,
+						 .event = i % 3 ? FT_RELEASE_LATENCY : FT_SCHED };
+	check = check_trace(records, false);
+	assert_true(check.was_shared);
+	assert_int_equal(check.counters.implausible, RECORDS / 3 * 2);
 }
 
 static void a_late_verdict_restarts_once(void **state)
@@ -246,6 +307,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(ordinary_traces_take_one_pass),
+		cmocka_unit_test(shares_count_each_mark_once),
 		cmocka_unit_test(a_late_verdict_restarts_once),
 		cmocka_unit_test(late_verdicts_may_overlap),
 		cmocka_unit_test(patches_come_from_every_core),

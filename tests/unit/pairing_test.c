@@ -186,7 +186,9 @@ static void assert_like_model(const struct ft_record *trace, size_t count, size_
 		assert_int_equal(sample->event, expected.event);
 		assert_int_equal(sample->cpu, expected.cpu);
 		assert_int_equal(sample->pid, expected.pid);
-		assert_int_equal(sample->last, expected.last);
+		/* After a gap, pair_share() may stop before the record that would close a pair. */
+		if (expected.verdict != VERDICT_GAP || !settings.first_index)
+			assert_int_equal(sample->last, expected.last);
 		if (expected.verdict == VERDICT_KEPT)
 			assert_int_equal(sample->duration, expected.duration);
 		seen[expected.verdict]++;
@@ -262,6 +264,77 @@ static void generated_traces_pair_as_in_the_model(void **state)
 	assert_true(seen[VERDICT_KEPT] > MAX_RECORDS);
 }
 
+/* Pairs the records from @first on, and no further than those before @end need. */
+static void pair_share(size_t first, size_t end, size_t count)
+{
+	size_t kept = sample_count, next = end;
+	struct pairing *pairing;
+
+	settings.first_index = first;
+	pairing = pairing_new(&events, &settings, keep, NULL);
+	assert_int_equal(pairing_feed(pairing, records + first, end - first), 0);
+	while (next < count && pairing_is_undecided(pairing, end))
+		assert_int_equal(pairing_feed(pairing, records + next++, 1), 0);
+	assert_int_equal(pairing_finish(pairing), 0);
+	for (size_t i = kept; i < sample_count; i++)
+		if (samples[i].first < end)
+			samples[kept++] = samples[i];
+	sample_count = kept;
+	pairing_free(pairing);
+}
+
+static void a_stream_can_be_paired_from_any_point(void **state)
+{
+	size_t seen[VERDICTS] = { 0 };
+
+	for (uint64_t round = 0; round < 1000; round++) {
+		uint64_t seed = round;
+		size_t count = trace_random(&seed, 400), cut = trace_random(&seed, count + 1);
+
+		choose_settings(&seed);
+		fill_at_random(&seed, count);
+		sample_count = 0;
+		pair_share(0, cut, count);
+		pair_share(cut, count, count);
+		assert_like_model(records, count, seen);
+	}
+	assert_true(seen[VERDICT_KEPT] > 1000 && seen[VERDICT_GAP] > 1000);
+}
+
+static void counters_get_what_the_sink_does_not(void **state)
+{
+	static struct duration_counters counters[FT_EVENT_IDS];
+	static uint64_t kept[FT_EVENT_IDS][3];
+	const struct pairing_model model = { &events, settings, records, MAX_RECORDS };
+	struct pairing *pairing = pairing_new(&events, &settings, keep, NULL);
+	struct sample sample;
+	uint64_t seed = 3;
+
+	fill_at_random(&seed, MAX_RECORDS);
+	for (size_t id = 0; id < FT_EVENT_IDS; id++)
+		counters[id] = (struct duration_counters){ ARRAY_SIZE(kept[id]), kept[id], 0 };
+	pairing_count_into(pairing, counters);
+	sample_count = 0;
+	assert_int_equal(pairing_feed(pairing, records, MAX_RECORDS), 0);
+	assert_int_equal(pairing_finish(pairing), 0);
+	pairing_free(pairing);
+	assert_true(kept[FT_SCHED][2] && counters[FT_SCHED].not_rt);
+	for (size_t i = 0; i < sample_count + MAX_RECORDS; i++) {
+		int step = i < sample_count ? 1 : -1;
+
+		if (i < sample_count)
+			sample = samples[i];
+		else if (!pairing_model_sample(&model, i - sample_count, &sample))
+			continue;
+		if (sample.verdict == VERDICT_NOT_RT)
+			counters[sample.event].not_rt += step;
+		else if (sample.verdict == VERDICT_KEPT && sample.duration < ARRAY_SIZE(*kept))
+			kept[sample.event][sample.duration] += step;
+	}
+	for (size_t id = 0; id < FT_EVENT_IDS; id++)
+		assert_int_equal(counters[id].not_rt | kept[id][0] | kept[id][1] | kept[id][2], 0);
+}
+
 #define TEST(name) cmocka_unit_test_setup(name, set_up)
 
 int main(void)
@@ -275,6 +348,8 @@ int main(void)
 		TEST(a_start_beyond_the_limit_on_tasks_is_counted),
 		TEST(random_records_pair_as_in_the_model),
 		TEST(generated_traces_pair_as_in_the_model),
+		TEST(a_stream_can_be_paired_from_any_point),
+		TEST(counters_get_what_the_sink_does_not),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The four destinations. Counting and patching need only the verdicts, so they first try a pass
+ * The destinations. Counting and patching need only the verdicts, so they first try a pass
  * that keeps no records and uses every core. All else takes the records through a window.
  */
 #include <errno.h>
@@ -19,13 +19,14 @@ static int clean_to_visitor(void *source, const struct stream_visitor *visitor, 
 {
 	struct cleaning *cleaning = source;
 	struct sanitizer_settings settings = cleaning->settings;
-	struct window *window = window_new(visitor, context);
+	struct window *window = window_new(visitor, context, 0, 0);
 	int err;
 
 	if (!window)
 		return fail_errno(ENOMEM, "%s", cleaning->raw->path);
 	err = pass_run(cleaning, &settings, window, NULL);
-	if (!err && window_rewind(window)) {
+	if (!err && window_needs_second_pass(window)) {
+		window_rewind(window);
 		settings.observe = NULL; /* It has heard every decision already. */
 		progress_extend(cleaning->raw->size);
 		err = pass_run(cleaning, &settings, window, NULL);
@@ -132,6 +133,8 @@ int clean_file(struct cleaning *cleaning)
 	switch (cleaning->to) {
 	case CLEAN_TO_VISITOR:
 		return clean_to_visitor(cleaning, cleaning->visitor, cleaning->context);
+	case CLEAN_TO_SHARES:
+		return pass_run_shares(cleaning);
 	case CLEAN_TO_FILE:
 		return clean_to_file(cleaning, cleaning->path);
 	case CLEAN_IN_PLACE:

@@ -19,3 +19,6 @@
  */
 int pass_run(struct cleaning *cleaning, const struct sanitizer_settings *settings,
 	     struct window *window, struct patches *patches);
+
+/* The pass for CLEAN_TO_SHARES. It fails wherever one window would need a second pass. */
+int pass_run_shares(struct cleaning *cleaning);

@@ -17,26 +17,33 @@ struct window {
 	ARRAY_OF(struct latency_verdict) late;
 	size_t late_done; /* how many of them the second pass has left behind */
 	uint64_t marked_in_ranges;
-	uint64_t visited; /* how many records the visitor has seen */
 	/* These are indexes in the stream, and base <= released <= end. */
+	uint64_t visited; /* the visitor has seen the records before it, or does not want them */
 	uint64_t base;
 	uint64_t released;
 	uint64_t end;
 	struct ft_record records[]; /* from base to end */
 };
 
-struct window *window_new(const struct stream_visitor *visitor, void *context)
+struct window *window_new(const struct stream_visitor *visitor, void *context, uint64_t first,
+			  uint64_t first_shown)
 {
 	struct window *window = malloc(sizeof(*window) + CAPACITY * sizeof(struct ft_record));
 
 	if (window)
-		*window = (struct window){ .visitor = visitor, .context = context };
+		*window = (struct window){ .visitor = visitor,
+					   .context = context,
+					   .visited = first_shown,
+					   .base = first,
+					   .released = first,
+					   .end = first };
 	return window;
 }
 
 void window_free(struct window *window)
 {
-	free(window->late.items);
+	if (window)
+		free(window->late.items);
 	free(window);
 }
 
@@ -132,12 +139,19 @@ int window_advance(struct window *window, uint64_t settled)
 	return err;
 }
 
-int window_finish(struct window *window, struct sanitizer_counters *counters)
+int window_finish(struct window *window)
 {
-	int err = release(window, window->end);
+	return release(window, window->end);
+}
 
-	counters->implausible += window->marked_in_ranges;
-	return err;
+uint64_t window_marks(const struct window *window)
+{
+	return window->marked_in_ranges;
+}
+
+bool window_needs_second_pass(const struct window *window)
+{
+	return window->needs_second_pass;
 }
 
 static int compare_first(const void *left, const void *right)
@@ -147,10 +161,8 @@ static int compare_first(const void *left, const void *right)
 	return (a->first > b->first) - (a->first < b->first);
 }
 
-bool window_rewind(struct window *window)
+void window_rewind(struct window *window)
 {
-	if (!window->needs_second_pass)
-		return false;
 	if (window->visitor && window->visitor->restart) {
 		window->visitor->restart(window->context);
 		window->visited = 0;
@@ -161,5 +173,4 @@ bool window_rewind(struct window *window)
 	window->needs_second_pass = false;
 	window->in_second_pass = true;
 	window->base = window->released = window->end = window->marked_in_ranges = 0;
-	return true;
 }

@@ -53,6 +53,8 @@ struct pairing *pairing_new(const struct event_table *events,
 		return NULL;
 	pairing->settings = *settings;
 	pairing->irq_mask = !settings->keep_interrupted << FT_IRQ_FLAG_SHIFT(FT_BIG_ENDIAN);
+	pairing->position = settings->first_index;
+	pairing_count_into(pairing, NULL);
 	pairing->sink = sink;
 	pairing->context = context;
 	pairing->cpu_size =
@@ -81,8 +83,16 @@ void pairing_reset(struct pairing *pairing)
 	memset(pairing->cpus, 0, FT_MAX_CPUS * pairing->cpu_size);
 	memset(pairing->buckets, 0, pairing->settings.max_tasks * sizeof(*pairing->buckets));
 	memset(pairing->unpaired, 0, sizeof(pairing->unpaired));
-	pairing->position = pairing->last_gap = 0;
+	pairing->position = pairing->settings.first_index;
+	pairing->last_gap = 0;
 	pairing->open_tasks = pairing->used_tasks = pairing->free_tasks = 0;
+}
+
+void pairing_count_into(struct pairing *pairing, struct duration_counters *counters)
+{
+	static struct duration_counters none[FT_EVENT_IDS];
+
+	pairing->counters = counters ?: none;
 }
 
 void pairing_break(struct pairing *pairing)
@@ -90,31 +100,22 @@ void pairing_break(struct pairing *pairing)
 	pairing->last_gap = pairing->position + 1;
 }
 
+bool pairing_is_undecided(const struct pairing *pairing, uint64_t end)
+{
+	size_t slots = (pairing->cpu_size - sizeof(struct cpu_state)) / sizeof(struct open_pair);
+
+	for (unsigned int cpu = 0; cpu < FT_MAX_CPUS; cpu++)
+		for (size_t slot = 0; slot < slots; slot++)
+			if (is_undecided(pairing,
+					 cpu_state(pairing, cpu)->open[slot].position_and_rt >> 1,
+					 end))
+				return true;
+	return pairing_has_undecided_task(pairing, end);
+}
+
 const uint64_t *pairing_unpaired(const struct pairing *pairing)
 {
 	return pairing->unpaired;
-}
-
-static inline unsigned int counts(const struct record_role *role, const struct ft_record *record)
-{
-	return role->counted_types >> ft_task_type(record) & 1;
-}
-
-static inline void put_value(struct sample *out, const struct ft_record *record, uint64_t position,
-			     bool wanted)
-{
-	put_sample(out, record, position, !wanted * VERDICT_NOT_RT);
-	out->duration = out->time;
-	out->time = 0;
-}
-
-static inline void put_pair(struct sample *out, const struct open_pair *open, unsigned int cpu,
-			    unsigned int event, uint64_t position, enum verdict verdict)
-{
-	const struct ft_record start = { .stamp = open->stamp, .cpu = cpu, .event = event };
-
-	put_sample(out, &start, open->position_and_rt >> 1, verdict);
-	out->last = position - 1;
 }
 
 /*
@@ -132,37 +133,12 @@ static inline enum verdict failure(const struct pairing *pairing, const struct c
 static void abandon_pair(const struct pairing *pairing, struct sample *out, struct open_pair *open,
 			 unsigned int cpu, unsigned int event)
 {
-	put_pair(out, open, cpu, event, pairing->position,
-		 failure(pairing, cpu_state(pairing, cpu), open->position_and_rt >> 1,
-			 VERDICT_INCOMPLETE));
-	open->position_and_rt = 0;
-}
+	const struct ft_record start = { .stamp = open->stamp, .cpu = cpu, .event = event };
+	const uint64_t position = open->position_and_rt >> 1;
 
-static inline void start_pair(struct open_pair *open, const struct record_role *role,
-			      const struct ft_record *start, uint64_t position)
-{
-	open->stamp = start->stamp;
-	open->position_and_rt = position << 1 | counts(role, start);
-}
-
-static inline uint64_t start_time(const struct open_pair *open)
-{
-	return ft_time(&(struct ft_record){ .stamp = open->stamp });
-}
-
-/*
- * Closes a pair as kept, or as not_rt if neither record has a task type that counts. judge_pair()
- * finds the other verdicts. Task types are hard to predict, so arithmetic chooses and no branch.
- */
-static inline void end_pair(struct sample *out, struct open_pair *open,
-			    const struct record_role *role, const struct ft_record *end,
-			    uint64_t position)
-{
-	unsigned int wanted = (open->position_and_rt | counts(role, end)) & 1;
-
-	put_pair(out, open, end->cpu, end->event - 1, position, (wanted ^ 1) * VERDICT_NOT_RT);
-	out->end = ft_time(end);
-	out->duration = out->end - out->time;
+	put_sample(out, &start, position,
+		   failure(pairing, cpu_state(pairing, cpu), position, VERDICT_INCOMPLETE));
+	out->last = pairing->position - 1;
 	open->position_and_rt = 0;
 }
 
@@ -186,8 +162,7 @@ static void note_troubles(struct pairing *pairing, struct cpu_state *cpu,
 	if (record->seq != pairing->next_seq)
 		pairing->last_gap = pairing->position;
 	pairing->next_seq = record->seq + 1;
-	if (record->flags & pairing->irq_mask)
-		cpu->last_trouble = cpu->last_irq = pairing->position;
+	note_interrupt(pairing, record, pairing->position);
 	if (record->event == FT_MARKED)
 		cpu->last_trouble = cpu->last_mark = pairing->position;
 }
@@ -209,7 +184,10 @@ static struct sample *take_record(struct pairing *pairing, const struct ft_recor
 			abandon_pair(pairing, out++, open, record->cpu, record->event);
 		start_pair(open, role, record, position);
 	} else if (role->role == ROLE_CPU_END && open->position_and_rt) {
-		end_pair(out, open, role, record, position);
+		put_measurement(out, &(struct ft_record){ .stamp = open->stamp },
+				open->position_and_rt >> 1, record, position,
+				pair_counts(open, role, record));
+		open->position_and_rt = 0;
 		judge_pair(pairing, cpu, out++);
 	} else if (role->role == ROLE_VALUE) {
 		put_value(out++, record, position, counts(role, record));
@@ -240,85 +218,11 @@ static struct sample *take_marked_record(struct pairing *pairing, const struct f
 	return out + 1;
 }
 
-static inline bool is_untroubled(const struct pairing *pairing, const struct ft_record *record,
-				 uint32_t seq)
-{
-	return record->seq == seq && !(record->flags & pairing->irq_mask);
-}
-
-/* Whether the record after @start is its END, with nothing to note or judge. */
-static inline bool ends_at_once(const struct pairing *pairing, const struct ft_record *start)
-{
-	const struct ft_record *next = start + 1;
-
-	return next->event == start->event + 1 && next->cpu == start->cpu &&
-	       is_untroubled(pairing, next, start->seq + 1) && ft_time(next) > ft_time(start);
-}
-
-/*
- * Takes records for as long as there is nothing to note or judge, and returns where it stopped. It
- * leaves the one at @last, so that it can always look ahead. Nearly all time is spent here, so the
- * loop has no calls.
- */
-static inline __attribute__((always_inline)) const struct ft_record *
-take_while_plain(struct pairing *restrict pairing, const struct ft_record *record,
-		 const struct ft_record *last, struct sample **next_out, bool looks_ahead)
-{
-	struct sample *restrict out = *next_out;
-	uint64_t position = pairing->position + 1;
-	uint32_t seq = pairing->next_seq;
-
-	for (; record < last && is_untroubled(pairing, record, seq); record++, seq++, position++) {
-		const struct record_role *role = &pairing->roles[record->event];
-		struct cpu_state *cpu;
-		struct open_pair *open;
-
-		if (role->role == ROLE_IGNORED)
-			continue;
-		cpu = cpu_state(pairing, record->cpu);
-		open = &cpu->open[role->slot];
-		if (role->role == ROLE_CPU_START && !open->position_and_rt) {
-			struct open_pair brief;
-
-			if (!looks_ahead || !ends_at_once(pairing, record)) {
-				start_pair(open, role, record, position);
-				continue;
-			}
-			start_pair(&brief, role, record, position);
-			end_pair(out++, &brief, role, ++record, ++position);
-			seq++;
-		} else if (role->role == ROLE_CPU_END &&
-			   open->position_and_rt >> 1 > cpu->last_trouble &&
-			   open->position_and_rt >> 1 > pairing->last_gap &&
-			   ft_time(record) > start_time(open)) {
-			end_pair(out++, open, role, record, position);
-		} else if (role->role == ROLE_VALUE) {
-			put_value(out++, record, position, counts(role, record));
-		} else {
-			break;
-		}
-	}
-	pairing->position = position - 1;
-	pairing->next_seq = seq;
-	*next_out = out;
-	return record;
-}
-
-/* Where CPUs take turns, looking for the END only adds a branch that is hard to predict. */
-static __attribute__((noinline)) const struct ft_record *
-take_plain_records(struct pairing *restrict pairing, const struct ft_record *record,
-		   const struct ft_record *last, struct sample **next_out)
-{
-	return record->cpu == last->cpu ? take_while_plain(pairing, record, last, next_out, true) :
-					  take_while_plain(pairing, record, last, next_out, false);
-}
-
 static struct sample *take_records(struct pairing *pairing, const struct ft_record *record,
 				   size_t count, struct sample *out)
 {
 	for (const struct ft_record *end = record + count; record < end;) {
-		if (!pairing->open_tasks)
-			record = take_plain_records(pairing, record, end - 1, &out);
+		record = pairing_take_plain(pairing, record, end - 1, &out);
 		if (record < end && record->event == FT_MARKED)
 			out = take_marked_record(pairing, record++, out);
 		else if (record < end)

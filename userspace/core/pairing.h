@@ -36,8 +36,8 @@ struct sample {
 	};
 	uint16_t pid; /* of the first record, like cpu and event */
 	uint16_t event;
-	unsigned int cpu : 24;
 	unsigned int verdict : 8;
+	unsigned int cpu : 24;
 };
 
 /* Whether its duration is known, though it was left out. It may have been the worst case. */
@@ -66,6 +66,7 @@ struct pairing_settings {
 	 * each. Further STARTs are incomplete.
 	 */
 	unsigned int max_tasks;
+	uint64_t first_index; /* of the first record that it is fed */
 	/* Optional: whether the @marked record at @index is a latency that rule 3 rejected. */
 	bool (*is_rejected_latency)(void *finder, uint64_t index, const struct ft_record *marked);
 	void *finder;
@@ -74,6 +75,16 @@ struct pairing_settings {
 
 /* Gets samples in the order of their last records. Non-zero ends the feed with that value. */
 typedef int sample_sink(void *context, const struct sample *samples, size_t count);
+
+/*
+ * A reader that only counts samples can spare the pairing the work of writing most of them out. An
+ * event's kept and not_rt samples that are shorter than the end may be counted here instead.
+ */
+struct duration_counters {
+	uint64_t end;
+	uint64_t *kept; /* by duration */
+	uint64_t not_rt;
+};
 
 struct pairing;
 
@@ -85,12 +96,21 @@ void pairing_free(struct pairing *pairing);
 /* Forgets all that it was fed. */
 void pairing_reset(struct pairing *pairing);
 
+/* There are @counters for each event id, and the sink may change them. NULL ends their use. */
+void pairing_count_into(struct pairing *pairing, struct duration_counters *counters);
+
 /* Neither allocates, and each has passed on all that it decided when it returns. */
 int pairing_feed(struct pairing *pairing, const struct ft_record *records, size_t count);
 int pairing_finish(struct pairing *pairing);
 
 /* No sample spans this point, as if records were lost here. */
 void pairing_break(struct pairing *pairing);
+
+/*
+ * Whether later records can change the verdict of a START before index @end. No earlier record
+ * ever does, so a stream can be paired from any point on.
+ */
+bool pairing_is_undecided(const struct pairing *pairing, uint64_t end);
 
 /* Counts by id, among which is every record whose id the event table lacks. */
 const uint64_t *pairing_unpaired(const struct pairing *pairing);

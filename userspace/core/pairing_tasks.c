@@ -5,7 +5,7 @@
 /* The link that leads to @pid's open pair, or the empty one where it would go. */
 static uint32_t *task_link(const struct pairing *pairing, unsigned int pid)
 {
-	uint32_t *link = &pairing->buckets[pid & (pairing->settings.max_tasks - 1)];
+	uint32_t *link = task_bucket(pairing, pid);
 
 	while (*link && pairing->tasks[*link - 1].sample.pid != pid)
 		link = &pairing->tasks[*link - 1].next;
@@ -17,9 +17,7 @@ static bool task_open(struct pairing *pairing, const struct ft_record *start)
 	uint32_t number = pairing->free_tasks;
 	struct open_task *task;
 
-	/* Rule 1 cannot mark a CPU's first record, and its sample would be the time since boot. */
-	if (pairing->open_tasks == pairing->settings.max_tasks ||
-	    ft_is_unstamped(start->event, ft_time(start)))
+	if (!task_can_open(pairing, start))
 		return false;
 	if (number)
 		pairing->free_tasks = pairing->tasks[number - 1].next;
@@ -43,6 +41,7 @@ static void task_close(struct pairing *pairing, uint32_t *link, struct sample *o
 	pairing->free_tasks = number;
 	pairing->open_tasks--;
 	*out = task->sample;
+	task->phase = TASK_GONE;
 	out->last = pairing->position - 1;
 	if (pairing->last_gap > out->first + 1)
 		out->verdict = VERDICT_GAP;
@@ -144,4 +143,13 @@ int pairing_finish_tasks(struct pairing *pairing)
 		err = pairing->sink(pairing->context, &sample, 1);
 	}
 	return err;
+}
+
+bool pairing_has_undecided_task(const struct pairing *pairing, uint64_t end)
+{
+	for (const struct open_task *task = pairing->tasks;
+	     task < pairing->tasks + pairing->used_tasks; task++)
+		if (task->phase != TASK_GONE && is_undecided(pairing, task->sample.first + 1, end))
+			return true;
+	return false;
 }

@@ -233,6 +233,7 @@ bool time_judge_agrees(const struct time_judge *judge, const struct time_judge *
 
 		if (a->previous_time != b->previous_time || a->open_time != b->open_time ||
 		    a->open_index != b->open_index || a->open_event != b->open_event ||
+		    was_judged_before(judge, a) != was_judged_before(judge, b) ||
 		    a->kept[LOWER].time != b->kept[LOWER].time ||
 		    a->kept[LOWER].end != b->kept[LOWER].end ||
 		    !waiting_agrees(&a->before_open, &b->before_open) ||

@@ -285,7 +285,7 @@ static int export_source(void *context, size_t index)
 	struct source_job task = { .job = job, .source = &job->sources.items[index] };
 	size_t kinds = sample_kind_count(task.source);
 	/* Writing costs the kernel as much as all the rest, so it gets a spare core. */
-	int err = task.source->read_ahead ?
+	int err = source_has_spare_core(task.source) ?
 			  relay_scan(encode_source, &task, sizeof(struct piece), &writer, NULL) :
 			  encode_source(&task, &writer, NULL);
 

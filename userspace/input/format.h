@@ -6,6 +6,8 @@
  */
 #pragma once
 
+#include "base/common.h"
+#include "base/parallel.h"
 #include "capture/manifest.h"
 #include "core/pairing.h"
 
@@ -54,10 +56,21 @@ struct sample_source {
 	struct input *input;
 	struct stream_info *stream; /* NULL for a whole input */
 	const struct sample_options *options;
-	bool read_ahead; /* it is so much of the work that other cores would stand idle */
-	bool of_jobs; /* instead it reads WAKEUP and RESPONSE from the schedule of the input's run
-		       */
+	double weight; /* its part of all the work, from 0 to 1; 0 if it is short in any case */
+	/* Instead it reads WAKEUP and RESPONSE from the schedule of the input's run. */
+	bool of_jobs;
 };
+
+/* How many of so many @cores fall to it. */
+static inline size_t source_cores(const struct sample_source *source, size_t cores)
+{
+	return MAX((size_t)(source->weight * (double)cores + 0.49), 1);
+}
+
+static inline bool source_has_spare_core(const struct sample_source *source)
+{
+	return source_cores(source, parallel_cores()) > 1;
+}
 
 /* A sample's event is an index among the kinds of its input. */
 #define MAX_SAMPLE_KINDS 65536
@@ -82,11 +95,18 @@ struct sample_visitor {
 	sample_sink *visit; /* gets every verdict, and kinds that are not wanted too */
 	void (*restart)(void *context); /* optional, as for stream_scan() */
 	bool placed; /* the time of a kept sample is then on the run's timeline */
-	/* Optional: during a visit, a stream's scan points this at the samples' times on the
-	 * timeline. */
+	/* Optional: during a visit, a stream's scan points this at the samples' times on it. */
 	const int64_t **places;
 	/* With --by task: says whose the next samples are. A format leaves this alone. */
 	int (*enter_task)(void *context, uint32_t task);
+	/* Optional: what a format may give to pairing_count_into(). */
+	struct duration_counters *(*counters)(void *context);
+	/*
+	 * For a visitor that can restart, and takes samples in any order: fewer than MAX_SHARES
+	 * more contexts. A scan may give each a part of the samples, in a thread of its own.
+	 */
+	void *const *helpers;
+	size_t helper_count;
 };
 
 /* A duration that is no whole number is this flag and the bits of a float. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "capture/record_file.h"
+#include "clean/shares.h"
 #include "input/run.h"
 
 enum stream_view {
@@ -17,6 +18,9 @@ int stream_scan(const struct input *input, struct stream_info *stream, enum stre
 /* The clean view of a source that is a stream. The visitor runs in the caller's thread. */
 int sample_source_scan(const struct sample_source *source, const struct stream_visitor *visitor,
 		       void *context);
+
+/* The same in several threads. It may return SHARES_FAILED. */
+int sample_source_scan_shares(const struct sample_source *source, const struct shares *shares);
 
 /* Starts the progress line for one scan of every stream; progress_end() ends it. */
 void scan_progress_begin(const struct input *inputs, size_t count);

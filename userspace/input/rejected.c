@@ -8,6 +8,9 @@
 #include "input/packed.h"
 #include "input/rejected.h"
 
+/* A page begins so many records early, since a search that fails goes on further back. */
+#define PAGE_LEAD 16
+
 /* Only a clean file whose counters are known can promise that rule 3 marked nothing more. */
 static bool may_have_more(const struct rejected_latencies *rejected)
 {
@@ -81,7 +84,7 @@ static const struct ft_record *find_within(struct rejected_latencies *rejected, 
 		const struct ft_record *record;
 
 		if (at < rejected->page_first || at >= rejected->page_end)
-			rejected->err = read_page(rejected, at);
+			rejected->err = read_page(rejected, at - MIN(at, PAGE_LEAD));
 		record = &rejected->page[at - rejected->page_first];
 		if (!rejected->err && is_original_of(record, marked))
 			return record;

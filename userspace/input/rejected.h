@@ -7,7 +7,7 @@
 
 #include "input/reader.h"
 
-#define REJECTED_PAGE_RECORDS 256
+#define REJECTED_PAGE_RECORDS 128
 
 /* Set the first two members, and leave the others zero. */
 struct rejected_latencies {

@@ -9,7 +9,6 @@
 #include "base/message.h"
 #include "core/job_overheads.h"
 #include "capture/loss.h"
-#include "base/parallel.h"
 #include "input/unknown_ids.h"
 #include "clean/relay.h"
 
@@ -154,15 +153,15 @@ static uint64_t records_of(const struct sample_source *source)
 	return source->stream ? source->stream->counters.records : 0;
 }
 
-static void share_cores(struct sample_sources *all)
+static void weigh_sources(struct sample_sources *all)
 {
-	uint64_t total = 0, cores = parallel_cores();
+	uint64_t total = 0;
 
 	for (size_t i = 0; i < all->count; i++)
 		total += records_of(&all->items[i]);
 	array_for_each(source, all)
-		source->read_ahead = records_of(source) >= RELAY_WORTH_RECORDS &&
-				     records_of(source) * cores > total + total / 2;
+		if (records_of(source) >= RELAY_WORTH_RECORDS)
+			source->weight = (double)records_of(source) / (double)total;
 }
 
 int sample_sources_open(struct sample_sources *all, const struct runs *runs,
@@ -182,7 +181,7 @@ int sample_sources_open(struct sample_sources *all, const struct runs *runs,
 			return err;
 		add_sources(all, run, options);
 	}
-	share_cores(all);
+	weigh_sources(all);
 	return check_names(all, options->events);
 }
 

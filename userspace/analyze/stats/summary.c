@@ -10,8 +10,6 @@
 #include "base/progress.h"
 #include "input/reader.h"
 
-/* Each worker takes up to 12 MiB, so their number is what bounds the memory. */
-#define MAX_WORKERS 4
 #define TALLY_ENTRIES (256 * KIB)
 
 struct scan_queue {
@@ -19,6 +17,21 @@ struct scan_queue {
 	size_t next;
 	bool failed;
 };
+
+static size_t threads_for(const struct sample_source *source)
+{
+	return source_cores(source, MIN(parallel_cores(), SUMMARY_THREADS));
+}
+
+/* How many sources can be scanned at once, beside the further threads of the long ones. */
+static size_t count_workers(const struct sample_sources *all)
+{
+	size_t workers = SUMMARY_THREADS;
+
+	array_for_each(source, all)
+		workers -= threads_for(source) - 1;
+	return MIN(all->count, workers);
+}
 
 static int scan_sources(void *context, size_t worker)
 {
@@ -31,7 +44,8 @@ static int scan_sources(void *context, size_t worker)
 
 		if (next >= all->count)
 			break;
-		err = summary_scan(queue->summary, &all->items[next]);
+		err = summary_scan(queue->summary, &all->items[next],
+				   threads_for(&all->items[next]));
 		if (err)
 			__atomic_store_n(&queue->failed, true, __ATOMIC_RELAXED);
 	}
@@ -81,7 +95,7 @@ static int collect(struct summary *summary, const struct runs *runs)
 	if (err)
 		return err;
 	scan_progress_begin(runs->inputs, runs->input_count);
-	err = parallel_run(MIN(summary->sources.count, MAX_WORKERS), scan_sources, &queue);
+	err = parallel_run(count_workers(&summary->sources), scan_sources, &queue);
 	progress_end();
 	return err;
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Counts the samples of one source. Nearly all durations are small whole numbers that recur, and
- * those are counted in pages of counters. Only the rest goes into the tally one by one.
+ * those are counted in pages of counters, or by the pairing itself. Only the rest goes into the
+ * tally one by one.
  */
 #include <errno.h>
 #include <math.h>
@@ -15,6 +16,7 @@
 #define SERIES_PAGES 256
 #define COUNTED_VALUES ((uint64_t)SERIES_PAGES * PAGE_VALUES)
 #define POOL_PAGES 3072
+#define PAIRING_COUNTS 16384
 #define BUCKETS 8192
 #define TALLY_ENTRIES (64 * KIB)
 
@@ -42,6 +44,8 @@ struct scan {
 	uint16_t (*pool)[PAGE_VALUES];
 	size_t used_pages;
 	struct tally tally;
+	struct duration_counters of_pairing[FT_EVENT_IDS];
+	bool pairing_counts; /* the key of a series is then its event */
 };
 
 /* Unique to a kind, a CPU and a task. The odd factors spread neighbours over the buckets. */
@@ -101,11 +105,17 @@ static double value_of(const struct series *series, uint64_t duration)
 }
 
 static int add_to_tally(struct tally *tally, const struct series *series, uint64_t duration,
-			uint32_t count)
+			uint64_t count)
 {
-	double value = value_of(series, duration);
+	struct tally_entry entry = { .row = series->row->id };
+	int err = 0;
 
-	return tally_add(tally, (struct tally_entry){ value, series->row->id, count });
+	for (; count && !err; count -= entry.count) {
+		entry.value = value_of(series, duration);
+		entry.count = MIN(count, UINT32_MAX);
+		err = tally_add(tally, entry);
+	}
+	return err;
 }
 
 /* For a duration that has no counter yet, or whose counter is full. */
@@ -192,6 +202,25 @@ static const struct sample *count_quickly(const struct scan *scan, const struct 
 	return sample;
 }
 
+static struct duration_counters *offer_counters(void *context)
+{
+	struct scan *scan = context;
+
+	scan->pairing_counts = true;
+	return scan->of_pairing;
+}
+
+/* Lets the pairing count the kept samples that have no need to be ranked. */
+static int widen_counters(struct duration_counters *counters, const struct series *series)
+{
+	if (!counters->kept)
+		counters->kept = calloc(PAIRING_COUNTS, sizeof(*counters->kept));
+	if (!counters->kept)
+		return fail_errno(ENOMEM, "counting samples");
+	counters->end = MIN(series->quick_ends[VERDICT_KEPT], PAIRING_COUNTS);
+	return 0;
+}
+
 static int count_samples(void *context, const struct sample *sample, size_t count)
 {
 	const struct sample *end = sample + count;
@@ -208,6 +237,8 @@ static int count_samples(void *context, const struct sample *sample, size_t coun
 			err = count_slowly(scan, series, sample->duration);
 		if (!err && sample->duration >= series->quick_ends[sample->verdict])
 			err = note_if_large(scan, series, sample);
+		if (!err && scan->pairing_counts)
+			err = widen_counters(&scan->of_pairing[sample->event], series);
 	}
 	return err;
 }
@@ -225,14 +256,31 @@ static void forget(void *context)
 			free(series);
 		}
 	}
+	for (size_t i = 0; i < FT_EVENT_IDS; i++)
+		free(scan->of_pairing[i].kept);
+	memset(scan->of_pairing, 0, sizeof(scan->of_pairing));
 	scan->used_pages = 0;
 	tally_clear(&scan->tally);
+}
+
+static int publish_counters(struct scan *scan, const struct series *series)
+{
+	const struct duration_counters *counters = &scan->of_pairing[series->key];
+	int err = 0;
+
+	series->row->verdicts[VERDICT_NOT_RT] += counters->not_rt;
+	for (uint64_t duration = 0; duration < counters->end && !err; duration++) {
+		series->row->verdicts[VERDICT_KEPT] += counters->kept[duration];
+		err = add_to_tally(&scan->summary->tally, series, duration,
+				   counters->kept[duration]);
+	}
+	return err;
 }
 
 static int publish_series(struct scan *scan, const struct series *series)
 {
 	struct summary_row *row = series->row;
-	int err = 0;
+	int err = scan->pairing_counts ? publish_counters(scan, series) : 0;
 
 	for (int verdict = 0; verdict < VERDICTS; verdict++)
 		row->verdicts[verdict] += series->verdicts[verdict];
@@ -268,30 +316,54 @@ static int publish(struct scan *scan)
 	return err;
 }
 
-int summary_scan(struct summary *summary, const struct sample_source *source)
+static int open_scan(struct scan *scan, struct summary *summary, const struct sample_source *source)
 {
-	const struct summary_options *options = &summary->options;
+	*scan = (struct scan){ .summary = summary,
+			       .source = source,
+			       .cpu_mask =
+				       summary_has_key(&summary->options, CPU_KEY) ? UINT32_MAX : 0,
+			       .buckets = calloc(BUCKETS, sizeof(struct series *)),
+			       .pool = malloc(POOL_PAGES * sizeof(*scan->pool)) };
+	if (!scan->buckets || !scan->pool)
+		return fail_errno(ENOMEM, "counting samples");
+	/* Page 0 stands for every missing page. It is full, so count_quickly() stops at it. */
+	memset(scan->pool[0], 0xff, sizeof(*scan->pool));
+	return tally_init(&scan->tally, &summary->file, TALLY_ENTRIES);
+}
+
+static void close_scan(struct scan *scan)
+{
+	if (scan->buckets)
+		forget(scan);
+	tally_free(&scan->tally);
+	free(scan->pool);
+	free(scan->buckets);
+}
+
+int summary_scan(struct summary *summary, const struct sample_source *source, size_t threads)
+{
+	bool is_long_and_pooled =
+		source->weight > 0 && !summary_has_key(&summary->options, CPU_KEY);
+	struct scan scans[SUMMARY_THREADS];
+	void *contexts[SUMMARY_THREADS];
 	const struct sample_visitor visitor = { .visit = count_samples,
 						.restart = forget,
-						.enter_task = enter_task };
-	struct scan scan = { .summary = summary,
-			     .source = source,
-			     .cpu_mask = summary_has_key(options, CPU_KEY) ? UINT32_MAX : 0,
-			     .buckets = calloc(BUCKETS, sizeof(struct series *)),
-			     .pool = malloc(POOL_PAGES * sizeof(*scan.pool)) };
-	int err = tally_init(&scan.tally, &summary->file, TALLY_ENTRIES);
+						.enter_task = enter_task,
+						.counters =
+							is_long_and_pooled ? offer_counters : NULL,
+						.helpers = contexts + 1,
+						.helper_count = threads - 1 };
+	size_t opened = 0;
+	int err = 0;
 
-	if (scan.buckets && scan.pool) {
-		/* Page 0 stands for every missing page. It is full, so count_quickly() stops at it.
-		 */
-		memset(scan.pool[0], 0xff, sizeof(*scan.pool));
-		err = err ?: samples_scan(source, &visitor, &scan) ?: publish(&scan);
-		forget(&scan);
-	} else {
-		err = fail_errno(ENOMEM, "counting samples");
+	for (; opened < threads && !err; opened++) {
+		contexts[opened] = &scans[opened];
+		err = open_scan(&scans[opened], summary, source);
 	}
-	tally_free(&scan.tally);
-	free(scan.pool);
-	free(scan.buckets);
+	err = err ?: samples_scan(source, &visitor, scans);
+	for (size_t i = 0; i < opened; i++) {
+		err = err ?: publish(&scans[i]);
+		close_scan(&scans[i]);
+	}
 	return err;
 }

@@ -1,23 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Samples from overhead records: cleaned if need be, paired, and placed on the timeline. */
-#include <errno.h>
-
-#include "base/message.h"
 #include "input/formats/trace.h"
-#include "input/rejected.h"
-#include "input/ticks.h"
-#include "input/unknown_ids.h"
-
-struct stream_pass {
-	const struct sample_source *source;
-	const struct sample_visitor *visitor;
-	void *context;
-	struct pairing *pairing;
-	struct rejected_latencies rejected;
-	uint64_t paired; /* how many records it has had */
-	const struct tick_block *block; /* the one being paired, if samples are placed */
-	int64_t place; /* of the latest kept sample, which stands in for those that have none */
-};
+#include "input/formats/trace_pass.h"
 
 static int place_samples(void *context, const struct sample *samples, size_t count)
 {
@@ -37,39 +21,10 @@ static int place_samples(void *context, const struct sample *samples, size_t cou
 	return pass->visitor->visit(pass->context, pass->visitor->placed ? placed : samples, count);
 }
 
-int trace_feed_pairing(struct pairing *pairing, const struct stream_parts *parts, uint64_t first,
-		       const struct ft_record *records, size_t count)
-{
-	int err = 0;
-
-	while (count && !err) {
-		size_t part = part_at(parts, first);
-		size_t taken = MIN(count, part_end(parts, part) - first);
-
-		if (part && first == part_first(parts, part))
-			pairing_break(pairing);
-		err = pairing_feed(pairing, records, taken);
-		first += taken;
-		records += taken;
-		count -= taken;
-	}
-	return err;
-}
-
-static int pair_records(void *context, const void *records, size_t count)
-{
-	struct stream_pass *pass = context;
-	uint64_t first = pass->paired;
-
-	pass->paired += count;
-	return trace_feed_pairing(pass->pairing, &pass->source->stream->parts, first, records,
-				  count);
-}
-
 static int pair_block(void *context, const struct tick_block *block)
 {
 	((struct stream_pass *)context)->block = block;
-	return pair_records(context, block->records, block->count);
+	return stream_pass_feed(context, block->records, block->count);
 }
 
 static void restart_pass(void *context)
@@ -82,50 +37,36 @@ static void restart_pass(void *context)
 	pass->visitor->restart(pass->context);
 }
 
-static bool is_rejected_latency(void *rejected, uint64_t index, const struct ft_record *marked)
+static int scan_whole(const struct sample_source *source, const struct sample_visitor *visitor,
+		      void *context)
 {
-	return rejected_latencies_has(rejected, index, marked);
+	void (*restart)(void *) = visitor->restart ? restart_pass : NULL;
+	struct stream_pass pass = { .source = source, .visitor = visitor, .context = context };
+	int err;
+
+	if (visitor->placed || visitor->places)
+		err = stream_pass_open(&pass, place_samples, &pass) ?:
+			      tick_scan(source, &(struct tick_visitor){ pair_block, restart },
+					&pass);
+	else
+		err = stream_pass_open(&pass, visitor->visit, context) ?:
+									 sample_source_scan(
+										 source, &(struct stream_visitor){ stream_pass_feed, restart },
+										 &pass);
+	err = err ?: pairing_finish(pass.pairing);
+	err = err   ?:
+		      stream_keep_counts(source, pairing_unpaired(pass.pairing),
+					 pass.rejected.found);
+	return stream_pass_close(&pass, err);
 }
 
 int trace_scan_samples(const struct sample_source *source, const struct sample_visitor *visitor,
 		       void *context)
 {
-	const struct manifest *manifest = &source->input->manifest;
-	void (*restart)(void *) = visitor->restart ? restart_pass : NULL;
-	struct stream_info *stream = source->stream;
-	struct stream_pass pass = { .source = source,
-				    .visitor = visitor,
-				    .context = context,
-				    .rejected = { .input = source->input, .stream = stream } };
-	const struct pairing_settings settings = {
-		.all_tasks = source->options->all_tasks,
-		.keep_interrupted = source->options->keep_interrupted,
-		.ties_in_order = clock_allows_ties(&manifest->clock),
-		.max_tasks = PAIRING_ALL_PIDS,
-		.is_rejected_latency = is_rejected_latency,
-		.finder = &pass.rejected,
-		.latencies_are_true = stream->own_probes,
-	};
-	bool places = visitor->placed || visitor->places;
-	int err;
+	int err =
+		visitor->helper_count ? trace_scan_shares(source, visitor, context) : SHARES_FAILED;
 
-	pass.pairing = places ? pairing_new(&manifest->events, &settings, place_samples, &pass) :
-				pairing_new(&manifest->events, &settings, visitor->visit, context);
-	if (!pass.pairing)
-		return fail_errno(ENOMEM, "%s", source->input->path);
-	if (places)
-		err = tick_scan(source, &(struct tick_visitor){ pair_block, restart }, &pass);
-	else
-		err = sample_source_scan(source, &(struct stream_visitor){ pair_records, restart },
-					 &pass);
-	if (!err)
-		err = pairing_finish(pass.pairing);
-	if (!err)
-		err = unknown_ids_keep(source->input, stream, pairing_unpaired(pass.pairing));
-	pairing_free(pass.pairing);
-	stream->latencies_not_found = stream->counters.implausible -
-				      MIN(pass.rejected.found, stream->counters.implausible);
-	return rejected_latencies_close(&pass.rejected) ?: err;
+	return err == SHARES_FAILED ? scan_whole(source, visitor, context) : err;
 }
 
 size_t trace_kind_count(const struct input *input)
