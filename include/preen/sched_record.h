@@ -224,32 +224,44 @@ static inline enum st_policy st_policy(const struct st_record *record)
  * bits of the pid above a detail of 26 bits. No NAME belongs to a fact. All times are ns of
  * CLOCK_MONOTONIC. "The thread" has a real-time policy, and pid 0 means that there is none.
  *
- * WAKING          Something other than a timer of its own starts to wake the thread. A RESUME
- *                 follows on the thread's CPU, unless it had not left that yet.
- *                 Word: the pid that runs here. Detail: the handler that interrupts that task and
- * is the real waker, or 0. TIMER_SET       The thread starts a timer of its own. The kernel starts
- * a periodic one again when the thread takes an expiry, by reading the timerfd or receiving the
- * signal. Word: when it is due, which may be past. Detail: the timer. TIMER_FIRED     In place of
- * WAKING, where a timer of its own is the waker. Also where the kernel finds a timer due as it is
- * set, and so the thread does not sleep. Word: when it was due, or 0 if that was before the trace.
- * Detail: the timer. TIMER_INTERVAL  Comes before each of those two if the timer is periodic. Word:
- * the interval. Detail: the timer. DL_PARAM        A parameter of a SCHED_DEADLINE thread. All
- * three come before it leaves a CPU or yields. Word: the value. Detail: an enum st_dl_param.
- * THROTTLE        The thread may not run until the REPLENISH. Detail: an enum st_throttle.
- *                 Word: when that is due. It is 0 for ST_THROTTLE_CPU, and for a yield so late that
- *                 the thread goes on at once, with no REPLENISH.
- * REPLENISH       With ST_THROTTLE_BUDGET: the thread's replenishment timer fires, be that after a
- *                 yield or not. No RESUME follows. Word: when it was due.
- *                 With ST_THROTTLE_CPU and pid 0: this CPU runs real-time tasks again.
- * INTERRUPT       A handler ends, on a CPU where a task of real-time priority runs or a real-time
- *                 thread has been woken and waits. Pid 0. Word: how long ago it began. Detail: the
- *                 handler. A softirq's time includes the handlers that interrupted it, whose
- * records come first. A handler that runs in a thread is a task, and has no such record. IRQ_NAME
- * Eight bytes of the name of a device's handler, the first in the word's lowest bits, padded with
- * zeros. Pid 0. Detail: st_make_irq_piece(). Piece 0 starts a new name. It holds for the facts of
- * this CPU that follow. LOSS_BEGIN      From now on this CPU's records are dropped, until a
- * LOSS_END or for good. Pid 0. LOSS_END        They are kept again. Pid 0. Word: how many were
- * dropped, or 0 if that is unknown.
+ * WAKING: Something other than a timer of its own starts to wake the thread. A RESUME follows on
+ * the thread's CPU, unless it had not left that yet. Word: the pid that runs here. Detail: the
+ * handler that interrupts that task and is the real waker, or 0.
+ *
+ * TIMER_SET: The thread starts a timer of its own. The kernel starts a periodic one again when the
+ * thread takes an expiry, by reading the timerfd or receiving the signal. Word: when it is due,
+ * which may be past. Detail: the timer.
+ *
+ * TIMER_FIRED: In place of WAKING, where a timer of its own is the waker. Also where the kernel
+ * finds a timer due as it is set, and so the thread does not sleep. Word: when it was due, or 0 if
+ * that was before the trace. Detail: the timer.
+ *
+ * TIMER_INTERVAL: Comes before each of those two if the timer is periodic. Word: the interval.
+ * Detail: the timer.
+ *
+ * DL_PARAM: A parameter of a SCHED_DEADLINE thread. All three come before it leaves a CPU or
+ * yields. Word: the value. Detail: an enum st_dl_param.
+ *
+ * THROTTLE: The thread may not run until the REPLENISH. Detail: an enum st_throttle. Word: when
+ * that is due. It is 0 for ST_THROTTLE_CPU, and for a yield so late that the thread goes on at
+ * once, with no REPLENISH.
+ *
+ * REPLENISH: With ST_THROTTLE_BUDGET, the thread's replenishment timer fires, be that after a yield
+ * or not. No RESUME follows. Word: when it was due. With ST_THROTTLE_CPU and pid 0, this CPU runs
+ * real-time tasks again.
+ *
+ * INTERRUPT: A handler ends, on a CPU where a task of real-time priority runs or a real-time thread
+ * has been woken and waits. Pid 0. Word: how long ago it began. Detail: the handler. A softirq's
+ * time includes the handlers that interrupted it, whose records come first. A handler that runs in
+ * a thread is a task, and has no such record.
+ *
+ * IRQ_NAME: Eight bytes of the name of a device's handler, the first in the word's lowest bits,
+ * padded with zeros. Pid 0. Detail: st_make_irq_piece(). Piece 0 starts a new name. It holds for
+ * the facts of this CPU that follow.
+ *
+ * LOSS_BEGIN: From now on this CPU's records are dropped, until a LOSS_END or for good. Pid 0.
+ *
+ * LOSS_END: They are kept again. Pid 0. Word: how many were dropped, or 0 if that is unknown.
  */
 
 static inline __u32 st_make_fact_job(__u32 pid, __u32 detail)
@@ -283,8 +295,7 @@ static inline __u32 st_detail_number(__u32 detail)
 /* A timer's number only tells it from the thread's others. */
 enum st_timer_kind {
 	ST_TIMER_FOREIGN, /* not a thread's own, and so in no record */
-	ST_TIMER_SLEEP, /* ends one sleep: nanosleep, or the timeout of poll, a futex and the like
-			 */
+	ST_TIMER_SLEEP, /* ends one sleep: nanosleep, or a timeout as of poll or a futex */
 	ST_TIMER_FD,
 	ST_TIMER_POSIX,
 	ST_TIMER_ITIMER,

@@ -314,6 +314,48 @@ inversion() {
 	refute_contains "$output" inversion
 }
 
+# Each waker has had its CPU, and each interrupt its name, since long before.
+@test "wakers are followed across long stretches that concern nobody" {
+	local round start expected
+
+	{
+		printf 'task %s\n' '7 servo 20' '8 middle 50' '9 holder 120' '10 filler 120'
+		printf '%s\n' '10 0 to 7' '11 0 set 7 1000000' '12 0 away 7 S'
+		for round in 1 2 3; do
+			start=$((round * 1000000))
+			echo "$((start - 900000)) 1 to 9"
+			echo "$((start - 900000)) 1 irq_name 0 disk$round"
+			seq $((start - 800000)) 10 $((start - 10)) |
+				awk '{ print $1, 2, "to 10"; print $1 + 5, 2, "away 10 S" }'
+			awk -v start=$start '{ $1 += start; print }' <<-END
+				0 0 fired 7 $start
+				0 0 resume 7
+				0 0 to 7
+				10 0 away 7 S
+				20 1 interrupt 0 $round device
+				50 1 away 9 R
+				50 1 to 8
+				$((round * 100 + 50)) 1 away 8 S
+				$((round * 100 + 50)) 1 to 9
+				410 1 waking 7 9
+				411 0 resume 7
+				412 0 to 7
+				415 1 away 9 Z
+				419 0 set 7 $((start + 1000000))
+				420 0 away 7 S
+			END
+		done
+		printf '%s\n' '4000000 0 fired 7 4000000'
+	} | story
+	for round in 1 2 3; do
+		expected+="preempted middle ${round}00.0,running $((400 - 101 * round)).0,"
+		expected+="interrupt disk$round $round.0,"
+	done
+	explain --task 7 --deadline 7=100us --missed >text
+	assert_equal "$(sed -n '/^While/,/^This/p' text | awk '/%/ { print $4, $5, $1 }' | tr -s ' ' | sort)" \
+		"$(tr , '\n' <<<"${expected%,}" | sort)"
+}
+
 @test "time in which a CPU lost records is unknown, even in a backlog that they hide" {
 	story <<-END
 		task 7 servo 20

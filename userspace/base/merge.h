@@ -69,15 +69,21 @@ static inline struct merge_entry merge_play(struct merge merge, size_t slot,
 	return (struct merge_entry){ entry.high ^ high, entry.low_and_lane ^ low };
 }
 
-/* The winner's lane has moved on to @key. */
+/* The winner's @lane has moved on to @key. Returns the new winner, and leaves slot 0 as it is. */
+static inline struct merge_entry merge_replay(struct merge merge, size_t lane, struct merge_key key)
+{
+	struct merge_entry entry = { key.high, (uint64_t)key.low << 32 | lane };
+
+	for (size_t slot = (merge.lanes + lane) / 2; slot; slot /= 2)
+		entry = merge_play(merge, slot, entry);
+	return entry;
+}
+
+/* The same, and the new winner takes slot 0. */
 static inline void merge_advance(struct merge *merge, struct merge_key key)
 {
-	size_t lane = merge_winner(merge);
-	struct merge_entry entry = { key.high, (uint64_t)key.low << 32 | lane };
-	const struct merge local = *merge;
+	struct merge_entry winner = merge_replay(*merge, merge_winner(merge), key);
 
-	for (size_t slot = (merge->lanes + lane) / 2; slot; slot /= 2)
-		entry = merge_play(local, slot, entry);
-	local.highs[0] = entry.high;
-	local.lows_and_lanes[0] = entry.low_and_lane;
+	merge->highs[0] = winner.high;
+	merge->lows_and_lanes[0] = winner.low_and_lane;
 }

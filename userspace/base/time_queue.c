@@ -54,6 +54,15 @@ static struct merge_key time_key(const void *row)
 	return (struct merge_key){ .high = *(const uint64_t *)row ^ 1ULL << 63 };
 }
 
+static int open_reader(struct time_queue *queue)
+{
+	queue->reader = (struct spill_reader){ .file = &queue->file,
+					       .row_size = queue->row_size,
+					       .key_of = time_key };
+	spill_reader_open(&queue->reader, &queue->pieces);
+	return queue->reader.err;
+}
+
 int time_queue_sort(struct time_queue *queue)
 {
 	int err = queue->pieces.count ? spill(queue, 0) : sort_held(queue);
@@ -62,11 +71,16 @@ int time_queue_sort(struct time_queue *queue)
 		return err;
 	free(queue->held.items);
 	queue->held.items = NULL;
-	queue->reader = (struct spill_reader){ .file = &queue->file,
-					       .row_size = queue->row_size,
-					       .key_of = time_key };
-	spill_reader_open(&queue->reader, &queue->pieces);
-	return queue->reader.err;
+	return open_reader(queue);
+}
+
+int time_queue_rewind(struct time_queue *queue)
+{
+	queue->taken = 0;
+	if (!queue->pieces.count || queue->reader.err)
+		return queue->reader.err;
+	spill_reader_close(&queue->reader);
+	return open_reader(queue);
 }
 
 const void *time_queue_next(struct time_queue *queue)

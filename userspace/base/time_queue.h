@@ -26,5 +26,6 @@ int time_queue_add(struct time_queue *queue, const void *row);
 int time_queue_sort(struct time_queue *queue);
 /* The next row, which lasts until the next call; NULL at the end or after a failure. */
 const void *time_queue_next(struct time_queue *queue);
-/* Returns the failure that ended time_queue_next() early, if one did. */
+/* These return the failure that ended time_queue_next() early, if one did. */
+int time_queue_rewind(struct time_queue *queue); /* the rows will come again */
 int time_queue_close(struct time_queue *queue);

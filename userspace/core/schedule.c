@@ -59,21 +59,34 @@ static void forget_thread(struct schedule *schedule, uint32_t utid)
 	builder->spare_utid = utid;
 }
 
-static int64_t thread_for(struct schedule *schedule, uint32_t pid)
+/* Returns as add_thread() does. */
+static __attribute__((noinline)) int64_t find_thread(struct schedule *schedule, uint32_t pid)
 {
-	struct schedule_builder *builder = schedule->builder;
 	const struct thread *threads = schedule->threads;
-	uint32_t *recent = &builder->recent_utids[pid * 0x9e3779b1U >> 18];
-	int64_t utid = *recent;
+	uint32_t utid = schedule->builder->newest_by_short_pid[pid % SHORT_PIDS];
 
-	if (threads[utid].pid != pid) {
-		utid = builder->newest_by_short_pid[pid % SHORT_PIDS];
-		while (threads[utid].pid != pid && utid)
-			utid = threads[utid].namesake;
-	}
-	if (threads[utid].pid != pid || builder->states[utid].dead)
-		utid = add_thread(schedule, pid);
-	*recent = MAX(utid, 0);
+	while (threads[utid].pid != pid && utid)
+		utid = threads[utid].namesake;
+	return threads[utid].pid != pid || schedule->builder->states[utid].dead ?
+		       add_thread(schedule, pid) :
+		       utid;
+}
+
+static inline struct recent_pid *recent_pid(struct schedule_builder *builder, uint32_t pid)
+{
+	return &builder->recent_pids[pid * 0x9e3779b1U >> (32 - RECENT_PID_BITS)];
+}
+
+static inline int64_t thread_for(struct schedule *schedule, uint32_t pid)
+{
+	struct recent_pid *recent = recent_pid(schedule->builder, pid);
+	int64_t utid;
+
+	if (__builtin_expect(recent->pid_plus_1 == pid + 1, 1))
+		return recent->utid;
+	utid = find_thread(schedule, pid);
+	if (utid >= 0)
+		*recent = (struct recent_pid){ pid + 1, utid };
 	return utid;
 }
 
@@ -98,10 +111,9 @@ static void describe_thread(struct thread *thread, const struct st_record *recor
 	}
 }
 
-static void note_sighting(struct schedule *schedule, uint32_t utid, const struct st_record *record)
+static inline void note_sighting(struct schedule *schedule, struct thread *thread,
+				 const struct st_record *record)
 {
-	struct thread *thread = &schedule->threads[utid];
-
 	if (!schedule->end)
 		schedule->start = (int64_t)record->time;
 	if (thread->first_seen == SCHEDULE_UNKNOWN)
@@ -109,51 +121,67 @@ static void note_sighting(struct schedule *schedule, uint32_t utid, const struct
 	schedule->end = thread->last_seen = (int64_t)record->time;
 	if (record->type == ST_SYS_RELEASE && !schedule->system_release)
 		schedule->system_release = (int64_t)MIN(record->word, INT64_MAX / 4);
-	if (st_is_stock(record)) {
-		struct thread_state *state = &schedule->builder->states[utid];
-		enum st_state how = st_state(record);
+}
 
-		schedule->stock = true;
-		schedule->has_facts |= st_policy(record) != ST_POLICY_UNKNOWN;
-		thread->tgid = st_tgid(record);
-		/* A dying task that blocks will run once more. */
-		state->dead = (how == ST_STATE_DEAD || how == ST_STATE_ZOMBIE) &&
-			      record->type == ST_SWITCH_AWAY && !state->is_leaving;
-		state->is_leaving = record->type == ST_BLOCK;
-	}
+/* For a record that st_is_stock(). Returns whether it is the thread's last. */
+static inline bool note_task_word(struct schedule *schedule, uint32_t utid,
+				  const struct st_record *record)
+{
+	struct thread_state *state = &schedule->builder->states[utid];
+	enum st_state how = st_state(record);
+	/* A dying task that blocks will run once more. */
+	bool is_last = (how == ST_STATE_DEAD || how == ST_STATE_ZOMBIE) &&
+		       record->type == ST_SWITCH_AWAY && !state->is_leaving;
+
+	schedule->stock = true;
+	schedule->has_facts |= st_policy(record) != ST_POLICY_UNKNOWN;
+	schedule->threads[utid].tgid = st_tgid(record);
+	state->dead = is_last;
+	state->is_leaving = record->type == ST_BLOCK;
+	return is_last;
+}
+
+static void end_thread(struct schedule *schedule, uint32_t utid)
+{
+	struct schedule_builder *builder = schedule->builder;
+
+	recent_pid(builder, schedule->threads[utid].pid)->pid_plus_1 = 0;
+	if (builder->visitor.forgets && utid && builder->visitor.forgets(builder->context, utid))
+		forget_thread(schedule, utid);
 }
 
 int schedule_feed(struct schedule *schedule, const struct st_record *record, uint32_t pid,
 		  int64_t time)
 {
-	const struct schedule_visitor *visitor = &schedule->builder->visitor;
-	void *context = schedule->builder->context;
-	int err = visitor->record ? visitor->record(context, record, time) : 0;
-	int64_t utid = thread_for(schedule, pid);
+	const struct schedule_builder *builder = schedule->builder;
+	const struct schedule_visitor *visitor = &builder->visitor;
+	int err = visitor->record ? visitor->record(builder->context, record, time) : 0;
+	int64_t utid = err ? err : thread_for(schedule, pid);
+	bool is_stock = st_is_stock(record), is_last;
 
 	if (err || utid < 0)
-		return err ?: (int)utid;
+		return (int)utid;
 	if (record->type <= ST_PARAM) {
 		describe_thread(&schedule->threads[utid], record);
 		return 0;
 	}
-	note_sighting(schedule, utid, record);
+	note_sighting(schedule, &schedule->threads[utid], record);
+	is_last = is_stock && note_task_word(schedule, utid, record);
 	if (visitor->thread_record)
-		err = visitor->thread_record(context, utid, record);
+		err = visitor->thread_record(builder->context, utid, record);
 	if (!err && (visitor->slice || visitor->follows_cpus))
 		err = slices_feed(schedule, utid, record);
 	/* On a stock kernel, a thread's period follows from its jobs. */
-	if (!err && (st_is_stock(record) || st_is_fact(record)))
+	if (!err && (is_stock || st_is_fact(record)))
 		err = stock_jobs_feed(schedule, utid, record);
 	else if (!err && visitor->job)
 		err = jobs_feed(schedule, utid, record);
 	if (!err && visitor->wakeup && record->type == ST_RESUME)
 		err = visitor->wakeup(
-			context,
+			builder->context,
 			&(struct wakeup){ time, utid, record_priority(record), record->cpu });
-	if (visitor->forgets && utid && schedule->builder->states[utid].dead &&
-	    visitor->forgets(context, utid))
-		forget_thread(schedule, utid);
+	if (is_last)
+		end_thread(schedule, utid);
 	return err;
 }
 

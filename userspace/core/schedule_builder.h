@@ -41,6 +41,13 @@ struct cpu_slices {
 };
 
 #define SHORT_PIDS 65536
+#define RECENT_PID_BITS 13
+
+/* Of a thread that is not dead. */
+struct recent_pid {
+	uint32_t pid_plus_1; /* 0 if the entry is empty */
+	uint32_t utid;
+};
 
 struct schedule_builder {
 	struct schedule_visitor visitor;
@@ -60,7 +67,7 @@ struct schedule_builder {
 	unsigned int losing_cpus;
 	bool is_losing[FT_MAX_CPUS];
 	struct cpu_slices cpus[FT_MAX_CPUS];
-	uint32_t recent_utids[1 << 14]; /* by a hash of the pid, which spares most searches */
+	struct recent_pid recent_pids[1 << RECENT_PID_BITS]; /* by a hash; spares most searches */
 	uint32_t newest_by_short_pid[SHORT_PIDS];
 };
 

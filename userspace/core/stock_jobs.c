@@ -22,19 +22,18 @@ static bool has_reservation(const struct stock_thread *thread)
 }
 
 /* @rhythm is the period for a job that has none of its own, or 0. */
-static struct job with_deadline(const struct stock_thread *thread, struct job job, int64_t rhythm)
+static inline void set_deadline(const struct stock_thread *thread, struct job *job, int64_t rhythm)
 {
 	int64_t deadline;
 
-	if (job.period == PERIOD_FROM_RHYTHM)
-		job.period = rhythm ?: SCHEDULE_UNKNOWN;
-	deadline = job.period;
+	if (job->period == PERIOD_FROM_RHYTHM)
+		job->period = rhythm ?: SCHEDULE_UNKNOWN;
+	deadline = job->period;
 	if (has_reservation(thread)) {
-		job.period = thread->reservation[ST_DL_PERIOD];
+		job->period = thread->reservation[ST_DL_PERIOD];
 		deadline = thread->reservation[ST_DL_DEADLINE];
 	}
-	job.deadline = deadline > 0 ? job.release + deadline : SCHEDULE_UNKNOWN;
-	return job;
+	job->deadline = deadline > 0 ? job->release + deadline : SCHEDULE_UNKNOWN;
 }
 
 /* Until when the open job is known not to have completed. Any sleep may be its completion. */
@@ -66,9 +65,10 @@ bool stock_job_may_hang(const struct schedule *schedule, const struct job *job)
 
 static int pass_on(struct stock_thread *thread, const struct job *ended, int64_t spacing)
 {
-	struct job job = with_deadline(thread, *ended, thread->rhythm.period);
+	struct job job = *ended;
 	struct thread *described = &thread->schedule->threads[thread->utid];
 
+	set_deadline(thread, &job, thread->rhythm.period);
 	if (ended->period == PERIOD_FROM_RHYTHM && job_completed(&job))
 		stock_jobs_add_missing(
 			thread, rhythm_skipped(&thread->rhythm, spacing, job_response(&job)));
@@ -117,9 +117,9 @@ static int peek(const struct stock_thread *thread, open_job_visitor *visit)
 		int64_t until = is_held ? SCHEDULE_UNKNOWN : open_until(thread);
 		bool is_far_overdue = until - job.release - thread->rhythm.period > FAR_OVERDUE_NS;
 
-		job = with_deadline(
-			thread, job,
-			thread->rhythm.is_settled || is_far_overdue ? thread->rhythm.period : 0);
+		set_deadline(thread, &job,
+			     thread->rhythm.is_settled || is_far_overdue ? thread->rhythm.period :
+									   0);
 		job.number = thread->jobs_numbered + i + 1;
 		if (jobs_judge_open(thread->schedule, &job, until))
 			err = visit(builder->context, &job, until);

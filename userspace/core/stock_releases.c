@@ -28,27 +28,26 @@ static void lose_track(struct stock_thread *thread)
 }
 
 /* The open job, if it completed at @time. A thread that is off its CPU completed when it left. */
-static struct job job_until(const struct stock_present *now, int64_t time)
+static __attribute__((noinline)) void job_until(const struct stock_present *now, int64_t time,
+						struct job *job)
 {
-	struct job job = now->job;
-
-	job.completion = now->where == THREAD_RUNNING ? time : now->since;
-	job.exec_time += job.completion - now->since;
-	return job;
+	*job = now->job;
+	job->completion = now->where == THREAD_RUNNING ? time : now->since;
+	job->exec_time += job->completion - now->since;
 }
 
 /* @job is a copy of the open one. */
-static int end_job(struct stock_thread *thread, struct job job, int64_t spacing)
+static int end_job(struct stock_thread *thread, const struct job *job, int64_t spacing)
 {
 	if (!thread->now.has_job)
 		return 0;
 	/* A thread that has not run since its release cannot have completed anything. */
-	if (job_completed(&job) && (job.first_run == SCHEDULE_UNKNOWN || job_response(&job) < 0)) {
+	if (job_completed(job) && (job->first_run == SCHEDULE_UNKNOWN || job_response(job) < 0)) {
 		abandon_job(thread);
 		return 0;
 	}
 	thread->now.has_job = false;
-	return stock_job_end(thread, &job, spacing);
+	return stock_job_end(thread, job, spacing);
 }
 
 static void begin_job(struct stock_thread *thread, int64_t release, int64_t period,
@@ -73,7 +72,7 @@ static void begin_job(struct stock_thread *thread, int64_t release, int64_t peri
 /* Timers. */
 
 /* The job @done is over, and the next was due at @due. */
-static int release_by_timer(struct stock_thread *thread, struct job done, int64_t due,
+static int release_by_timer(struct stock_thread *thread, const struct job *done, int64_t due,
 			    int64_t interval, const struct st_record *record)
 {
 	struct stock_present *now = &thread->now;
@@ -115,9 +114,11 @@ static int64_t next_due(const struct stock_present *now)
 static int spend_expiry(struct stock_thread *thread, struct own_timer *timer,
 			const struct st_record *record)
 {
+	struct job done;
+
+	job_until(&thread->now, (int64_t)record->time, &done);
 	timer->is_spent = timer->has_released = true;
-	return release_by_timer(thread, job_until(&thread->now, (int64_t)record->time), timer->due,
-				timer->interval, record);
+	return release_by_timer(thread, &done, timer->due, timer->interval, record);
 }
 
 static int end_sleep(struct stock_thread *thread, int64_t due, const struct st_record *record)
@@ -128,7 +129,7 @@ static int end_sleep(struct stock_thread *thread, int64_t due, const struct st_r
 	if (now->sleep_due != due)
 		abandon_job(thread);
 	now->sleep_due = 0;
-	return release_by_timer(thread, now->job_at_sleep, due, 0, record);
+	return release_by_timer(thread, &now->job_at_sleep, due, 0, record);
 }
 
 static int on_timer_fired(struct stock_thread *thread, const struct st_record *record)
@@ -173,7 +174,7 @@ static int on_timer_set(struct stock_thread *thread, const struct st_record *rec
 	now->waking_at = now->sleep_due = 0;
 	if (st_detail_kind(st_detail(record)) == ST_TIMER_SLEEP) {
 		now->sleep_due = due;
-		now->job_at_sleep = job_until(now, time);
+		job_until(now, time, &now->job_at_sleep);
 		return 0;
 	}
 	timer = find_timer(now, st_detail(record));
@@ -243,8 +244,11 @@ static int on_yield(struct stock_thread *thread, const struct st_record *record)
 {
 	struct stock_present *now = &thread->now;
 	int64_t time = (int64_t)record->time, due = time;
-	int err = end_job(thread, job_until(now, time), 0);
+	struct job done;
+	int err;
 
+	job_until(now, time, &done);
+	err = end_job(thread, &done, 0);
 	thread->is_timed = true;
 	now->yielded_until = (int64_t)record->word;
 	if (now->yielded_until)
@@ -354,7 +358,7 @@ static int on_switch_away(struct stock_thread *thread, const struct st_record *r
 	struct job job;
 
 	expect_running(thread, record);
-	job = job_until(now, (int64_t)record->time);
+	job_until(now, (int64_t)record->time, &job);
 	now->job.exec_time = job.exec_time;
 	now->where = is_ready ? THREAD_READY : THREAD_ASLEEP;
 	now->how_it_left = how;
@@ -366,10 +370,10 @@ static int on_switch_away(struct stock_thread *thread, const struct st_record *r
 		now->job_at_sleep = job;
 	/* A thread that was woken early, only to exit, had been waiting for its next release. */
 	if (thread->schedule->builder->states[thread->utid].dead)
-		return end_job(thread, now->woke_early ? now->job_at_sleep : job, 0) ?:
+		return end_job(thread, now->woke_early ? &now->job_at_sleep : &job, 0) ?:
 			       stock_jobs_flush(thread);
 	if (!is_ready && how != ST_STATE_LOCK_WAIT && !thread->is_timed)
-		return end_job(thread, job, 0);
+		return end_job(thread, &job, 0);
 	return 0;
 }
 
@@ -410,20 +414,19 @@ static int on_fact(struct stock_thread *thread, const struct st_record *record)
 /* The trace or the thread's real-time policy has ended, at @time. */
 static int leave_unfinished(struct stock_thread *thread, int64_t time, bool may_be_stuck)
 {
-	struct job job = job_until(&thread->now, time);
+	struct job job;
 	int err;
 
+	job_until(&thread->now, time, &job);
 	job.completion = SCHEDULE_UNKNOWN;
 	job.stuck = may_be_stuck;
-	err = end_job(thread, job, 0) ?: stock_jobs_flush(thread);
+	err = end_job(thread, &job, 0) ?: stock_jobs_flush(thread);
 	lose_track(thread);
 	return err;
 }
 
-static int on_record(struct stock_thread *thread, const struct st_record *record)
+static int on_record(struct stock_thread *thread, const struct st_record *record, bool has_exited)
 {
-	bool has_exited = thread->schedule->builder->states[thread->utid].dead;
-
 	if (st_is_fact(record))
 		return record->word <= LARGEST_NS ? on_fact(thread, record) : 0;
 	if (st_policy_is_real_time(st_policy(record)))
@@ -447,11 +450,13 @@ static void follow_loss(struct schedule_builder *builder, const struct st_record
 	builder->is_losing[record->cpu] = begins;
 }
 
-static void catch_up_with_losses(struct stock_thread *thread)
+static void catch_up_with_losses(const struct schedule_builder *builder,
+				 struct stock_thread *thread)
 {
-	if (thread->losses != thread->schedule->builder->losses)
-		lose_track(thread);
-	thread->losses = thread->schedule->builder->losses;
+	if (thread->losses == builder->losses)
+		return;
+	lose_track(thread);
+	thread->losses = builder->losses;
 }
 
 int stock_jobs_feed(struct schedule *schedule, uint32_t utid, const struct st_record *record)
@@ -470,12 +475,12 @@ int stock_jobs_feed(struct schedule *schedule, uint32_t utid, const struct st_re
 		thread->schedule = schedule;
 		thread->utid = utid;
 	}
-	catch_up_with_losses(thread);
+	catch_up_with_losses(builder, thread);
 	if (builder->losing_cpus) {
 		thread->is_timed |= record->type == ST_TIMER_FIRED;
 		return 0;
 	}
-	return on_record(thread, record);
+	return on_record(thread, record, builder->states[utid].dead);
 }
 
 int stock_jobs_finish(struct schedule *schedule)
@@ -487,7 +492,7 @@ int stock_jobs_finish(struct schedule *schedule)
 
 		if (!thread)
 			continue;
-		catch_up_with_losses(thread);
+		catch_up_with_losses(schedule->builder, thread);
 		err = leave_unfinished(thread, schedule->end, true);
 	}
 	return err;

@@ -114,10 +114,12 @@ static int add_segment(void *context, const struct turn *turn, const struct segm
 
 int job_tracks_finish(struct job_tracks *jobs, const struct run *run, int err)
 {
+	struct follower follower = { run, &jobs->survey, .surveyed = jobs->schedule };
+
 	survey_finish(&jobs->survey);
 	if (!err)
-		err = follow_turns(run, &jobs->survey, jobs->schedule, &jobs->turns, add_segment,
-				   jobs);
+		err = follow_turns(&follower, &jobs->turns, add_segment, jobs);
+	follower_close(&follower);
 	survey_free(&jobs->survey);
 	free(jobs->tracks.items);
 	return time_queue_close(&jobs->turns) ?: err;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table of causes: given what a thread did and what its CPU did, whose fault each moment was.
- */
+/* The table of causes: whose fault each moment was, given what a thread and its CPU did. */
 #include "analyze/explain/follow_state.h"
 #include "base/common.h"
 

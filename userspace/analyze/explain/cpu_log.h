@@ -49,6 +49,13 @@ int cpu_log_interrupt(struct cpu_log *log, const struct st_record *record, uint3
 void cpu_log_forget(struct cpu_log *log, int64_t time);
 void cpu_log_free(struct cpu_log *log);
 
+/* A copy without the past, which need not be freed. */
+static inline struct cpu_log cpu_log_present(const struct cpu_log *log)
+{
+	return (struct cpu_log){ log->now, .last_switch = log->last_switch,
+				 .knows_task = log->knows_task };
+}
+
 /* A stretch in which nothing changed on the CPU. */
 struct cpu_moment {
 	int64_t start, end;
@@ -62,7 +69,6 @@ struct cpu_walk {
 	size_t next_tenure, next_interruption;
 };
 
-/* Goes from @start to @end without a gap, while the log stays as it is. What is forgotten is lost.
- */
+/* Goes from @start to @end without a gap, while the log stays as it is. Forgotten time is lost. */
 struct cpu_walk cpu_log_walk(const struct cpu_log *log, int64_t start, int64_t end);
 bool cpu_walk_next(struct cpu_walk *walk, struct cpu_moment *moment);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * One pass chooses the jobs, and a second follows them. Who woke a job is known only then, so the
- * wakers take a third.
+ * wakers take a third, which skips to them.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -34,6 +34,7 @@ struct inquiry {
 	const struct explain_request *request;
 	ARRAY_OF(struct candidates) threads; /* by utid */
 	bool has_miss;
+	struct follower follower;
 };
 
 static int64_t rank_of(const struct job *job, int64_t trace_end)
@@ -158,7 +159,9 @@ static int choose_jobs(struct inquiry *inquiry)
 							 .job = take_job,
 							 .other_job = take_other_job };
 	struct explanations *result = inquiry->result;
-	int err = schedule_scan(&result->schedule, result->run, &visitor, inquiry);
+	int err = merger_open(&inquiry->follower.merger, result->run) ?:
+			  schedule_scan_merger(&result->schedule, result->run,
+					       inquiry->follower.merger, &visitor, inquiry);
 	bool spares = inquiry->request->spares_cut_off && inquiry->has_miss;
 
 	survey_finish(&result->survey);
@@ -349,8 +352,7 @@ static int follow_jobs(struct inquiry *inquiry)
 	for (size_t tag = 0; tag < count && !err; tag++)
 		err = begin_job(inquiry, tag, &turns);
 	if (!err)
-		err = follow_turns(result->run, &result->survey, &result->schedule, &turns,
-				   take_segment, inquiry);
+		err = follow_turns(&inquiry->follower, &turns, take_segment, inquiry);
 	for (size_t tag = 0; tag < count; tag++)
 		close_account(&tagged(result, tag)->account);
 	return time_queue_close(&turns) ?: err;
@@ -417,8 +419,7 @@ static int follow_wakers(struct inquiry *inquiry)
 	array_for_each(chosen, &result->jobs)
 		err = err ?: begin_waker(chosen, &turns);
 	if (!err)
-		err = follow_turns(result->run, &result->survey, &result->schedule, &turns,
-				   take_waker_segment, inquiry);
+		err = follow_turns(&inquiry->follower, &turns, take_waker_segment, inquiry);
 	array_for_each(chosen, &result->jobs)
 		if (chosen->waker)
 			close_account(&chosen->waker->account);
@@ -428,14 +429,23 @@ static int follow_wakers(struct inquiry *inquiry)
 int explain_run(struct explanations *result, const struct run *run,
 		const struct explain_request *request)
 {
-	struct inquiry inquiry = { .result = result, .request = request };
+	struct inquiry inquiry = { .result = result,
+				   .request = request,
+				   .follower = { run, &result->survey, &result->schedule,
+						 .leaves_bookmarks = request->looks_further } };
 	int err;
 
 	*result = (struct explanations){ .run = run };
 	err = choose_jobs(&inquiry);
-	if (!request->looks_further)
-		return err ?: follow_jobs(&inquiry);
-	return err ?: add_origins(result) ?: follow_jobs(&inquiry) ?: follow_wakers(&inquiry);
+	if (request->looks_further)
+		err = err			    ?:
+			      add_origins(result)   ?:
+			      follow_jobs(&inquiry) ?:
+						      follow_wakers(&inquiry);
+	else
+		err = err ?: follow_jobs(&inquiry);
+	follower_close(&inquiry.follower);
+	return err;
 }
 
 static void free_account(struct account *account)

@@ -13,8 +13,8 @@
 /* It applies to each task that the run's choice has. */
 struct explain_request {
 	enum {
-		EXPLAIN_WORST, /* the @number longest jobs; one that the trace cuts off comes last
-				*/
+		/* The @number longest jobs. One that the trace cuts off comes last. */
+		EXPLAIN_WORST,
 		EXPLAIN_MISSED,
 		EXPLAIN_JOB, /* the job with this @number */
 	} jobs;
@@ -60,8 +60,8 @@ struct explanation {
 	/* The rest needs looks_further. */
 	struct backlog_origin origin;
 	const struct explanation *of_origin; /* NULL if there is none, or its release is unknown */
-	struct waker_account
-		*waker; /* NULL unless a task blocked it for a good share of its time */
+	/* NULL unless a task blocked it for a good share of its time. */
+	struct waker_account *waker;
 };
 
 struct explanations {

@@ -7,34 +7,25 @@
 #include <stdlib.h>
 
 #include "analyze/explain/follow_state.h"
-#include "analyze/schedule/scan.h"
+#include "analyze/explain/pid_map.h"
 #include "base/common.h"
 #include "base/message.h"
 
 #define ALL_DONE 1
-
-struct followed_thread {
-	struct open_turn *first, *last;
-	struct whereabouts where;
-	uint64_t era; /* of its latest record; in a later one, the rest may be out of date */
-	int16_t priority;
-	bool is_asleep, is_throttled;
-	bool is_woken; /* and no RESUME has followed yet */
-	bool has_yielded; /* its throttling is a wait for the next period */
-};
+#define CAN_SKIP 2
 
 struct pass {
 	struct blame blame;
-	struct schedule schedule;
+	struct follower *follower;
 	const struct schedule *surveyed;
 	struct survey *survey;
 	struct followed_thread *threads; /* by utid, as many as the survey has */
 	struct time_queue *turns;
 	const struct turn *next_turn;
 	size_t open_turns;
-	uint64_t records;
-	uint64_t era; /* from 1; a new one begins with each start and end of a loss */
-	int64_t checkpoint; /* the time of the last multiple of LONG_WAIT_RECORDS */
+	struct headway headway;
+	uint64_t bookmark_due;
+	struct pid_map pids;
 };
 
 static int open_turns(struct pass *pass, int64_t time)
@@ -74,7 +65,7 @@ static enum cause doing_until(const struct pass *pass, const struct followed_thr
 
 	if (thread->where.is_running || ender->type == ST_SWITCH_AWAY)
 		return CAUSE_RUNNING;
-	if (thread->era != pass->era)
+	if (thread->era != pass->headway.era)
 		is_asleep = is_waking(ender) || (is_asleep && ender->type != ST_SWITCH_TO);
 	return is_asleep ? CAUSE_BLOCKED : thread->is_throttled ? CAUSE_THROTTLED : CAUSE_DISPATCH;
 }
@@ -147,11 +138,11 @@ static int pass_checkpoint(struct pass *pass, int64_t time)
 				       thread->is_asleep || thread->has_yielded);
 		activity = activity_until(pass, thread, ender ?: &none);
 		activity.goes_on = true;
-		err = explain_turns(pass, thread, &activity, pass->checkpoint);
+		err = explain_turns(pass, thread, &activity, pass->headway.checkpoint);
 	}
 	for (size_t cpu = 0; cpu < FT_MAX_CPUS; cpu++)
-		cpu_log_forget(&pass->blame.cpus[cpu], pass->checkpoint);
-	pass->checkpoint = time;
+		cpu_log_forget(&pass->blame.cpus[cpu], pass->headway.checkpoint);
+	pass->headway.checkpoint = time;
 	return err;
 }
 
@@ -275,32 +266,83 @@ static int dispatch(struct pass *pass, uint32_t utid, const struct st_record *re
 		return handlers_feed(&pass->survey->handlers, record);
 	case ST_LOSS_BEGIN:
 	case ST_LOSS_END:
-		pass->era++;
+		pass->headway.era++;
 		return cpu_log_feed(&pass->blame.cpus[record->cpu], 0, record, pass->open_turns);
 	default:
 		return 0;
 	}
 }
 
-static int take_record(void *context, uint32_t utid, const struct st_record *record)
+/* NULL unless it would spare the pass many records. */
+static const struct bookmark *next_shortcut(const struct pass *pass)
+{
+	const struct bookmark *bookmark;
+
+	if (pass->open_turns || !pass->next_turn)
+		return NULL;
+	bookmark = bookmark_before(pass->follower, pass->next_turn->start);
+	return bookmark && bookmark->headway.records >= pass->headway.records + LONG_WAIT_RECORDS ?
+		       bookmark :
+		       NULL;
+}
+
+static int leave_bookmark(struct pass *pass)
+{
+	int err = bookmark_add(pass->follower, &pass->headway, pass->threads, pass->blame.cpus);
+
+	pass->bookmark_due = bookmark_due(pass->follower);
+	return err;
+}
+
+static int take_record(void *context, const struct st_record *record, uint32_t pid, int64_t time)
 {
 	struct pass *pass = context;
+	struct headway *headway = &pass->headway;
+	const struct pid_holder *holder;
 	struct followed_thread *thread;
-	int err;
+	int err = 0;
 
-	/* Threads that the survey has not seen can come only from a file that has grown since. */
-	if ((!pass->next_turn && !pass->open_turns) || utid >= pass->survey->threads.count)
+	if (record->type <= ST_PARAM)
+		return 0;
+	holder = pid_map_find(&pass->pids, pid, headway->records + 1);
+	/* A record that the survey has not seen can come only from a file that has changed since.
+	 */
+	if ((!pass->next_turn && !pass->open_turns) || !holder)
 		return ALL_DONE;
-	thread = &pass->threads[utid];
-	err = open_turns(pass, (int64_t)record->time) ?: dispatch(pass, utid, record);
-	whereabouts_update(&thread->where, record, ++pass->records);
+	if (headway->records >= pass->bookmark_due && time > headway->time)
+		err = leave_bookmark(pass);
+	if (!err && pass->next_turn && pass->next_turn->start <= time)
+		err = open_turns(pass, time);
+	err = err ?: dispatch(pass, holder->utid, record);
+	headway->time = time;
+	thread = &pass->threads[holder->utid];
+	whereabouts_update(&thread->where, record, ++headway->records);
 	if (st_is_stock(record))
 		thread->priority = (int16_t)st_priority(record);
 	if (record->type != ST_RELEASE)
-		thread->era = pass->era;
-	if (!err && pass->records % LONG_WAIT_RECORDS == 0)
-		err = pass_checkpoint(pass, (int64_t)record->time);
-	return err;
+		thread->era = headway->era;
+	if (err || headway->records % LONG_WAIT_RECORDS)
+		return err;
+	return pass_checkpoint(pass, time) ?: next_shortcut(pass) ? CAN_SKIP : 0;
+}
+
+static int take_records(struct pass *pass)
+{
+	int err;
+
+	do {
+		const struct bookmark *bookmark = next_shortcut(pass);
+
+		if (bookmark) {
+			pass->headway = bookmark->headway;
+			if (bookmark_restore(pass->follower, bookmark, pass->threads,
+					     pass->blame.cpus))
+				return -ENOMEM;
+		}
+		err = merger_run(pass->follower->merger, bookmark ? bookmark->headway.time + 1 : 0,
+				 take_record, pass);
+	} while (err == CAN_SKIP);
+	return err == ALL_DONE ? 0 : err;
 }
 
 static int finish(struct pass *pass)
@@ -324,21 +366,24 @@ static void free_pass(struct pass *pass)
 	for (size_t cpu = 0; cpu < FT_MAX_CPUS; cpu++)
 		cpu_log_free(&pass->blame.cpus[cpu]);
 	free(pass->threads);
-	schedule_free(&pass->schedule);
+	free(pass->pids.holders.items);
 }
 
-int follow_turns(const struct run *run, struct survey *survey, const struct schedule *surveyed,
-		 struct time_queue *turns, segment_sink *sink, void *context)
+int follow_turns(struct follower *follower, struct time_queue *turns, segment_sink *sink,
+		 void *context)
 {
-	static const struct schedule_visitor visitor = { .thread_record = take_record };
+	struct survey *survey = follower->survey;
 	struct pass pass = { .blame = { .survey = survey,
-					.stock = surveyed->stock,
+					.stock = follower->surveyed->stock,
 					.sink = sink,
 					.context = context },
+			     .follower = follower,
 			     .survey = survey,
 			     .turns = turns,
-			     .era = 1,
-			     .surveyed = surveyed };
+			     .headway.era = 1,
+			     .bookmark_due = follower->leaves_bookmarks ? bookmark_due(follower) :
+									  UINT64_MAX,
+			     .surveyed = follower->surveyed };
 	int err = time_queue_sort(turns);
 
 	pass.next_turn = err ? NULL : time_queue_next(turns);
@@ -346,10 +391,19 @@ int follow_turns(const struct run *run, struct survey *survey, const struct sche
 		return err;
 	pass.threads = calloc(survey->threads.count, sizeof(*pass.threads));
 	if (!pass.threads)
-		return fail_errno(ENOMEM, "%s", run->name);
-	err = schedule_scan(&pass.schedule, run, &visitor, &pass);
-	if (!err || err == ALL_DONE)
-		err = finish(&pass);
+		return fail_errno(ENOMEM, "%s", follower->run->name);
+	if (!follower->merger)
+		err = merger_open(&follower->merger, follower->run);
+	err = err						      ?:
+		      pid_map_fill(&pass.pids, survey, pass.surveyed) ?:
+		      take_records(&pass)			      ?:
+									finish(&pass);
 	free_pass(&pass);
-	return err;
+	return err == -ENOMEM ? fail_errno(ENOMEM, "%s", follower->run->name) : err;
+}
+
+void follower_close(struct follower *follower)
+{
+	merger_close(follower->merger);
+	bookmarks_free(follower);
 }

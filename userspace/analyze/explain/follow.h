@@ -7,6 +7,7 @@
 
 #include "analyze/explain/causes.h"
 #include "analyze/explain/survey.h"
+#include "analyze/schedule/merge.h"
 #include "base/time_queue.h"
 #include "input/run.h"
 
@@ -19,9 +20,21 @@
  */
 typedef int segment_sink(void *context, const struct turn *turn, const struct segment *segment);
 
+/* The caller sets the first three members, may set the next two, and zeroes the rest. */
+struct follower {
+	const struct run *run;
+	struct survey *survey;
+	const struct schedule
+		*surveyed; /* the first pass's, and finished before any turn is followed */
+	struct merger *merger; /* the run's, which the follower opens if need be, and closes */
+	bool leaves_bookmarks; /* so that a later pass can skip to its turns */
+	ARRAY_OF(struct bookmark *) bookmarks;
+};
+
 /*
  * @turns may be of any threads, and may overlap. They are sorted and used up here, and the caller
- * closes the queue. @surveyed is the first pass's schedule, finished. Reports its failures.
+ * closes the queue. Reports its failures.
  */
-int follow_turns(const struct run *run, struct survey *survey, const struct schedule *surveyed,
-		 struct time_queue *turns, segment_sink *sink, void *context);
+int follow_turns(struct follower *follower, struct time_queue *turns, segment_sink *sink,
+		 void *context);
+void follower_close(struct follower *follower);

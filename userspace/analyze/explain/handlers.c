@@ -28,7 +28,7 @@ static struct handler_name name_of(uint32_t detail)
 /* NULL if memory is short. */
 static struct handler *handler_of(struct handlers *handlers, unsigned int cpu, uint32_t detail)
 {
-	__typeof__(handlers->by_cpu[0]) *known = &handlers->by_cpu[cpu];
+	cpu_handlers *known = &handlers->by_cpu[cpu];
 
 	array_for_each(handler, known)
 		if (handler->detail == detail)

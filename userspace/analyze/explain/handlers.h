@@ -19,10 +19,12 @@ struct handler {
 	struct handler_name name;
 };
 
+typedef ARRAY_OF(struct handler) cpu_handlers;
+
 /* Starts zeroed. */
 struct handlers {
 	ARRAY_OF(struct handler_name) names; /* by id */
-	ARRAY_OF(struct handler) by_cpu[FT_MAX_CPUS];
+	cpu_handlers by_cpu[FT_MAX_CPUS];
 };
 
 /* Takes an IRQ_NAME. Returns 0 or -ENOMEM. */

@@ -17,6 +17,7 @@ struct completion {
 
 struct surveyed_thread {
 	struct whereabouts where;
+	uint64_t last_record; /* its number */
 	int64_t last_switch;
 	struct completion latest, before; /* of two different jobs */
 	int64_t last_release; /* among the completed jobs */
@@ -35,27 +36,20 @@ static bool is_timer_record(const struct st_record *record)
 	return record->type == ST_TIMER_FIRED || record->type == ST_REPLENISH;
 }
 
-void whereabouts_update(struct whereabouts *thread, const struct st_record *record, uint64_t number)
-{
-	bool is_switch = record->type == ST_SWITCH_TO || record->type == ST_SWITCH_AWAY;
-
-	/* LITMUS^RT logs a RESUME and a RELEASE on any CPU, so those are only a last resort. */
-	if (is_switch || (record->type == ST_RESUME && st_is_stock(record)) ||
-	    !thread->switch_number)
-		thread->cpu = record->cpu;
-	if (is_switch) {
-		thread->switch_number = number;
-		thread->is_running = record->type == ST_SWITCH_TO;
-	}
-}
-
-/* NULL if memory is short. */
-static struct surveyed_thread *thread_of(struct survey *survey, uint32_t utid)
+static __attribute__((noinline)) struct surveyed_thread *add_threads(struct survey *survey,
+								     uint32_t utid)
 {
 	while (survey->threads.count <= utid)
 		if (array_add(&survey->threads, (struct surveyed_thread){ 0 }))
 			return NULL;
 	return &survey->threads.items[utid];
+}
+
+/* NULL if memory is short. */
+static inline struct surveyed_thread *thread_of(struct survey *survey, uint32_t utid)
+{
+	return utid < survey->threads.count ? &survey->threads.items[utid] :
+					      add_threads(survey, utid);
 }
 
 static void complete(struct surveyed_thread *thread, uint32_t job, int64_t time)
@@ -71,7 +65,8 @@ static bool is_surprise(const struct surveyed_thread *thread, const struct st_re
 	       record->cpu != thread->where.cpu;
 }
 
-static int note_loss(struct survey *survey, const struct st_record *record)
+static __attribute__((noinline)) int note_loss(struct survey *survey,
+					       const struct st_record *record)
 {
 	bool begins = record->type == ST_LOSS_BEGIN;
 
@@ -85,17 +80,27 @@ static int note_loss(struct survey *survey, const struct st_record *record)
 	return 0;
 }
 
+static __attribute__((noinline)) int note_long_wait(struct survey *survey, uint32_t utid,
+						    const struct st_record *record)
+{
+	const struct surveyed_thread *thread = &survey->threads.items[utid];
+
+	if (!utid || thread->where.is_running || !is_surprise(thread, record))
+		return 0;
+	return array_add(&survey->long_waits,
+			 (struct long_wait){ thread->where.switch_number, utid, *record });
+}
+
 int survey_record(struct survey *survey, uint32_t utid, const struct st_record *record)
 {
 	struct surveyed_thread *thread = thread_of(survey, utid);
 
 	if (!thread)
 		return -ENOMEM;
-	if (++survey->records - thread->where.switch_number >= LONG_WAIT_RECORDS && utid &&
-	    !thread->where.is_running && is_surprise(thread, record) &&
-	    array_add(&survey->long_waits,
-		      (struct long_wait){ thread->where.switch_number, utid, *record }))
+	if (++survey->records - thread->where.switch_number >= LONG_WAIT_RECORDS &&
+	    note_long_wait(survey, utid, record))
 		return -ENOMEM;
+	thread->last_record = survey->records;
 	whereabouts_update(&thread->where, record, survey->records);
 	if (thread->where.switch_number == survey->records) {
 		thread->last_switch = (int64_t)record->time;
@@ -144,6 +149,11 @@ int survey_job(struct survey *survey, const struct job *job, struct turn *turn)
 	thread->is_stalled = !job_completed(job);
 	turn->backlog = turn->start - job->release;
 	return 0;
+}
+
+uint64_t survey_last_record(const struct survey *survey, uint32_t utid)
+{
+	return survey->threads.items[utid].last_record;
 }
 
 bool survey_is_lost(const struct survey *survey, uint32_t utid, int64_t time)

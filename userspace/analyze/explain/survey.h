@@ -22,8 +22,7 @@ struct whereabouts {
 	bool is_running;
 };
 
-/* A stretch in which to follow a thread. A job's is from the end of its backlog to its completion.
- */
+/* A stretch in which to follow a thread. A job's lasts from the end of its backlog to its own. */
 struct turn {
 	int64_t start, end;
 	uint32_t utid;
@@ -60,8 +59,10 @@ int survey_job(struct survey *survey, const struct job *job, struct turn *turn);
 /* Ends the pass. The rest is for afterwards. */
 void survey_finish(struct survey *survey);
 
-/* Whether an unfinished job that lasts from @time has only lost its records: a later one completed.
- */
+/* The number of a thread's last record, as for whereabouts_update(); 0 if it has none. */
+uint64_t survey_last_record(const struct survey *survey, uint32_t utid);
+
+/* Whether an unfinished job from @time on has only lost its records, as a later one completed. */
 bool survey_is_lost(const struct survey *survey, uint32_t utid, int64_t time);
 
 /*
@@ -77,5 +78,17 @@ struct gap survey_next_gap(const struct survey *survey, int64_t time);
 void survey_free(struct survey *survey);
 
 /* @number counts the records that have come to thread_record(), this one included. */
-void whereabouts_update(struct whereabouts *thread, const struct st_record *record,
-			uint64_t number);
+static inline void whereabouts_update(struct whereabouts *thread, const struct st_record *record,
+				      uint64_t number)
+{
+	bool is_switch = record->type == ST_SWITCH_TO || record->type == ST_SWITCH_AWAY;
+
+	/* LITMUS^RT logs a RESUME and a RELEASE on any CPU, so those are only a last resort. */
+	if (is_switch || (record->type == ST_RESUME && st_is_stock(record)) ||
+	    !thread->switch_number)
+		thread->cpu = record->cpu;
+	if (is_switch) {
+		thread->switch_number = number;
+		thread->is_running = record->type == ST_SWITCH_TO;
+	}
+}

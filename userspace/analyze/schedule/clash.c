@@ -36,14 +36,15 @@ int clash_add_switch(struct clash_search *search, const struct st_record *record
 	return err;
 }
 
-int clash_end_file(struct clash_search *search)
+int clash_take_file(struct clash_search *all, struct clash_search *file)
 {
 	int err = 0;
 
+	array_for_each(stretch, &file->closed)
+		err = err ?: close_stretch(all, stretch);
 	for (size_t cpu = 0; cpu < FT_MAX_CPUS && !err; cpu++) {
-		search->cpus[cpu].stretch.to = search->cpus[cpu].latest;
-		err = close_stretch(search, &search->cpus[cpu].stretch);
-		search->cpus[cpu].stretch.path = NULL;
+		file->cpus[cpu].stretch.to = file->cpus[cpu].latest;
+		err = close_stretch(all, &file->cpus[cpu].stretch);
 	}
 	return err;
 }

@@ -22,14 +22,15 @@ struct stretch {
 struct clash_search {
 	ARRAY_OF(struct stretch) closed;
 	struct {
-		struct stretch
-			stretch; /* unused while it has no path; its `to` lags a record behind */
+		/* It is unused while it has no path, and its `to` lags a record behind. */
+		struct stretch stretch;
 		uint64_t latest;
 	} cpus[FT_MAX_CPUS];
 };
 
-/* Takes SWITCH_TO records in the order of their file, whose @path must last. */
+/* Takes SWITCH_TO records of one file, in its order. The @path must last. */
 int clash_add_switch(struct clash_search *search, const struct st_record *record, const char *path);
-int clash_end_file(struct clash_search *search);
+/* Adds to @all what a search of one @file has found. */
+int clash_take_file(struct clash_search *all, struct clash_search *file);
 /* Fails if there is a clash. free() of closed.items releases the search. */
 int clash_refuse(struct clash_search *search);

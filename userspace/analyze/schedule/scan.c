@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
-#include "analyze/schedule/merge.h"
 #include "analyze/schedule/scan.h"
 #include "base/common.h"
 #include "base/message.h"
@@ -46,16 +45,26 @@ int schedule_begin_run(struct schedule *schedule, const struct run *run,
 	return err;
 }
 
-int schedule_scan(struct schedule *schedule, const struct run *run,
-		  const struct schedule_visitor *visitor, void *context)
+int schedule_scan_merger(struct schedule *schedule, const struct run *run, struct merger *merger,
+			 const struct schedule_visitor *visitor, void *context)
 {
 	int err = schedule_begin_run(schedule, run, visitor, context);
 
-	if (!err)
-		err = schedule_merge(run, feed, schedule, &schedule->invalid_records);
-	if (!err)
-		err = schedule_finish(schedule);
+	schedule->invalid_records = merger_invalid_records(merger);
+	err = err ?: merger_run(merger, 0, feed, schedule) ?: schedule_finish(schedule);
 	return err == -ENOMEM ? fail_errno(ENOMEM, "%s", run->name) : err;
+}
+
+int schedule_scan(struct schedule *schedule, const struct run *run,
+		  const struct schedule_visitor *visitor, void *context)
+{
+	struct merger *merger;
+	int err = merger_open(&merger, run);
+
+	*schedule = (struct schedule){ 0 };
+	err = err ?: schedule_scan_merger(schedule, run, merger, visitor, context);
+	merger_close(merger);
+	return err;
 }
 
 struct loss schedule_loss(const struct run *run, bool has_unfinished_jobs)

@@ -2,6 +2,7 @@
 /* Reading a run's schedule: its streams are merged, and fed to the builder in core/schedule.h. */
 #pragma once
 
+#include "analyze/schedule/merge.h"
 #include "capture/loss.h"
 #include "core/schedule.h"
 #include "input/run.h"
@@ -13,6 +14,10 @@
  */
 int schedule_scan(struct schedule *schedule, const struct run *run,
 		  const struct schedule_visitor *visitor, void *context);
+
+/* The same, for whoever has the run's @merger open. */
+int schedule_scan_merger(struct schedule *schedule, const struct run *run, struct merger *merger,
+			 const struct schedule_visitor *visitor, void *context);
 
 /* As schedule_begin(), for whoever feeds it the run's records: the run's choice will hold. */
 int schedule_begin_run(struct schedule *schedule, const struct run *run,

@@ -51,7 +51,7 @@ static uint64_t distance(uint64_t a, uint64_t b)
 	return a > b ? a - b : b - a;
 }
 
-bool is_sensible_sched(const struct st_record *record, uint64_t previous_time)
+inline bool is_sensible_sched(const struct st_record *record, uint64_t previous_time)
 {
 	if (record->type < ST_NAME || record->type >= ST_TYPE_END)
 		return false;
@@ -115,7 +115,7 @@ static int link_overheads(const struct trail *trail, const struct ft_record *rec
 }
 
 /* One byte out of step, the records of CPU 1 all read as NAMEs, and times are 256 times off. */
-static int link_sched(const struct trail *trail, const struct st_record *record)
+static inline int link_sched(const struct trail *trail, const struct st_record *record)
 {
 	const struct st_record *last = &trail->last.sched;
 
@@ -345,6 +345,28 @@ static void take_plain_overheads(struct walk *walk, uint64_t end)
 		take(walk, at - sizeof(record.overhead), &record);
 }
 
+/* The same for a schedule, in which nearly all records have a time near the one before. */
+static void take_plain_schedule(struct walk *walk, uint64_t end)
+{
+	struct trail trail = walk->trail;
+	uint64_t at = walk->next;
+	union any_record record;
+
+	if (walk->kind != STREAM_SCHED || walk->foreign || at < walk->base)
+		return;
+	end = MIN(end, walk->base + walk->held);
+	for (; at + sizeof(record.sched) <= end; at += sizeof(record.sched)) {
+		struct st_record next;
+
+		memcpy(&next, walk->bytes + (at - walk->base), sizeof(next));
+		if (next.type <= ST_PARAM || link_sched(&trail, &next) == NO_LINK)
+			break;
+		trail.time = next.time;
+	}
+	if (at != walk->next && walk_fetch(walk, at - sizeof(record.sched), &record))
+		take(walk, at - sizeof(record.sched), &record);
+}
+
 enum step walk_on(struct walk *walk, uint64_t end)
 {
 	const struct ft_record *last = &walk->trail.last.overhead;
@@ -366,6 +388,7 @@ enum step walk_on(struct walk *walk, uint64_t end)
 		if (falls_back)
 			return STEP_BREAK;
 		take_plain_overheads(walk, end);
+		take_plain_schedule(walk, end);
 	}
 	return STEP_FOLLOWS;
 }

@@ -12,6 +12,7 @@
 
 #define SHOWN_PARTS 12
 #define NAMED_CULPRITS 2
+#define CAUSE_WIDTH 11
 /* Even with inheritance, a waker is preempted until its boost takes effect. That is no inversion.
  */
 #define INVERSION_ONE_IN 20
@@ -123,12 +124,26 @@ void put_main_cause(FILE *out, const struct explanations *run, const struct expl
 	fputc('.', out);
 }
 
+/* As "%*s" would. */
+static char *put_right(char *at, const char *text, size_t width)
+{
+	size_t padding = width - MIN(strlen(text), width);
+
+	return stpcpy((char *)memset(at, ' ', padding) + padding, text);
+}
+
+/* Most of the text is such lines, and fprintf() would take most of the time. */
 static void put_share(FILE *out, int64_t time, int64_t whole, const char *cause, const char *by)
 {
-	char percent[DECIMAL_REAL_SIZE];
+	char percent[DECIMAL_REAL_SIZE], line[256 + sizeof(struct culprit_label)], *at;
 
 	*decimal_put_tenths(percent, 100 * (double)time / (double)whole) = '\0';
-	fprintf(out, "%10s %5s%%  %-*s%s\n", duration(time).text, percent, *by ? 11 : 0, cause, by);
+	at = put_right(stpcpy(put_right(line, duration(time).text, 10), " "), percent, 5);
+	at = stpcpy(stpcpy(at, "%  "), cause);
+	if (*by)
+		at = stpcpy(put_right(at, "", CAUSE_WIDTH - MIN(strlen(cause), CAUSE_WIDTH)), by);
+	*at++ = '\n';
+	fwrite(line, 1, at - line, out);
 }
 
 static int64_t total_of(const struct account *account)
