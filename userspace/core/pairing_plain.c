@@ -60,17 +60,22 @@ const struct ft_record *pairing_take_plain(struct pairing *restrict pairing,
 	struct sample *restrict out = *next_out;
 	uint64_t position = pairing->position + 1;
 	uint32_t seq = pairing->next_seq;
+	const bool has_tasks = pairing->open_tasks;
 
-	for (; record < last && record->seq == seq && !*task_bucket(pairing, ft_pid(record));
-	     record++, seq++, position++) {
+	for (; record < last && record->seq == seq; record++, seq++, position++) {
 		const struct record_role *role = &pairing->roles[record->event];
-		struct cpu_state *cpu = cpu_state(pairing, record->cpu);
-		struct open_pair *open = &cpu->open[role->slot];
-		bool can_start = role->role == ROLE_CPU_START && !open->position_and_rt;
+		struct cpu_state *cpu;
+		struct open_pair *open;
+		bool can_start;
 
+		if (__builtin_expect(has_tasks, 0) && *task_bucket(pairing, ft_pid(record)))
+			break;
 		note_interrupt(pairing, record, position);
 		if (role->role == ROLE_IGNORED)
 			continue;
+		cpu = cpu_state(pairing, record->cpu);
+		open = &cpu->open[role->slot];
+		can_start = role->role == ROLE_CPU_START && !open->position_and_rt;
 		if (can_start && ends_at_once(pairing, record)) {
 			out = add_pair(pairing, out, record, position, record + 1, position + 1,
 				       counts(role, record) | counts(role, record + 1));

@@ -29,11 +29,9 @@ struct listing {
 	struct table_memo file_memo;
 };
 
-/* The lines of ft2csv. A log's times can be negative. */
-static char *encode(char *at, const struct sample *sample)
+static char *encode(char *at, const struct sample *sample, struct leading_digits *digits)
 {
-	at = mempcpy(decimal_put_signed(at, (int64_t)sample->time), ", ", 2);
-	at = mempcpy(decimal_put_signed(at, (int64_t)sample->end), ", ", 2);
+	at = sample_line_begin(at, digits, sample->time, sample->end);
 	if (sample->duration & DURATION_IS_FLOAT)
 		at = decimal_put_real(at, duration_ticks(sample->duration));
 	else
@@ -147,7 +145,8 @@ static int export_csv(const struct export_request *request)
 {
 	if (!strcmp(request->path, "-") || has_extension(request->path, ".csv"))
 		return export_table(request);
-	return sample_files_write(request, &(struct sample_encoding){ ".csv", encode });
+	return sample_files_write(request, &(struct sample_encoding){ ".csv", .leaves_cache = true,
+								      .encode = encode });
 }
 
 EXPORTER(

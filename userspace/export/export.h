@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "analyze/samples/samples.h"
+#include "render/sample_line.h"
 
 struct export_request {
 	struct runs runs;
@@ -30,8 +31,10 @@ struct exporter {
 
 struct sample_encoding {
 	const char *extension; /* with its dot */
-	/* Writes at most ENCODED_SAMPLE_SIZE bytes, and returns their end. */
-	char *(*encode)(char *at, const struct sample *sample);
+	bool leaves_cache; /* the files are large, and whoever reads them is slower than a disk */
+	/* Writes at most ENCODED_SAMPLE_SIZE bytes, and returns their end. Each file has @digits.
+	 */
+	char *(*encode)(char *at, const struct sample *sample, struct leading_digits *digits);
 };
 
 /*

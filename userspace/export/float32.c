@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "export/export.h"
 
-static char *encode(char *at, const struct sample *sample)
+static char *encode(char *at, const struct sample *sample, struct leading_digits *digits)
 {
 	float ticks = (float)duration_ticks(sample->duration);
 
@@ -10,7 +10,8 @@ static char *encode(char *at, const struct sample *sample)
 
 static int export_float32(const struct export_request *request)
 {
-	return sample_files_write(request, &(struct sample_encoding){ ".float32", encode });
+	return sample_files_write(request,
+				  &(struct sample_encoding){ ".float32", .encode = encode });
 }
 
 EXPORTER(float32, .name = "float32",

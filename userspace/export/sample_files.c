@@ -29,12 +29,14 @@ struct export_job {
 struct piece {
 	const struct output_file *output;
 	uint64_t offset;
+	bool leaves_cache;
 	char bytes[BUFFER_SIZE + ENCODED_SAMPLE_SIZE];
 };
 
 struct sample_file {
 	struct result_file result; /* its stream is NULL if the kind is not wanted */
 	char *cursor;
+	struct leading_digits digits;
 	struct piece piece;
 };
 
@@ -158,6 +160,8 @@ static int open_file(struct source_job *task, unsigned int event)
 	file->cursor = file->piece.bytes;
 	file->piece.output = &file->result.output;
 	file->piece.offset = 0;
+	file->piece.leaves_cache = task->job->encoding->leaves_cache;
+	file->digits.value = 0;
 	file->result.stream = NULL;
 	/* The name is proof enough that a file is an earlier export. */
 	err = kind.wanted ? result_open(&file->result, path, "", &request->runs) : 0;
@@ -169,15 +173,22 @@ static int open_file(struct source_job *task, unsigned int event)
 	return err;
 }
 
+/* The disk works meanwhile, and the sync at the end finds little left to do. */
+static void start_writeback(const struct piece *piece, off_t offset)
+{
+	/* The pages that it is done with are used again, which costs less than fresh ones. */
+	if (piece->leaves_cache && offset)
+		posix_fadvise(piece->output->fd, 0, offset, POSIX_FADV_DONTNEED);
+	sync_file_range(piece->output->fd, offset, WRITEBACK_BYTES, SYNC_FILE_RANGE_WRITE);
+}
+
 static int write_piece(const struct piece *piece, size_t size)
 {
 	int err = write_fully(piece->output->fd, piece->bytes, size, (off_t)piece->offset);
 	uint64_t end = piece->offset + size;
 
-	/* The disk works meanwhile, and the sync at the end finds little left to do. */
 	if (size && end % WRITEBACK_BYTES == 0)
-		sync_file_range(piece->output->fd, (off_t)(end - WRITEBACK_BYTES), WRITEBACK_BYTES,
-				SYNC_FILE_RANGE_WRITE);
+		start_writeback(piece, (off_t)(end - WRITEBACK_BYTES));
 	return err ? fail_errno(-err, "%s", piece->output->path) : 0;
 }
 
@@ -218,7 +229,8 @@ static int write_samples(void *context, const struct sample *samples, size_t cou
 			continue;
 		task->verdicts[sample->verdict]++;
 		if (sample->verdict == VERDICT_KEPT)
-			file->cursor = task->job->encoding->encode(file->cursor, sample);
+			file->cursor =
+				task->job->encoding->encode(file->cursor, sample, &file->digits);
 		if (file->cursor >= file->piece.bytes + BUFFER_SIZE)
 			err = send_piece(task, file);
 	}

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/message.h"
+#include "base/parallel.h"
 #include "base/units.h"
 #include "cli/options/classic_args.h"
 #include "render/classic/extracted_files.h"
@@ -133,6 +134,7 @@ static int print_samples(const struct input *input)
 	extraction->input = input;
 	extraction->events = &table;
 	extraction->write = write_out;
+	extraction->has_spare_core = parallel_cores() > 1;
 	err = extraction_run(extraction);
 	if (!err && event_is_pair(&event) && !extraction->has_record[FT_END(event.id)])
 		fprintf(stderr, "Event %s not present.\n", args.event);

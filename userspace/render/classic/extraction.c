@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include "base/message.h"
+#include "clean/relay.h"
 #include "input/formats/trace.h"
 #include "input/reader.h"
 #include "render/classic/extraction.h"
 #include "render/classic/lines.h"
+#include "render/sample_line.h"
 
 /*
  * The pairing gives samples as they end, and they are written as they start. So where pairs can
@@ -20,13 +22,6 @@
 struct waiting_sample {
 	uint64_t first;
 	uint64_t time, end, duration;
-};
-
-/* All but the last eight digits of the latest time, which the next most likely shares. */
-struct leading_digits {
-	uint64_t value;
-	char text[8];
-	size_t length;
 };
 
 /* One event's samples on their way out. */
@@ -90,31 +85,6 @@ static int flush(const struct pass *pass, unsigned int event)
 		      0;
 }
 
-/* A time has 48 bits, and so at most 15 digits. */
-static inline __attribute__((always_inline)) char *put_time(char *at, struct leading_digits *digits,
-							    uint64_t time)
-{
-	uint64_t leading = time / 100000000;
-	uint32_t rest = time % 100000000;
-
-	if (!leading)
-		return decimal_put(at, time);
-	if (leading != digits->value) {
-		digits->value = leading;
-		digits->length = decimal_put_medium(digits->text, leading) - digits->text;
-	}
-	memcpy(at, digits->text, sizeof(digits->text));
-	return decimal_put_eight(at + digits->length, rest);
-}
-
-static char *put_sample_line(char *at, struct leading_digits *digits, uint64_t time, uint64_t end,
-			     uint64_t duration)
-{
-	at = put_text(put_time(at, digits, time), ", ");
-	at = put_text(put_time(at, digits, end), ", ");
-	return put_text(decimal_put(at, duration), "\n");
-}
-
 static inline int write_sample(const struct pass *pass, unsigned int event,
 			       const struct waiting_sample *sample)
 {
@@ -127,9 +97,9 @@ static inline int write_sample(const struct pass *pass, unsigned int event,
 		memcpy(start, &duration, sizeof(duration));
 		used += sizeof(duration);
 	} else {
-		used += put_sample_line(start, &outlet->digits, sample->time, sample->end,
-					sample->duration) -
-			start;
+		char *end = sample_line_begin(start, &outlet->digits, sample->time, sample->end);
+
+		used += put_text(decimal_put(end, sample->duration), "\n") - start;
 	}
 	outlet->lines.used = used;
 	return used < LINES_SIZE ? 0 : flush(pass, event);
@@ -262,6 +232,8 @@ static int take_block(void *context, const void *records, size_t count)
 	bool *has_record = pass->extraction->has_record;
 	int err;
 
+	if (!count)
+		return 0;
 	pass->block = records;
 	if (!pass->first)
 		foresee_overlaps(pass, count);
@@ -300,9 +272,23 @@ static int prepare(struct pass *pass)
 	return pass->pairing ? 0 : fail_errno(ENOMEM, "%s", pass->file.path);
 }
 
-int extraction_run(struct extraction *extraction)
+static int scan_file(void *file, const struct stream_visitor *visitor, void *context)
+{
+	return record_file_scan(file, visitor, context);
+}
+
+static int scan(struct pass *pass)
 {
 	static const struct stream_visitor visitor = { .visit = take_block };
+
+	if (pass->extraction->has_spare_core &&
+	    record_file_count(&pass->file) >= RELAY_WORTH_RECORDS)
+		return relay_scan(scan_file, &pass->file, sizeof(struct ft_record), &visitor, pass);
+	return scan_file(&pass->file, &visitor, pass);
+}
+
+int extraction_run(struct extraction *extraction)
+{
 	struct pass pass = { .extraction = extraction };
 	int err =
 		stream_open_raw(&pass.file, extraction->input, extraction->input->manifest.streams);
@@ -311,7 +297,7 @@ int extraction_run(struct extraction *extraction)
 		return err;
 	err = prepare(&pass);
 	if (!err)
-		err = record_file_scan(&pass.file, &visitor, &pass) ?: pairing_finish(pass.pairing);
+		err = scan(&pass) ?: pairing_finish(pass.pairing);
 	for (unsigned int id = 0; id < FT_EVENT_IDS; id++) {
 		if (!err && pass.outlets[id])
 			err = write_earliest(&pass, id, pass.outlets[id]->count) ?:

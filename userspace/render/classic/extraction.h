@@ -17,6 +17,7 @@ struct extraction {
 	const struct input *input;
 	const struct event_table *events; /* those to extract */
 	bool as_floats; /* else as lines of CSV */
+	bool has_spare_core;
 	bool keep_interrupted;
 	bool drop_interleaved; /* a pair matched by CPU, with other records of that CPU inside */
 	uint8_t max_skipped; /* as in struct pairing_settings */
