@@ -19,7 +19,7 @@ char LICENSE[] SEC("license") = "GPL";
 const volatile struct probe_settings settings;
 
 /* Programs are attached one by one. This makes them start and stop together. */
-volatile bool recording;
+volatile __u32 gate;
 
 __u64 clock_reading;
 
@@ -45,7 +45,11 @@ PROBE_INLINE bool probe_wants(unsigned int event)
 
 PROBE_INLINE struct probe_cpu *probe_cpu(__u32 cpu)
 {
-	return recording ? bpf_map_lookup_elem(&cpus, &cpu) : NULL;
+	__u32 open_for = gate;
+
+	if (PROBE_RARELY(open_for != PROBE_GATE_ALL) && open_for != PROBE_GATE_FOR(cpu))
+		return NULL;
+	return bpf_map_lookup_elem(&cpus, &cpu);
 }
 
 PROBE_INLINE __u32 probe_this_cpu(void)

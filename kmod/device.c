@@ -87,8 +87,7 @@ static int ft_open(struct inode *inode, struct file *file)
 	/* Whatever the file's mode: a udev rule for LITMUS^RT may have opened it to all. */
 	if (!capable(CAP_SYS_ADMIN))
 		return -EACCES;
-	/* Until it is live, loading can still fail, and take the device away from under its file.
-	 */
+	/* Until it is live, loading can still fail, and take the device from under its file. */
 	if (READ_ONCE(THIS_MODULE->state) != MODULE_STATE_LIVE)
 		return -EAGAIN;
 	if (!device || (device->buffer.stream == PROBE_SCHED && !cpu_online(device->buffer.cpu)))
@@ -217,6 +216,13 @@ static long report_status(const struct ft_device *device, void __user *to)
 	return copy_to_user(to, &status, sizeof(status)) ? -EFAULT : 0;
 }
 
+static long report_probe_cost(__u64 __user *to)
+{
+	__u64 ps;
+
+	return probes_measure_cost(&ps) ?: copy_to_user(to, &ps, sizeof(ps)) ? -EFAULT : 0;
+}
+
 static long switch_event(struct ft_device *device, bool on, unsigned long argument)
 {
 	unsigned int id = argument < EVENT_IDS ? array_index_nospec(argument, EVENT_IDS) : OTHER_ID;
@@ -245,6 +251,8 @@ static long ft_ioctl(struct file *file, unsigned int command, unsigned long argu
 		return device->buffer.stream == PROBE_MSG ? 0 : -ENOTTY;
 	case FT_IOCTL_STATUS:
 		return report_status(device, (void __user *)argument);
+	case FT_IOCTL_PROBE_COST:
+		return report_probe_cost((__u64 __user *)argument);
 	default:
 		return -ENOTTY;
 	}

@@ -9,6 +9,7 @@
 #include <linux/interrupt.h>
 #include <linux/posix-timers.h>
 #include <linux/sched/signal.h>
+#include <linux/slab.h>
 #include <linux/smp.h>
 
 #include <asm/local64.h>
@@ -328,4 +329,44 @@ void probes_add_record(const struct ft_record *record)
 	if (state)
 		probe_put(state, note, ft_time(record));
 	put_cpu();
+}
+
+#define TRIAL_RECORDS 64
+#define TRIAL_BATCHES 32
+
+struct trial {
+	struct probe_ring ring;
+	struct ft_record slots[TRIAL_RECORDS];
+};
+
+static noinline void write_trial_record(struct probe_ring *ring)
+{
+	struct probe_note note = probe_note(probe_this_cpu(), FT_CXS, probe_current());
+
+	probe_try_at(ring, PROBE_READ(ring->claim), 0, note, probe_clock());
+}
+
+/* The quickest batch counts, since an interrupt can only slow one. */
+int probes_measure_cost(__u64 *ps)
+{
+	struct trial *trial = kmalloc(sizeof(*trial), GFP_KERNEL);
+	u64 quickest = U64_MAX;
+
+	if (!trial)
+		return -ENOMEM;
+	for (int batch = 0; batch < TRIAL_BATCHES; batch++) {
+		u64 start;
+
+		trial->ring = (struct probe_ring){ .slots = (unsigned long)trial->slots,
+						   .capacity = TRIAL_RECORDS };
+		preempt_disable();
+		start = ktime_get_ns();
+		for (int i = 0; i < TRIAL_RECORDS; i++)
+			write_trial_record(&trial->ring);
+		quickest = min(quickest, ktime_get_ns() - start);
+		preempt_enable();
+	}
+	kfree(trial);
+	*ps = quickest * 1000 / TRIAL_RECORDS;
+	return 0;
 }

@@ -35,4 +35,7 @@ void probes_note_running_tasks(void);
 /* Adds a program's own record to the cpu stream of the CPU that it runs on. */
 void probes_add_record(const struct ft_record *record);
 
+/* What a probe takes for a record, without the tracepoint's call. It may sleep. */
+int probes_measure_cost(__u64 *ps);
+
 #endif

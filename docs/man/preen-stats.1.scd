@@ -12,7 +12,8 @@ preen-stats - give exact statistics of each overhead
 
 Prints a row for each overhead, with its percentiles in microseconds and how many
 samples were left out for each reason. *max_left_out* is the largest value that was
-left out as interrupted, or as an implausible latency.
+left out as interrupted, or as an implausible latency. *probe_cost* is about how much of
+each sample is the tracer's own time, where the capture says so.
 
 An _input_ is a capture, an overhead file, a
 _.float32_ or _.sf32_ sample file, an alog log, or *-*. Inputs are pooled unless

@@ -20,6 +20,9 @@
 /* Only preen's module answers this. Its devices also poll, and read under RWF_NOWAIT. */
 #define FT_IOCTL_STATUS _IOR('p', 0xf0, struct ft_device_status)
 
+/* The module's too: writes records that nobody sees, and gives the ps that each took. */
+#define FT_IOCTL_PROBE_COST _IOR('p', 0xf1, __u64)
+
 /* Records a second that one stream of the module may suddenly get. */
 #define FT_MODULE_BURST 4000000
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the eBPF loader tells its programs. It is read-only, so the verifier prunes by it. */
+/* What the eBPF loader tells its programs. */
 #ifndef PREEN_PROBE_SETTINGS_H
 #define PREEN_PROBE_SETTINGS_H
 
@@ -7,6 +7,12 @@
 
 #include <preen/sched_record.h>
 
+/* For which CPUs the programs record. */
+#define PROBE_GATE_NONE 0
+#define PROBE_GATE_FOR(cpu) ((cpu) + 1U)
+#define PROBE_GATE_ALL 0xffffffffU
+
+/* These are read-only, so the verifier prunes by them. */
 struct probe_settings {
 	__u64 tick_function;
 	__u32 cpu_count; /* the highest traced CPU, plus one */

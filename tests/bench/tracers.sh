@@ -56,6 +56,13 @@ under_perf-sched() {
 	with_tracefs perf sched record -q -o perf.data -- "$@" >log 2>&1 || fail_with log
 }
 
+# The same programs, but they return at once, since they record another CPU.
+under_idle-preen() {
+	local preen_options=(--cpus 0)
+
+	under_preen "$@"
+}
+
 under_nothing() {
 	"$@"
 }
@@ -85,9 +92,9 @@ bpf_record_cost() {
 
 	can_trace bpf-record-cost || return 0
 	for _ in {1..9}; do
-		for tracer in preen ftrace; do
+		for tracer in preen ftrace idle-preen; do
 			added=$(added_ns "$tracer" $rounds)
-			echo $((added / $(cat records))) >>"$tracer.record"
+			echo $((added / ($(cat records) + 1))) >>"$tracer.record"
 			echo $((added / (2 * rounds))) >>"$tracer.switch"
 		done
 	done
@@ -95,7 +102,7 @@ bpf_record_cost() {
 		reference="$(median <ftrace.record)"
 	# A switch is four records to preen, which times two overheads, and one to ftrace.
 	print_line name=bpf-switch-cost unit=ns must=1.5 aim=2 preen="$(median <preen.switch)" \
-		reference="$(median <ftrace.switch)"
+		reference="$(median <ftrace.switch)" floor="$(median <idle-preen.switch)"
 }
 
 # A switch with the default events and the schedule.
@@ -113,9 +120,10 @@ bpf_sched_cost() {
 		reference="$(median <perf-sched.sched)"
 }
 
-# latencies TRACER: adds cyclictest's, in ns, to TRACER.latency.
+# latencies TRACER: adds cyclictest's, in ns, to TRACER.latency. With an interval that divides the
+# period of a tick, a run meets that tick at every turn or never, and its tail is a matter of luck.
 latencies() {
-	"under_$1" sh -c "cyclictest -m -N -v -p 80 -a $traced_cpu -i 500 -l 2000 >cycles"
+	"under_$1" sh -c "cyclictest -m -N -v -p 80 -a $traced_cpu -i 487 -l 2000 >cycles"
 	awk -F : 'NF == 3 && $1 ~ /^ *0$/ { print $3 + 0 }' cycles >>"$1.latency"
 }
 
@@ -127,13 +135,18 @@ summary() {
 	case $1 in
 	pingpong) median <"$2.pingpong" ;;
 	latency-p50) percentile_us "$2.latency" 0.5 ;;
+	latency-p90) percentile_us "$2.latency" 0.9 ;;
 	latency-p99) percentile_us "$2.latency" 0.99 ;;
 	esac
 }
 
+added_to_p99() {
+	awk "BEGIN { print $(summary latency-p99 "$1") - $(summary latency-p99 nothing) }"
+}
+
 # The floor is the same workload with no tracer.
 disturbance() {
-	local rounds=100000 tracer measure unit peers=() why
+	local rounds=25000 tracer measure unit peers=() why
 
 	can_trace disturbance || return 0
 	for tracer in trace-cmd perf; do
@@ -143,13 +156,13 @@ disturbance() {
 			echo "disturbance: $tracer is left out, as it fails here: ${why//$'\n'/}"
 		fi
 	done
-	for _ in 1 2 3; do
+	for _ in {1..24}; do
 		for tracer in nothing preen "${peers[@]}"; do
 			echo $(($(pingpong_ns "$tracer" $rounds) / rounds)) >>"$tracer.pingpong"
 			latencies "$tracer"
 		done
 	done
-	for measure in pingpong latency-p50 latency-p99; do
+	for measure in pingpong latency-p{50,90,99}; do
 		unit=us
 		[[ $measure != pingpong ]] || unit=ns/round
 		for tracer in "${peers[@]}"; do
@@ -157,6 +170,8 @@ disturbance() {
 				reference="$(summary $measure "$tracer")" floor="$(summary $measure nothing)"
 		done
 	done
+	[[ ! -e perf.latency ]] || print_line name=latency-p99-added unit=us must=1 aim=2 \
+		preen="$(added_to_p99 preen)" reference="$(added_to_p99 perf)"
 }
 
 # TIMER_LATENCY beside what cyclictest itself saw in the same run.

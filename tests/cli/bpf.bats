@@ -61,6 +61,24 @@ record_cyclictest() {
 	assert_nothing_lost_or_rejected run
 }
 
+@test "the probes' cost is measured, and that leaves nothing in the capture" {
+	local tries
+
+	# The cost is a difference of two times, which other work on the machine can spoil.
+	for tries in 1 2 3 4 5; do
+		rm -rf run
+		record -- taskset -c 0 pingpong 2000 >counts
+		assert_nothing_lost_or_rejected run
+		assert_equal "$(preen dump --json run/cpu0.raw | jq '.[0].seq')" 0
+		preen stats --tasks all --events CXS --json run >row
+		! jq -e '.[0] | .probe_cost > 0 and .probe_cost < .median' row || break
+	done
+	((tries < 5))
+	rm -r run
+	record -e TIMER_LATENCY -- true
+	assert_equal "$(manifest run .probe_cost_ns)" null
+}
+
 @test "the reference's tools read the files, and its ftsort cleans them alike" {
 	need_reference
 	record --sched -- taskset -c 0 pingpong 2000 >counts

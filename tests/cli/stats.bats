@@ -29,7 +29,7 @@ numpy() {
 @test "the columns are the same in CSV and JSON, and no rows is a header" {
 	local header=overhead,unit,samples,min,median,mean,p95,p99,p99_9,max,stddev
 
-	header+=,not_rt,interrupted,incomplete,gap,marked,backwards,implausible,max_left_out
+	header+=,not_rt,interrupted,incomplete,gap,marked,backwards,implausible,max_left_out,probe_cost
 	: >empty.bin
 	assert_equal "$(preen stats empty.bin --format csv)" "$header"
 	assert_equal "$(preen stats empty.bin --json)" "[]"
@@ -77,6 +77,21 @@ numpy() {
 	floats 9000 >b_overhead=timer_latency.sf32
 	assert_equal "$(columns overhead,unit,samples,min,max slow fast a.bin b_*)" \
 		"CXS us 2 1 2; CXS cycles 2 2000 4000; TIMER_LATENCY us 4 7 9"
+}
+
+@test "the probes' cost stands beside pairs, and is the highest of the inputs" {
+	local cost
+
+	overheads 104:1000 105:3000 209:7000 >a.bin
+	for cost in 95 120 null; do
+		preen clean a.bin --clock-rate 1GHz -o "$cost"
+		jq ".probe_cost_ns = $cost" "$cost/manifest.json" >edited
+		mv edited "$cost/manifest.json"
+	done
+	assert_equal "$(preen stats 95 120 null --json | jq -c 'map([.overhead, .max, .probe_cost])')" \
+		'[["CXS",2,0.12],["TIMER_LATENCY",7,null]]'
+	assert_equal "$(preen stats 95 | awk '{ print $NF }' | xargs)" "probe_cost 0.095 -"
+	refute_contains "$(preen stats null)" probe_cost
 }
 
 @test "a capture, its raw file, a pipe and the other byte order give one table" {

@@ -47,9 +47,9 @@ late_release() {
 
 	overheads 104:1000 105:2000 104:3000 105:126456:0:7:5 >n=4.bin
 	assert_equal "$("${stats[@]}" --format csv)" \
-		"overhead,unit,samples,max,$reasons,implausible,max_left_out"$'\nCXS,us,1,1,0,1,0,0,0,0,0,123.456'
+		"overhead,unit,samples,max,$reasons,implausible,max_left_out,probe_cost"$'\nCXS,us,1,1,0,1,0,0,0,0,0,123.456,'
 	assert_equal "$("${stats[@]}" --format csv --equalize | head -1)" \
-		"overhead,unit,samples,max,$reasons,not_drawn,implausible,max_left_out"
+		"overhead,unit,samples,max,$reasons,not_drawn,implausible,max_left_out,probe_cost"
 	[[ $("${stats[@]}") == *max_left_out$'\n'*123.456$'\n'* ]]
 	[[ $("${stats[@]}" --format latex) == *'max\_left\_out'*123.456* ]]
 	for options in '--format schedcat' '--format csv --worst 1' '--format json --hist'; do

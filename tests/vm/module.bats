@@ -89,6 +89,7 @@ assert_every_switch() {
 	check() {
 		step_exited real-time 0
 		assert_nothing_lost_or_rejected real-time
+		assert_json "$(<real-time/manifest.json)" '.probe_cost_ns > 0'
 		assert_json "$(tally all real-time/cpu*.raw)" \
 			'.TICK_END > 0 and .real_time.RELEASE_END > 25 and .real_time.TIMER_LATENCY > 25'
 	}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/common.h"
@@ -85,6 +86,17 @@ static bool skipping_can_hide_samples(const struct manifest *manifest)
 		if (id != FT_SCHED && manifest->recorded.has[id])
 			return manifest_has_overheads(manifest);
 	return false;
+}
+
+void manifest_set_probe_cost(struct manifest *manifest, double ns)
+{
+	if (ns >= 0.5 && ns < NS_PER_S)
+		json_object_set_new(manifest->about, "probe_cost_ns", json_integer(llround(ns)));
+}
+
+double manifest_probe_cost(const struct manifest *manifest)
+{
+	return fmax(json_number_value(json_object_get(manifest->about, "probe_cost_ns")), 0);
 }
 
 uint64_t manifest_unseen_events(const struct manifest *manifest)

@@ -67,6 +67,10 @@ void manifest_learn_rate(struct manifest *manifest, double hz);
  */
 uint64_t manifest_unseen_events(const struct manifest *manifest);
 
+/* What preen's probes took for each record, in ns; 0 if that is unknown. */
+double manifest_probe_cost(const struct manifest *manifest);
+void manifest_set_probe_cost(struct manifest *manifest, double ns);
+
 /* Whether this top-level @key is the string @value. */
 bool manifest_says(const struct manifest *manifest, const char *key, const char *value);
 

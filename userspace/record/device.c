@@ -17,6 +17,13 @@ bool device_status(int fd, struct ft_device_status *status)
 	return !ioctl(fd, FT_IOCTL_STATUS, status) && status->capacity;
 }
 
+double device_probe_cost(int fd)
+{
+	__u64 ps = 0;
+
+	return ioctl(fd, FT_IOCTL_PROBE_COST, &ps) ? 0 : (double)ps / 1000;
+}
+
 static void interrupt(int number)
 {
 }

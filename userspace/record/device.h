@@ -10,6 +10,9 @@
 /* False unless the device is preen's module's. */
 bool device_status(int fd, struct ft_device_status *status);
 
+/* What the module's probes take for each record, in ns; 0 if it does not say. */
+double device_probe_cost(int fd);
+
 /* Like read(), but gives -EINTR after a moment if the device sleeps despite O_NONBLOCK. */
 ssize_t device_read_guarded(int fd, void *data, size_t size);
 

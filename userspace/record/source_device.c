@@ -258,6 +258,8 @@ static int devices_open(struct source *source, const struct source_request *requ
 	manifest->clock.hz = request->input.clock_hz ?: (double)status.clock_hz;
 	if (!manifest->clock.hz)
 		cycle_clock_measure(&manifest->clock);
+	if (devices->is_module)
+		manifest_set_probe_cost(manifest, device_probe_cost(devices->fds[0]));
 	json_object_set_new(manifest->about, "probe",
 			    json_string(devices->is_module ? "module" : "litmus"));
 	return 0;

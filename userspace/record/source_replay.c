@@ -62,14 +62,16 @@ static void raise_count(struct manifest *manifest, const char *key, json_int_t c
 		json_object_set_new(manifest->about, key, json_integer(count));
 }
 
-/* The files of one capture each bring its counts, so these are not added up. */
-static void adopt_hidden_counts(struct manifest *manifest, const struct manifest *from)
+/* The files of one capture each bring its figures, so these are not added up. */
+static void adopt_probe_facts(struct manifest *manifest, const struct manifest *from)
 {
 	json_int_t switches = json_integer_value(json_object_get(from->about, "unseen_switches"));
 
 	raise_count(manifest, "unseen_switches", switches);
 	raise_count(manifest, "skipped_probes",
 		    (json_int_t)(manifest_unseen_events(from) - (uint64_t)switches));
+	manifest_set_probe_cost(manifest,
+				MAX(manifest_probe_cost(manifest), manifest_probe_cost(from)));
 }
 
 static int open_trace(struct manifest *manifest, struct stream_info *info, const char *path,
@@ -96,7 +98,7 @@ static int open_trace(struct manifest *manifest, struct stream_info *info, const
 		info->big_endian = input.manifest.streams->big_endian;
 		info->cpu = input.manifest.streams->cpu;
 		info->own_probes = input.manifest.streams->own_probes;
-		adopt_hidden_counts(manifest, &input.manifest);
+		adopt_probe_facts(manifest, &input.manifest);
 	}
 	input_close(&input);
 	return fd;

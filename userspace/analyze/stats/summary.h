@@ -51,6 +51,7 @@ struct summary_row {
 	uint64_t samples; /* those kept, or drawn from them by --equalize */
 	double statistics[STATISTICS]; /* NAN where there are too few samples */
 	double max_left_out; /* as interrupted or by rule 3; NAN if there is none */
+	double probe_cost; /* in us, the highest of its inputs; NAN for latencies, and if unknown */
 	double least_positive; /* where a logarithmic axis can start; 0 if there is none */
 	struct outlier_list worst; /* the largest samples, with the records around them */
 	struct histogram histogram; /* empty until histograms_build() */

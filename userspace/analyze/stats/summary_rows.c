@@ -73,6 +73,14 @@ static bool source_key(const struct sample_source *source, const char *key, unsi
 	return true;
 }
 
+/* A pair has the end of its START's probe in it, and the beginning of its END's. */
+static double probe_cost_in(const struct sample_source *source, const struct sample_kind *kind)
+{
+	double ns = manifest_probe_cost(&source->input->manifest);
+
+	return source->stream && !kind->is_value && kind->hz > 0 && ns > 0 ? ns / 1000 : NAN;
+}
+
 static struct summary_row *row_new(const struct summary_options *options,
 				   const struct sample_source *source,
 				   const struct sample_kind *kind, unsigned int cpu, uint32_t task)
@@ -86,6 +94,7 @@ static struct summary_row *row_new(const struct summary_options *options,
 	row->order = kind->order;
 	row->max_left_out = NAN;
 	row->in_cycles = kind->hz == 0;
+	row->probe_cost = probe_cost_in(source, kind);
 	for (size_t i = 0; i < options->key_count; i++) {
 		if (!source_key(source, options->keys[i], cpu, task, &value))
 			continue;
@@ -104,6 +113,7 @@ static struct summary_row *enter_row(struct summary *summary, struct summary_row
 
 	if (found) {
 		(*found)->order = MIN((*found)->order, row->order);
+		(*found)->probe_cost = fmax((*found)->probe_cost, row->probe_cost);
 		return *found;
 	}
 	if (summary->id_count == MAX_ROWS)

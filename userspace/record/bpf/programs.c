@@ -75,8 +75,9 @@ static int map_array(struct programs *programs, enum shared_array array)
 	return 0;
 }
 
-static int attach(struct probes *skeleton, const struct kernel_hooks *hooks)
+int programs_attach(struct programs *programs, const struct kernel_hooks *hooks)
 {
+	struct probes *skeleton = programs->skeleton;
 	struct bpf_program *kprobe = skeleton->progs.on_finish_task_switch;
 	int err = probes__attach(skeleton);
 
@@ -107,12 +108,12 @@ int programs_load(struct programs *programs, const struct kernel_hooks *hooks, u
 		return fail_errno(-err, "cannot load the eBPF programs and their buffers");
 	for (int i = 0; i < SHARED_ARRAYS && !err; i++)
 		err = map_array(programs, i);
-	return err ?: attach(programs->skeleton, hooks);
+	return err;
 }
 
-void programs_start(struct programs *programs)
+void programs_set_gate(struct programs *programs, uint32_t gate)
 {
-	__atomic_store_n(&programs->skeleton->bss->recording, true, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&programs->skeleton->bss->gate, gate, __ATOMIC_SEQ_CST);
 }
 
 int programs_note_running_task(struct programs *programs, int cpu)
@@ -136,7 +137,7 @@ int64_t programs_read_clock(struct programs *programs)
 
 void programs_stop(struct programs *programs)
 {
-	__atomic_store_n(&programs->skeleton->bss->recording, false, __ATOMIC_SEQ_CST);
+	programs_set_gate(programs, PROBE_GATE_NONE);
 	probes__detach(programs->skeleton);
 }
 

@@ -25,9 +25,11 @@ struct programs {
 	struct probes *skeleton;
 };
 
-/* Loads and attaches what serves the hooks @wanted, not yet recording. Reports its failures. */
+/* These load and attach what serves the hooks @wanted, and report their failures. */
 int programs_load(struct programs *programs, const struct kernel_hooks *hooks, unsigned int wanted);
-void programs_start(struct programs *programs);
+int programs_attach(struct programs *programs, const struct kernel_hooks *hooks);
+/* They record nothing until this opens the @gate, which is one of PROBE_GATE_*. */
+void programs_set_gate(struct programs *programs, uint32_t gate);
 /* CLOCK_MONOTONIC as the probes see it, in no time namespace; -1 if it cannot be read. */
 int64_t programs_read_clock(struct programs *programs);
 /* Once started: has @cpu write a SWITCH_TO for the task that it runs. Reports its failures. */

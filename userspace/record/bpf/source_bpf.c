@@ -10,6 +10,7 @@
 #include "base/message.h"
 #include "record/bpf/programs.h"
 #include "record/bpf/rings.h"
+#include "record/bpf/trial.h"
 #include "record/source.h"
 
 struct bpf_state {
@@ -128,6 +129,23 @@ static void open_rings(struct source *source)
 	}
 }
 
+static int load(struct source *source, const struct kernel_hooks *hooks)
+{
+	struct bpf_state *state = source->state;
+	struct trial trial;
+	int err;
+
+	trial_plan(&trial, &state->programs);
+	err = programs_load(&state->programs, hooks, state->wanted_hooks);
+	if (err)
+		return err;
+	trial_begin(&trial);
+	err = programs_attach(&state->programs, hooks);
+	if (!err)
+		manifest_set_probe_cost(source->manifest, trial_finish(&trial, &state->programs));
+	return err;
+}
+
 static int bpf_open(struct source *source, const struct source_request *request)
 {
 	struct bpf_state *state = calloc(1, sizeof(*state));
@@ -154,7 +172,7 @@ static int bpf_open(struct source *source, const struct source_request *request)
 	if (!err)
 		err = size_arrays(source);
 	if (!err)
-		err = programs_load(&state->programs, &hooks, state->wanted_hooks);
+		err = load(source, &hooks);
 	if (!err)
 		open_rings(source);
 	return err;
@@ -165,7 +183,7 @@ static int bpf_start(struct source *source)
 	struct bpf_state *state = source->state;
 	int err = 0;
 
-	programs_start(&state->programs);
+	programs_set_gate(&state->programs, PROBE_GATE_ALL);
 	for (int cpu = 0; state->kind_has_events[STREAM_SCHED] && cpu < CPU_SETSIZE && !err; cpu++)
 		if (CPU_ISSET(cpu, &state->cpus))
 			err = programs_note_running_task(&state->programs, cpu);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <math.h>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -91,7 +92,7 @@ bool is_summary_column(const char *name)
 		if (!strcmp(name, verdict_name(verdict)))
 			return true;
 	return !strcmp(name, "unit") || !strcmp(name, "samples") || !strcmp(name, "not_drawn") ||
-	       !strcmp(name, "max_left_out");
+	       !strcmp(name, "max_left_out") || !strcmp(name, "probe_cost");
 }
 
 bool summary_has_verdict(const struct summary *summary, enum verdict verdict)
@@ -102,6 +103,15 @@ bool summary_has_verdict(const struct summary *summary, enum verdict verdict)
 	return false;
 }
 
+/* Programs always get the column, and people where it has something to say. */
+static bool shows_probe_cost(const struct summary *summary, enum table_format format)
+{
+	for (size_t i = 0; i < summary->row_count; i++)
+		if (!isnan(summary->rows[i]->probe_cost))
+			return true;
+	return format == TABLE_CSV || format == TABLE_JSON;
+}
+
 static unsigned int decimals_for(const struct summary *summary)
 {
 	for (size_t i = 0; i < summary->row_count; i++)
@@ -110,8 +120,7 @@ static unsigned int decimals_for(const struct summary *summary)
 	return 1;
 }
 
-/* Samples that are not in the statistics: for each reason, and those that --equalize did not draw.
- */
+/* Samples are not in the statistics for a reason, or because --equalize did not draw them. */
 #define NOT_DRAWN VERDICTS
 
 struct omissions {
@@ -158,7 +167,8 @@ static void put_omissions(struct table *table, const struct summary_row *row,
 int write_statistics(FILE *out, enum table_format format, const struct summary *summary,
 		     unsigned int statistics)
 {
-	struct table_column columns[2 + STATISTICS + VERDICTS] = { { .name = "samples" } };
+	struct table_column columns[3 + STATISTICS + VERDICTS] = { { .name = "samples" } };
+	const bool has_probe_cost = shows_probe_cost(summary, format);
 	struct omissions omissions = { 0 };
 	struct table *table;
 	size_t count = 1;
@@ -172,6 +182,8 @@ int write_statistics(FILE *out, enum table_format format, const struct summary *
 								  decimals_for(summary) };
 	count += name_omissions(columns + count, &omissions);
 	columns[count++] = (struct table_column){ "max_left_out", decimals_for(summary) };
+	if (has_probe_cost)
+		columns[count++] = (struct table_column){ "probe_cost", TIME_DECIMALS };
 	table = summary_table_begin(out, format, summary, columns, count);
 	if (!table)
 		return -ENOMEM;
@@ -185,6 +197,8 @@ int write_statistics(FILE *out, enum table_format format, const struct summary *
 				table_real(table, row->statistics[statistic]);
 		put_omissions(table, row, &omissions);
 		table_real(table, row->max_left_out);
+		if (has_probe_cost)
+			table_real(table, row->probe_cost);
 	}
 	return table_end(table);
 }

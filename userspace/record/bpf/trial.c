@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <semaphore.h>
+#include <string.h>
+
+#include <preen/events.h>
+
+#include "base/common.h"
+#include "record/bpf/rings.h"
+#include "record/bpf/trial.h"
+#include "record/signals.h"
+
+/* The quickest batch counts, since anything else on the machine can only slow one. */
+#define BATCHES 48
+#define BATCH_ROUNDS 16
+#define LONGEST_NS (20 * NS_PER_MS)
+#define SLOTS 1024
+
+struct race {
+	sem_t there, back;
+	bool is_over;
+};
+
+struct batch {
+	double ns;
+	size_t records;
+};
+
+static void take_baton(sem_t *baton)
+{
+	while (sem_wait(baton))
+		continue;
+}
+
+static void *run_partner(void *argument)
+{
+	struct race *race = argument;
+
+	for (take_baton(&race->there); !race->is_over; take_baton(&race->there))
+		sem_post(&race->back);
+	return NULL;
+}
+
+/* Empties the ring, which may be NULL, and returns how many records it had. */
+static size_t empty_ring(struct probe_ring *ring, void *slots)
+{
+	struct ft_record records[SLOTS];
+
+	return ring ? ring_read(ring, STREAM_CPU, slots, records, sizeof(records)) /
+			       sizeof(*records) :
+		      0;
+}
+
+static struct batch run_batches(struct race *race, struct probe_ring *ring, void *slots)
+{
+	const int64_t end = clock_ns(CLOCK_MONOTONIC) + LONGEST_NS;
+	struct batch quickest = { .ns = INFINITY };
+	int64_t now = 0;
+
+	for (int i = 0; i < BATCHES && now < end; i++) {
+		int64_t start;
+
+		empty_ring(ring, slots);
+		start = clock_ns(CLOCK_MONOTONIC);
+		for (int round = 0; round < BATCH_ROUNDS; round++) {
+			sem_post(&race->there);
+			take_baton(&race->back);
+		}
+		now = clock_ns(CLOCK_MONOTONIC);
+		if ((double)(now - start) < quickest.ns)
+			quickest = (struct batch){ (double)(now - start), empty_ring(ring, slots) };
+	}
+	return quickest;
+}
+
+/* The caller is confined to one CPU. The batch has no time if there was no race. */
+static struct batch run_race(struct probe_ring *ring, void *slots)
+{
+	struct race race = { 0 };
+	struct batch quickest = { 0 };
+	pthread_t partner;
+
+	sem_init(&race.there, 0, 0);
+	sem_init(&race.back, 0, 0);
+	if (start_deaf_thread(&partner, run_partner, &race))
+		return quickest;
+	quickest = run_batches(&race, ring, slots);
+	race.is_over = true;
+	sem_post(&race.there);
+	pthread_join(partner, NULL);
+	return quickest;
+}
+
+static bool move_to(int cpu, cpu_set_t *usual)
+{
+	cpu_set_t one;
+
+	CPU_ZERO(&one);
+	CPU_SET(cpu, &one);
+	return !sched_getaffinity(0, sizeof(*usual), usual) &&
+	       !sched_setaffinity(0, sizeof(one), &one);
+}
+
+void trial_plan(struct trial *trial, struct programs *programs)
+{
+	uint32_t *lengths = programs->lengths;
+	int cpu = sched_getcpu();
+
+	*trial = (struct trial){ .cpu = -1 };
+	/* Without one of these events, switches give no overhead records. */
+	if (cpu < 0 || cpu >= FT_MAX_CPUS ||
+	    (!programs->settings.wanted[FT_SCHED] && !programs->settings.wanted[FT_CXS]))
+		return;
+	trial->cpu = cpu;
+	lengths[SHARED_CPUS] = MAX(lengths[SHARED_CPUS], cpu + 1U);
+	lengths[SHARED_OVERHEAD_SLOTS] = MAX(lengths[SHARED_OVERHEAD_SLOTS], SLOTS);
+}
+
+void trial_begin(struct trial *trial)
+{
+	cpu_set_t usual;
+
+	if (trial->cpu < 0 || !move_to(trial->cpu, &usual))
+		return;
+	trial->untraced_ns = run_race(NULL, NULL).ns;
+	sched_setaffinity(0, sizeof(usual), &usual);
+}
+
+double trial_finish(const struct trial *trial, struct programs *programs)
+{
+	struct ft_record *slots = programs->arrays[SHARED_OVERHEAD_SLOTS];
+	struct probe_cpu *state;
+	struct batch traced;
+	cpu_set_t usual;
+
+	if (!trial->untraced_ns || !move_to(trial->cpu, &usual))
+		return 0;
+	state = (struct probe_cpu *)programs->arrays[SHARED_CPUS] + trial->cpu;
+	state->rings[PROBE_CPU].capacity = SLOTS;
+	programs_set_gate(programs, PROBE_GATE_FOR(trial->cpu));
+	traced = run_race(&state->rings[PROBE_CPU], slots);
+	/* Only this CPU has written here, and while we run on it, no probe of its own is under way.
+	 */
+	programs_set_gate(programs, PROBE_GATE_NONE);
+	memset(state, 0, sizeof(*state));
+	memset(slots, 0, SLOTS * sizeof(*slots));
+	sched_setaffinity(0, sizeof(usual), &usual);
+	return traced.records ? fmax(traced.ns - trial->untraced_ns, 0) / (double)traced.records :
+				0;
+}
