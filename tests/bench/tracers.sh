@@ -166,8 +166,8 @@ disturbance() {
 		unit=us
 		[[ $measure != pingpong ]] || unit=ns/round
 		for tracer in "${peers[@]}"; do
-			print_line name="$measure-$tracer" unit=$unit preen="$(summary $measure preen)" \
-				reference="$(summary $measure "$tracer")" floor="$(summary $measure nothing)"
+			print_line name="$measure-$tracer" unit=$unit preen="$(summary "$measure" preen)" \
+				reference="$(summary "$measure" "$tracer")" floor="$(summary "$measure" nothing)"
 		done
 	done
 	[[ ! -e perf.latency ]] || print_line name=latency-p99-added unit=us must=1 aim=2 \

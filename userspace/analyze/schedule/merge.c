@@ -49,13 +49,14 @@ int merger_open(struct merger **result, const struct run *run)
 	size_t block_records =
 		MIN(BUFFERED_RECORDS / (run->streams.count + 1) + 1, MAX_LANE_RECORDS);
 	struct merger *merger = *result = calloc(1, sizeof(*merger));
-	int err;
+	int err = 0;
 
 	if (!merger)
 		return fail_errno(ENOMEM, "%s", run->name);
 	merger->cursors = calloc(run->streams.count + 1, sizeof(*merger->cursors));
-	err = merger->cursors ? array_reserve(&merger->lanes, run->streams.count) :
-				fail_errno(ENOMEM, "%s", run->name);
+	merger->lanes.items = calloc(run->streams.count + 1, sizeof(struct lane));
+	if (!merger->cursors || !merger->lanes.items)
+		return fail_errno(ENOMEM, "%s", run->name);
 	array_for_each(stream, &run->streams) {
 		struct lane *lane;
 
