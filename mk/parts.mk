@@ -38,11 +38,12 @@ archive_probe = $(call links,archive.h,archive_read_support_filter_zstd,-larchiv
 
 tracecmd_title := reading trace.dat (needs libtracecmd 1.3, libtraceevent and pkg-config)
 tracecmd_sources := userspace/input/formats/ftrace_%
-tracecmd_libs := -ltracecmd -ltraceevent
+# It too is loaded at run time.
+tracecmd_libs := -ldl
 # Its header finds those of the other two libraries only by their own directories.
 tracecmd_flags := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I libtracecmd 2>/dev/null))
-tracecmd_probe = $(call links,trace-cmd.h,tracecmd_iterate_events,$(tracecmd_flags) $(tracecmd_libs) \
-	-Xlinker --require-defined=tracecmd_get_cpustats)
+tracecmd_probe = $(call links,trace-cmd.h,tracecmd_iterate_events,$(tracecmd_flags) -ltracecmd \
+	$(tracecmd_libs) -Xlinker --require-defined=tracecmd_get_cpustats)
 
 FOUND := $(foreach part,$(filter-out $(WITHOUT),$(PARTS)), \
 	$(shell { $($(part)_probe); } >/dev/null 2>&1 && echo $(part)))

@@ -5,6 +5,7 @@
 
 #include "base/common.h"
 #include "input/formats/ftrace_events.h"
+#include "input/formats/ftrace_library.h"
 
 #define MOST_FIELDS 7
 #define EVENT_IDS 65536
@@ -105,16 +106,16 @@ struct reading {
 static void find_layout(struct ftrace_decoder *decoder, const struct kind *kind,
 			struct layout *layout)
 {
-	struct tep_event *format = tep_find_event_by_name(decoder->tep, NULL, kind->name);
+	struct tep_event *format = libtrace.tep_find_event_by_name(decoder->tep, NULL, kind->name);
 
 	if (!format || format->id < 0 || format->id >= EVENT_IDS)
 		return;
-	layout->pid = tep_find_common_field(format, "common_pid");
-	layout->flags = tep_find_common_field(format, "common_flags");
+	layout->pid = libtrace.tep_find_common_field(format, "common_pid");
+	layout->flags = libtrace.tep_find_common_field(format, "common_flags");
 	if (!layout->pid || !layout->flags)
 		return;
 	for (int i = 0; i < MOST_FIELDS && kind->fields[i]; i++) {
-		layout->fields[i] = tep_find_field(format, kind->fields[i]);
+		layout->fields[i] = libtrace.tep_find_field(format, kind->fields[i]);
 		if (!layout->fields[i])
 			return;
 	}
@@ -151,7 +152,8 @@ static int64_t number(struct reading *reading, struct tep_format_field *field)
 	unsigned long long value = 0;
 
 	if (has_bytes(reading, field->offset, field->size))
-		reading->is_sound = !tep_read_number_field(field, reading->record->data, &value);
+		reading->is_sound =
+			!libtrace.tep_read_number_field(field, reading->record->data, &value);
 	return field->size == 4 && field->flags & TEP_FIELD_IS_SIGNED ? (int32_t)value :
 									(int64_t)value;
 }
@@ -223,12 +225,12 @@ static enum st_state print_state(const struct reading *reading,
 	memcpy(blank.data, reading->record->data, sizeof(uint16_t));
 	memcpy((char *)blank.data + field->offset,
 	       (const char *)reading->record->data + field->offset, field->size);
-	trace_seq_init(&printed);
-	tep_print_event(reading->decoder->tep, &printed, &blank, "%s", TEP_PRINT_INFO);
-	trace_seq_terminate(&printed);
+	libtrace.trace_seq_init(&printed);
+	libtrace.tep_print_event(reading->decoder->tep, &printed, &blank, "%s", TEP_PRINT_INFO);
+	libtrace.trace_seq_terminate(&printed);
 	letters = strstr(printed.buffer, label);
 	state = letters ? state_of_letters(letters + strlen(label)) : ST_STATE_END;
-	trace_seq_destroy(&printed);
+	libtrace.trace_seq_destroy(&printed);
 	free(blank.data);
 	return state;
 }
@@ -262,7 +264,8 @@ static unsigned int read_timer_kind(struct reading *reading, struct tep_format_f
 		[ST_TIMER_POSIX] = "posix_timer_fn",	  [ST_TIMER_ITIMER] = "it_real_fn",
 		[FTRACE_REPLENISHMENT] = "dl_task_timer",
 	};
-	const char *name = tep_find_function(reading->decoder->tep, number(reading, field));
+	const char *name =
+		libtrace.tep_find_function(reading->decoder->tep, number(reading, field));
 	/* The compiler may have added a suffix. */
 	size_t length = name ? strcspn(name, ".") : 0;
 
@@ -327,8 +330,8 @@ bool ftrace_decode(struct ftrace_decoder *decoder, const struct tep_record *reco
 	*event = (struct ftrace_event){ .time = (int64_t)record->ts, .cpu = record->cpu };
 	if (!has_bytes(&reading, 0, sizeof(uint16_t)))
 		return false;
-	layout = decoder->by_id[(uint16_t)tep_read_number(decoder->tep, record->data,
-							  sizeof(uint16_t))];
+	layout = decoder->by_id[(uint16_t)libtrace.tep_read_number(decoder->tep, record->data,
+								   sizeof(uint16_t))];
 	if (!layout)
 		return true;
 	reading.fields = layout->fields;

@@ -1,27 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The buffers of a trace.dat, through libtracecmd: what can be read of them, and what they lost. */
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-
-#include <trace-cmd.h>
 
 #include "base/array.h"
 #include "base/common.h"
 #include "base/merge.h"
 #include "input/formats/ftrace_events.h"
+#include "input/formats/ftrace_library.h"
 
 #define MOST_KERNEL_CPUS 8192
 #define RECORDS_PER_PROGRESS 4096
 #define LATEST_TIME (1ULL << 61)
 /* Older kernels can begin a page a little before the end of the last one. */
 #define MOST_NS_BACKWARDS NS_PER_MS
-
-/* The library exports these, but its header leaves them out. */
-const char *tracecmd_get_trace_clock(struct tracecmd_input *handle);
-const char *tracecmd_get_cpustats(struct tracecmd_input *handle);
-off_t tracecmd_get_cpu_file_size(struct tracecmd_input *handle, int cpu);
-int tracecmd_page_size(struct tracecmd_input *handle);
 
 /* One CPU's events. */
 struct lane {
@@ -57,15 +51,15 @@ static struct tep_record *read_record(struct ftrace_file *file, struct lane *lan
 {
 	if (lane->records_read % RECORDS_PER_PROGRESS == 0)
 		ftrace_show_progress();
-	return lane->records_read++ ? tracecmd_read_data(file->buffer, lane->index) :
-				      tracecmd_read_cpu_first(file->buffer, lane->index);
+	return lane->records_read++ ? libtrace.tracecmd_read_data(file->buffer, lane->index) :
+				      libtrace.tracecmd_read_cpu_first(file->buffer, lane->index);
 }
 
 /* A wrong time shows only on the page after it, so damage costs the page before it too. */
 static void check_lane(struct ftrace_file *file, struct lane *lane)
 {
 	uint64_t page = UINT64_MAX, before_page = 0, before_last_page = 0, time = 0;
-	int64_t unseen_bytes = tracecmd_get_cpu_file_size(file->buffer, lane->index);
+	int64_t unseen_bytes = libtrace.tracecmd_get_cpu_file_size(file->buffer, lane->index);
 	struct tep_record *record;
 	struct ftrace_event event;
 
@@ -86,7 +80,7 @@ static void check_lane(struct ftrace_file *file, struct lane *lane)
 		lane->marked_losses += MAX(record->missed_events, 0);
 		lane->has_uncounted_loss |= record->missed_events < 0;
 		time = MAX(time, record->ts);
-		tracecmd_free_record(record);
+		libtrace.tracecmd_free_record(record);
 	}
 	if (lane->is_damaged)
 		lane->sound_records = before_last_page;
@@ -98,7 +92,7 @@ static void check_lane(struct ftrace_file *file, struct lane *lane)
 static bool check_buffer(struct ftrace_file *file, struct tracecmd_input *buffer)
 {
 	file->buffer = buffer;
-	file->page_size = buffer ? MAX(tracecmd_page_size(buffer), 1) : 1;
+	file->page_size = buffer ? MAX(libtrace.tracecmd_page_size(buffer), 1) : 1;
 	file->lanes.count = 0;
 	ftrace_decoder_restart(file->decoder);
 	for (int index = 0; buffer && index < MOST_KERNEL_CPUS; index++) {
@@ -114,12 +108,13 @@ static bool check_buffer(struct ftrace_file *file, struct tracecmd_input *buffer
 /* The main buffer if it has a schedule, or else the first instance that has. */
 static bool choose_buffer(struct ftrace_file *file, struct tracecmd_input *main_buffer)
 {
-	int instances = tracecmd_buffer_instances(main_buffer), chosen = 0;
+	int instances = libtrace.tracecmd_buffer_instances(main_buffer), chosen = 0;
 	struct tracecmd_input *first = NULL;
 
 	for (int i = -1; i < instances; i++) {
 		struct tracecmd_input *buffer =
-			i < 0 ? main_buffer : tracecmd_buffer_instance_handle(main_buffer, i);
+			i < 0 ? main_buffer :
+				libtrace.tracecmd_buffer_instance_handle(main_buffer, i);
 
 		if (!check_buffer(file, buffer))
 			continue;
@@ -129,7 +124,7 @@ static bool choose_buffer(struct ftrace_file *file, struct tracecmd_input *main_
 	}
 	if (first && chosen >= 0)
 		snprintf(file->findings->buffer, sizeof(file->findings->buffer), "%s",
-			 tracecmd_buffer_instance_name(main_buffer, chosen));
+			 libtrace.tracecmd_buffer_instance_name(main_buffer, chosen));
 	return first && (first == file->buffer || check_buffer(file, first));
 }
 
@@ -197,27 +192,29 @@ struct ftrace_file *ftrace_open(int fd, struct ftrace_findings *findings)
 	struct ftrace_file *file = ftrace_allocate(sizeof(*file));
 	struct tracecmd_input *main_buffer;
 
-	main_buffer = tracecmd_open_fd(fd, TRACECMD_FL_LOAD_NO_PLUGINS);
+	if (!libtrace_load())
+		return refuse(findings, dlerror());
+	main_buffer = libtrace.tracecmd_open_fd(fd, TRACECMD_FL_LOAD_NO_PLUGINS);
 	if (!main_buffer)
 		return refuse(
 			findings,
 			"libtracecmd cannot read it: it is cut short, damaged, or of a later version");
 	file->findings = findings;
-	file->decoder = ftrace_decoder_new(tracecmd_get_tep(main_buffer), findings);
+	file->decoder = ftrace_decoder_new(libtrace.tracecmd_get_tep(main_buffer), findings);
 	findings->lacks_events = true;
 	if (!choose_buffer(file, main_buffer))
 		return refuse(findings, "no sched_switch event can be read from it");
 	snprintf(findings->clock, sizeof(findings->clock), "%s",
-		 tracecmd_get_trace_clock(file->buffer) ?: "local");
+		 libtrace.tracecmd_get_trace_clock(file->buffer) ?: "local");
 	if (!counts_nanoseconds(findings->clock))
 		return refuse(findings, "its clock does not count nanoseconds");
 	findings->lacks_events = false;
-	add_vanished_cpus(file, tracecmd_get_cpustats(main_buffer));
+	add_vanished_cpus(file, libtrace.tracecmd_get_cpustats(main_buffer));
 	array_for_each(lane, &file->lanes) {
 		if (lane->cpu >= FT_MAX_CPUS)
 			return refuse(findings,
 				      "it has CPUs beyond the 256 that preen has room for");
-		count_loss(file, lane, tracecmd_get_cpustats(main_buffer));
+		count_loss(file, lane, libtrace.tracecmd_get_cpustats(main_buffer));
 	}
 	ftrace_list_missing(file->decoder);
 	return file;
@@ -240,7 +237,7 @@ static struct merge_key advance(void *context, size_t number)
 	lane->next.cpu = lane->cpu;
 	lane->next.time = MAX(lane->next.time, time);
 	lane->lost_before_next = record->missed_events;
-	tracecmd_free_record(record);
+	libtrace.tracecmd_free_record(record);
 	file->start = MIN(file->start, lane->next.time);
 	return (struct merge_key){ .high = lane->next.time };
 }
