@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/common.h"
 #include "base/time_queue.h"
 #include "base/time_sort.h"
 
@@ -34,17 +35,24 @@ static int spill(struct time_queue *queue, size_t kept)
 	return 0;
 }
 
-int time_queue_add(struct time_queue *queue, const void *row)
+int time_queue_add_many(struct time_queue *queue, const void *rows, size_t count)
 {
 	const size_t room = queue->held_rows * queue->row_size;
-	/* With some kept back, rows that come nearly in order make one piece, and need no merge. */
-	int err = queue->held.count == room ? spill(queue, queue->held_rows / 8) :
-					      array_reserve(&queue->held, room);
+	const char *next = rows, *end = next + count * queue->row_size;
 
-	if (err)
-		return err;
-	memcpy(queue->held.items + queue->held.count, row, queue->row_size);
-	queue->held.count += queue->row_size;
+	while (next < end) {
+		/* With some kept back, rows that come nearly in order make one piece, and need no
+		 * merge. */
+		int err = queue->held.count == room ? spill(queue, queue->held_rows / 8) :
+						      array_reserve(&queue->held, room);
+		size_t size = MIN((size_t)(end - next), room - queue->held.count);
+
+		if (err)
+			return err;
+		memcpy(queue->held.items + queue->held.count, next, size);
+		queue->held.count += size;
+		next += size;
+	}
 	return 0;
 }
 

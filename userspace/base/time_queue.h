@@ -21,7 +21,13 @@ struct time_queue {
 	struct spill_reader reader;
 };
 
-int time_queue_add(struct time_queue *queue, const void *row);
+int time_queue_add_many(struct time_queue *queue, const void *rows, size_t count);
+
+static inline int time_queue_add(struct time_queue *queue, const void *row)
+{
+	return time_queue_add_many(queue, row, 1);
+}
+
 /* Ends the adding. */
 int time_queue_sort(struct time_queue *queue);
 /* The next row, which lasts until the next call; NULL at the end or after a failure. */

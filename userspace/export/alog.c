@@ -10,9 +10,11 @@
 #include "base/common.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "clean/relay.h"
 #include "input/formats/alog_line.h"
 
 struct log_export {
+	const struct runs *runs;
 	struct alog_writer writer;
 	struct timeline timeline;
 	unsigned int run_number; /* among those with a schedule */
@@ -263,8 +265,10 @@ static int add_trace(struct log_export *log, const struct run *run)
 	return err;
 }
 
-static int add_runs(struct log_export *log, const struct runs *runs)
+static int add_runs(void *context)
 {
+	struct log_export *log = context;
+	const struct runs *runs = log->runs;
 	int err = 0;
 
 	/* Logs come first, so that a single one keeps its event numbers. */
@@ -277,15 +281,25 @@ static int add_runs(struct log_export *log, const struct runs *runs)
 	return err ?: add_ipis(log);
 }
 
+static bool is_long(const struct runs *runs)
+{
+	uint64_t size = 0;
+
+	for (size_t i = 0; i < runs->input_count; i++)
+		size += runs->inputs[i].size;
+	return size >= RELAY_WORTH_RECORDS * sizeof(struct ft_record);
+}
+
 static int write_log(FILE *out, const struct export_request *request)
 {
 	const struct runs *runs = &request->runs;
-	struct log_export log = { 0 };
+	struct log_export log = { .runs = runs };
 	int err = timeline_open(&log.timeline, runs, &request->samples);
 
 	alog_writer_init(&log.writer, runs->input_count == 1 && alog_of(runs->inputs));
 	if (!err)
-		err = add_runs(&log, runs) ?: alog_writer_print(&log.writer, out);
+		err = alog_writer_gather(&log.writer, is_long(runs), add_runs, &log) ?:
+			      alog_writer_print(&log.writer, out);
 	if (!err) {
 		spans_note_left_out(&log.timeline.spans);
 		sample_sources_warn(&log.timeline.spans.sources);

@@ -5,7 +5,9 @@
 #include "export/alog_writer.h"
 #include "base/common.h"
 #include "base/decimal.h"
+#include "base/parallel.h"
 #include "base/progress.h"
+#include "clean/relay.h"
 #include "input/formats/alog_line.h"
 
 /* The format's readers keep a timestamp in 32 bits. */
@@ -50,6 +52,46 @@ static int add_extra(struct alog_writer *writer, const struct log_entry *record,
 	return 0;
 }
 
+static int send_batch(struct alog_writer *writer)
+{
+	size_t count = writer->batched;
+
+	writer->batched = 0;
+	return writer->outlet->visit(writer->outlet_context, writer->batch, count);
+}
+
+static int queue_events(void *queue, const void *entries, size_t count)
+{
+	return time_queue_add_many(queue, entries, count);
+}
+
+struct gathering {
+	struct alog_writer *writer;
+	int (*add_all)(void *context);
+	void *context;
+};
+
+static int gather(void *source, const struct stream_visitor *outlet, void *outlet_context)
+{
+	const struct gathering *gathering = source;
+
+	gathering->writer->outlet = outlet;
+	gathering->writer->outlet_context = outlet_context;
+	return gathering->add_all(gathering->context) ?: send_batch(gathering->writer);
+}
+
+int alog_writer_gather(struct alog_writer *writer, bool is_long, int (*add_all)(void *context),
+		       void *context)
+{
+	static const struct stream_visitor to_queue = { .visit = queue_events };
+	struct gathering gathering = { writer, add_all, context };
+
+	if (is_long && parallel_cores() > 1)
+		return relay_scan(gather, &gathering, sizeof(struct alog_entry), &to_queue,
+				  &writer->events);
+	return gather(&gathering, &to_queue, &writer->events);
+}
+
 int alog_writer_add(struct alog_writer *writer, const struct log_entry *record)
 {
 	struct alog_entry entry = { record->time_ns, record->data, record->type, record->cpu, 0 };
@@ -63,7 +105,8 @@ int alog_writer_add(struct alog_writer *writer, const struct log_entry *record)
 	writer->first_ns = MIN(writer->first_ns, entry.time_ns);
 	writer->last_ns = MAX(writer->last_ns, entry.time_ns);
 	writer->process_count = MAX(writer->process_count, entry.process + 1);
-	return time_queue_add(&writer->events, &entry);
+	writer->batch[writer->batched++] = entry;
+	return writer->batched < ALOG_BATCH ? 0 : send_batch(writer);
 }
 
 static inline __attribute__((always_inline)) char *put_field(char *at, int64_t value)

@@ -5,10 +5,13 @@
 #include <stdio.h>
 
 #include "base/time_queue.h"
+#include "capture/record_file.h"
 #include "input/formats/alog.h"
 
 /* How the first line of every export ends. */
 #define ALOG_SIGNATURE "0 0 0 0 0 preen export"
+
+#define ALOG_BATCH 256
 
 struct alog_entry {
 	int64_t time_ns;
@@ -21,6 +24,11 @@ struct alog_entry {
 struct alog_writer {
 	ARRAY_OF(struct alog_entry) definitions;
 	struct time_queue events;
+	/* Events reach the queue through this, so that another thread can sort them. */
+	const struct stream_visitor *outlet;
+	void *outlet_context;
+	struct alog_entry batch[ALOG_BATCH];
+	size_t batched;
 	uint64_t event_count;
 	uint32_t process_count;
 	int64_t first_ns, last_ns;
@@ -31,6 +39,10 @@ struct alog_writer {
 
 /* With @keeps_order, events are written as they were added. */
 void alog_writer_init(struct alog_writer *writer, bool keeps_order);
+
+/* Runs @add_all, which alone may add entries, on a spare core if @is_long. Returns as that does. */
+int alog_writer_gather(struct alog_writer *writer, bool is_long, int (*add_all)(void *context),
+		       void *context);
 
 /* Takes an event, a send, a receive or a definition. These report their failures. */
 int alog_writer_add(struct alog_writer *writer, const struct log_entry *record);
