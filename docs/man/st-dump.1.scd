@@ -31,6 +31,7 @@ The lines are the same, and so is their order, except among records of the same
 nanosecond. The original's order there is arbitrary. Here a release comes first,
 and a task leaves a CPU before the next arrives.
 
+A stock kernel's own types, such as TIMER_SET, are named and not listed as INVALID.
 Records of no known type are counted on standard error instead of being printed.
 Control characters in names are escaped. Files are merged whatever their names, if
 no two are of one CPU. Otherwise files of several runs are printed run after run,
