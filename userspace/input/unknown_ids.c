@@ -24,7 +24,8 @@ int unknown_ids_keep(const struct input *input, struct stream_info *stream,
 	return 0;
 }
 
-uint64_t unknown_ids_count(const struct input *input, unsigned int id)
+/* How many records of the streams that have been scanned have this unknown @id. */
+static uint64_t unknown_ids_count(const struct input *input, unsigned int id)
 {
 	uint64_t count = 0;
 

@@ -9,8 +9,5 @@
 int unknown_ids_keep(const struct input *input, struct stream_info *stream,
 		     const uint64_t counts[FT_EVENT_IDS]);
 
-/* How many records of the streams that have been scanned have this unknown @id. */
-uint64_t unknown_ids_count(const struct input *input, unsigned int id);
-
 /* Names them on stderr, if there are any. */
 void unknown_ids_note(const struct input *input);
