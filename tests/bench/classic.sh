@@ -38,10 +38,12 @@ sample_row() {
 
 classic_row ftdump one_cpu 'ftdump trace.bin' memory=64
 classic_row ft2csv one_cpu 'ft2csv CXS trace.bin' memory=64
-classic_row ft-sort-traces eight_streams 'ft-sort-traces *.bin' memory=64 \
+# This is ftsort, and has its goal.
+classic_row ft-sort-traces eight_streams 'ft-sort-traces *.bin' must=2.5 memory=64 \
 	prepare='for f in *.bin; do cp "$f" copy; mv copy "$f"; done; sync *.bin'
 classic_row ft-extract-samples eight_streams 'ft-extract-samples *.bin' must=5 memory=64
-classic_row ft-combine-samples sample_files 'ft-combine-samples --std *.float32' memory=64 \
+# The original is cat, and so at the floor.
+classic_row ft-combine-samples sample_files 'ft-combine-samples --std *.float32' must= memory=64 \
 	floor='cat ./*.float32 >all'
 sample_row ft-count-samples 'ft-count-samples *.float32'
 sample_row ft-select-samples 'ft-select-samples counts.csv *.float32'

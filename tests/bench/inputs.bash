@@ -3,11 +3,11 @@
 # trace *.bin. Generated traces are timed at 2.6 GHz.
 
 input_one_cpu() {
-	gen_trace --seed 11 "$1" >trace.bin
+	gen_trace --seed 41 "$1" >trace.bin
 }
 
 input_interleaved() {
-	gen_trace --seed 12 --cpus 16 "$1" >trace.bin
+	gen_trace --seed 42 --cpus 16 "$1" >trace.bin
 }
 
 # Four CPUs as LITMUS^RT's devices deliver them: eight streams, with few records in the msg ones.
@@ -15,8 +15,8 @@ input_eight_streams() {
 	local cpu
 
 	for cpu in 0 1 2 3; do
-		gen_trace --seed "2$cpu" --cpu "$cpu" $(($1 * 15 / 64)) >"cpu$cpu.bin"
-		gen_trace --seed "3$cpu" --cpu "$cpu" --msg $(($1 / 64)) >"msg$cpu.bin"
+		gen_trace --seed "5$cpu" --cpu "$cpu" $(($1 * 15 / 64)) >"cpu$cpu.bin"
+		gen_trace --seed "6$cpu" --cpu "$cpu" --msg $(($1 / 64)) >"msg$cpu.bin"
 	done
 }
 

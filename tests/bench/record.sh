@@ -16,7 +16,7 @@ row record-interleaved input=interleaved by=cpu preen="$replay --replay trace.bi
 row record-8-streams input=eight_streams by=cpu \
 	preen="$replay $(printf -- '--replay %s.bin ' {cpu,msg}{0..3})" \
 	reference='for f in *.bin; do ftcat $f >$f.raw; cp $f.raw $f.clean; ftsort -c 2.6 $f.clean; done' \
-	must=4 aim=6 memory=64 sizes=256M
+	must=4 aim=6 memory=64 sizes='256M 2560M'
 row record-live input=live by=cpu \
 	preen='preen record --clock-rate "$(cat rate)GHz" -o run --replay trace.bin' \
 	reference='ftcat trace.bin >raw; cp raw clean; ftsort -c "$(cat rate)" clean' \

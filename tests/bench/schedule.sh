@@ -3,7 +3,7 @@
 # Jobs, their explanations, checks, SQL and the timeline exports.
 
 row jobs input=schedule preen='preen jobs st-*.bin' reference='st-job-stats st-*.bin' \
-	must=10 aim=15 sizes='tiny 256M'
+	must=10 aim=15
 row jobs-csv input=schedule preen='preen jobs --format csv st-*.bin'
 row jobs-summary input=schedule preen='preen jobs --summary st-*.bin' sizes=256M
 

@@ -29,12 +29,12 @@ stats_row stats-by-cpu interleaved "$stats --by cpu trace.bin" sizes=256M
 stats_row stats-worst one_cpu "$stats --hist --worst 10 trace.bin" sizes=256M
 row stats-live input=live preen='preen stats --tasks all --clock-rate "$(cat rate)GHz" trace.bin' \
 	prepare="$own_copies" reference='ftsort -c "$(cat rate)" trace.bin; ft-extract-samples trace.bin' \
-	must=6 aim=10 memory=64 sizes=256M
+	must=6 aim=10 memory=64 sizes='256M 2560M'
 row stats-distinct input=distinct preen="$stats *.float32" floor='cat *.float32' memory=64 sizes=256M
 
 stats_row export-float32 one_cpu 'preen export --clock-rate 2.6GHz --to float32 -o out trace.bin'
 row export-csv input=one_cpu preen='preen export --clock-rate 2.6GHz --to csv -o out trace.bin' \
-	prepare="$own_copies" must=5 aim=10 memory=64 sizes='tiny 256M' reference='ftsort -c 2.6 trace.bin
+	prepare="$own_copies" must=5 aim=10 memory=64 reference='ftsort -c 2.6 trace.bin
 		for e in SCHED SCHED2 CXS RELEASE XCALL TICK SCHED_TIMER RELEASE_LATENCY TIMER_LATENCY; do
 			ft2csv $e trace.bin >$e.csv
 		done'

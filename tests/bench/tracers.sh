@@ -203,7 +203,7 @@ input_live_jobs() {
 
 stock_row() {
 	row "$1" input=live_jobs preen="$2" reference='perf sched timehist -i perf.data' must=5 aim=10 \
-		floor='cat capture/sched*.raw' sizes='tiny 256M' tiny_limit=
+		floor='cat capture/sched*.raw' tiny_limit=
 }
 
 stock_row jobs-stock 'preen jobs capture'

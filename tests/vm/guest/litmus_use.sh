@@ -15,8 +15,8 @@ done
 for run in PSN-EDF:FMLP P-FP:MPCP; do
 	protocol=${run#*:}
 	setsched "${run%:*}"
-	task_set locking 20 "-p 0 -q 1 -X $protocol -L 2.7 -Q 1 3 10 0.3" \
-		"-p 1 -q 2 -X $protocol -L 2.7 -Q 1 3 10 0.3"
+	task_set locking 20 "-p 0 -q 1 -X $protocol -L 2.7 -Q 1 3 10 1" \
+		"-p 1 -q 2 -X $protocol -L 2.7 -Q 1 3 10 1"
 	record_tasks "$protocol" locking
 done
 record_tasks syscalls locking -e all
