@@ -12,7 +12,8 @@ struct pairing_model {
 	size_t count;
 };
 
-/* False unless record @first is a START or a value. Only a kept sample has a duration and a last.
+/*
+ * False unless record @first is a START or a value. Only a kept sample has a duration and a last.
  */
 bool pairing_model_sample(const struct pairing_model *model, size_t first, struct sample *sample);
 

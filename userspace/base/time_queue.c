@@ -41,8 +41,10 @@ int time_queue_add_many(struct time_queue *queue, const void *rows, size_t count
 	const char *next = rows, *end = next + count * queue->row_size;
 
 	while (next < end) {
-		/* With some kept back, rows that come nearly in order make one piece, and need no
-		 * merge. */
+		/*
+		 * With some kept back, rows that come nearly in order make one piece, and need no
+		 * merge.
+		 */
 		int err = queue->held.count == room ? spill(queue, queue->held_rows / 8) :
 						      array_reserve(&queue->held, room);
 		size_t size = MIN((size_t)(end - next), room - queue->held.count);

@@ -32,7 +32,8 @@ struct stream_info {
 	uint64_t latencies_not_found; /* rejected ones that a scan for samples missed in the raw
 					 file */
 	uint64_t original_records; /* the recorder's count, if the raw file has fewer; else 0 */
-	/* A reader finds these two in the file. No manifest stores them, and the input owns them.
+	/*
+	 * A reader finds these two in the file. No manifest stores them, and the input owns them.
 	 */
 	struct stream_parts parts;
 	uint64_t *unknown_ids; /* how many records have each id that the event table lacks */

@@ -14,7 +14,8 @@ struct stream_part {
 	uint64_t offset; /* of that record in the file */
 	uint64_t stray_bytes; /* right before that: what is left of a record that was cut */
 	uint64_t lost; /* only known if there are several parts */
-	/* Counts from 0, and rises where a CPU comes again with its clock or its numbers set back.
+	/*
+	 * Counts from 0, and rises where a CPU comes again with its clock or its numbers set back.
 	 */
 	unsigned int recording;
 	bool continues; /* its clock goes on from that of the part before */

@@ -34,7 +34,8 @@ struct skipper {
 	uint64_t next_try; /* an index */
 	uint16_t latest[FT_MAX_CPUS]; /* the place of each CPU's latest record in the backlog */
 	uint64_t quiet_above[FT_MAX_CPUS]; /* what the time of its next timed record must exceed */
-	/* Tables by event. They replace branches, which no processor predicts when CPUs alternate.
+	/*
+	 * Tables by event. They replace branches, which no processor predicts when CPUs alternate.
 	 */
 	uint64_t untimed_mask[UINT8_MAX + 1];
 	uint16_t cycles_per_unit[UINT8_MAX + 1]; /* 0 if the rules ignore the event */

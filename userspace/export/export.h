@@ -32,7 +32,8 @@ struct exporter {
 struct sample_encoding {
 	const char *extension; /* with its dot */
 	bool leaves_cache; /* the files are large, and whoever reads them is slower than a disk */
-	/* Writes at most ENCODED_SAMPLE_SIZE bytes, and returns their end. Each file has @digits.
+	/*
+	 * Writes at most ENCODED_SAMPLE_SIZE bytes, and returns their end. Each file has @digits.
 	 */
 	char *(*encode)(char *at, const struct sample *sample, struct leading_digits *digits);
 };

@@ -74,7 +74,8 @@ int job_tracks_add(struct job_tracks *jobs, const struct job *job)
 	/* Slices of one track must not overlap, as those of a job that is logged twice would. */
 	if (turn.start < track->busy_until || (!job_completed(job) && !job_missed(job)))
 		return 0;
-	/* Perfetto takes equal times in the file's order, so a job that adjoins must wait as well.
+	/*
+	 * Perfetto takes equal times in the file's order, so a job that adjoins must wait as well.
 	 */
 	track->has_causes = job_missed(job) || (choice && choice->task_count) ||
 			    (track->has_causes && turn.start == track->busy_until);

@@ -118,7 +118,8 @@ static char *file_path(const struct export_job *job, const struct sample_source 
 	return path;
 }
 
-/* Adds the paths of a source's files to the keys of @paths, and refuses one that is there already.
+/*
+ * Adds the paths of a source's files to the keys of @paths, and refuses one that is there already.
  */
 static int claim_paths(json_t *paths, const struct export_job *job,
 		       const struct sample_source *source)

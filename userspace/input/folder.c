@@ -10,7 +10,8 @@
 
 #define TRACE_ENDINGS "@(bin|raw|clean|float32|sf32|alog)"
 
-/* Of the files in one folder that give overhead samples, only those of the first such rank count.
+/*
+ * Of the files in one folder that give overhead samples, only those of the first such rank count.
  */
 enum rank {
 	RANK_RECORDS,
@@ -83,7 +84,8 @@ static int compare_folders(const struct candidate *a, const struct candidate *b)
 			       (a->folder_length < b->folder_length);
 }
 
-/* Among the forms of one trace, the raw one tells most, and an unpacked one has the shorter name.
+/*
+ * Among the forms of one trace, the raw one tells most, and an unpacked one has the shorter name.
  */
 static int compare_candidates(const void *left, const void *right)
 {

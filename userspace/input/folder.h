@@ -7,7 +7,8 @@
 
 #include "input/locate.h"
 
-/* Whether its name allows that the file is a trace, and not a backup, a hidden file or an archive.
+/*
+ * Whether its name allows that the file is a trace, and not a backup, a hidden file or an archive.
  */
 bool folder_may_hold_trace(const char *name);
 

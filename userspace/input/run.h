@@ -26,7 +26,8 @@ struct run {
 	char *name; /* the capture's path, or what the names of the files have in common */
 	ARRAY_OF(struct input *) inputs;
 	ARRAY_OF(struct stream) streams;
-	/* The run owns these, and analyze/choice.h sets them. Each is NULL where it is not needed.
+	/*
+	 * The run owns these, and analyze/choice.h sets them. Each is NULL where it is not needed.
 	 */
 	struct task_choice *choice;
 	struct roster *roster;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Records whose event id is in no table, as forks and old kernels write them. They give no samples.
+/*
+ * Records whose event id is in no table, as forks and old kernels write them. They give no samples.
  */
 #pragma once
 

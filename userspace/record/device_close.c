@@ -105,8 +105,10 @@ void devices_close(struct closing *closings, size_t count, struct kernel_log *lo
 			       .lock = PTHREAD_MUTEX_INITIALIZER,
 			       .returned = returned };
 
-	/* Scripts stop both wrappers at once. One that is stuck must not hold up the other for
-	 * ever. */
+	/*
+	 * Scripts stop both wrappers at once. One that is stuck must not hold up the other for
+	 * ever.
+	 */
 	for (int try = 0; count && log->fd >= 0 && try < LOCK_TRIES &&
 			  flock(log->fd, LOCK_NB | (batch.log ? LOCK_EX : LOCK_SH));
 	     try++)

@@ -18,7 +18,8 @@ struct closing {
 	int64_t logged; /* the kernel's count; -1 if unknown */
 };
 
-/* Only if it @wants_counts does it look for them, which keeps other preens from closing meanwhile.
+/*
+ * Only if it @wants_counts does it look for them, which keeps other preens from closing meanwhile.
  */
 void devices_close(struct closing *closings, size_t count, struct kernel_log *log,
 		   bool wants_counts);

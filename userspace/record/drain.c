@@ -53,8 +53,10 @@ static void check_files(struct recorder *recorder, size_t stream)
 	sink->retyped = false;
 	drain_fail(recorder, sink->raw.error);
 	if (sink->clean.error && sink->clean.path) {
-		/* The clean file has failed. Empty it, so that on a full disk the raw files get its
-		 * space. */
+		/*
+		 * The clean file has failed. Empty it, so that on a full disk the raw files get its
+		 * space.
+		 */
 		if (ftruncate(recorder->files[stream].clean.fd, 0))
 			fail_errno(errno, "%s", sink->clean.path);
 		sink->clean.path = NULL;

@@ -20,7 +20,8 @@ void family_begin(struct family *family)
 {
 	siginfo_t child;
 
-	/* A shell can leave us children, as for 2> >(tee log). Their orphans are not ours to end.
+	/*
+	 * A shell can leave us children, as for 2> >(tee log). Their orphans are not ours to end.
 	 */
 	family->adopts = waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) &&
 			 !prctl(PR_SET_CHILD_SUBREAPER, 1);

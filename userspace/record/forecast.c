@@ -11,7 +11,8 @@
 #define HIGHEST_RATE 100000
 /* A job takes four records and a preemption two. The rest is room for suspensions and for delay. */
 #define RECORDS_PER_JOB 16
-/* A task that joins a running set can go unnoticed this long. The kernel's own reads sleep as long.
+/*
+ * A task that joins a running set can go unnoticed this long. The kernel's own reads sleep as long.
  */
 #define LONGEST_WAIT_NS (50 * NS_PER_MS)
 /* One admission is usually followed by more. */
@@ -66,7 +67,8 @@ int64_t forecast_wait(struct forecast *forecast, size_t capacity, int64_t now)
 	if (!tasks || waiting || tasks > forecast->admitted ||
 	    now < forecast->admitted_at + ADMISSIONS_NS)
 		rate = SURPRISE_RATE;
-	/* Tasks that were admitted before the recording began show their rate only once released.
+	/*
+	 * Tasks that were admitted before the recording began show their rate only once released.
 	 */
 	if (tasks > forecast->admitted && forecast->release_at < now + watchful &&
 	    forecast->release_at > now - watchful)

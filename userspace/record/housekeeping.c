@@ -19,8 +19,10 @@ static void add_listed(cpu_set_t *cpus, const char *path)
 		CPU_OR(cpus, cpus, &listed);
 }
 
-/* Moves to those of @cpus that are not @avoided. Fails if that leaves no CPU that is online and in
- * our cpuset. */
+/*
+ * Moves to those of @cpus that are not @avoided. Fails if that leaves no CPU that is online and in
+ * our cpuset.
+ */
 static bool move_within(const cpu_set_t *cpus, const cpu_set_t *avoided)
 {
 	cpu_set_t rest;
@@ -98,7 +100,9 @@ int housekeeping_prioritize(int priority)
 
 bool housekeeping_lock_memory(void)
 {
-	/* Pages are locked only once they are touched: --keep-last reserves far more than it
-	 * usually needs. */
+	/*
+	 * Pages are locked only once they are touched: --keep-last reserves far more than it
+	 * usually needs.
+	 */
 	return !mlockall(MCL_CURRENT | MCL_ONFAULT);
 }

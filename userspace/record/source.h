@@ -37,7 +37,8 @@ struct source_stream {
 	bool needs_forecast; /* too small for a fixed longest wait: see forecast.h */
 };
 
-/* Whether @bytes, read without a pause, may be all that the buffer holds. A few can be unfinished.
+/*
+ * Whether @bytes, read without a pause, may be all that the buffer holds. A few can be unfinished.
  */
 static inline bool source_stream_was_full(const struct source_stream *stream, uint64_t bytes)
 {

@@ -370,8 +370,10 @@ static int devices_stop(struct source *source)
 		if (cause)
 			err = fail_errno(cause, "%s: cannot disable its events",
 					 source->manifest->streams[i].origin);
-		/* From now on devices_read() does the reading, since it takes "empty" to mean
-		 * "ended". */
+		/*
+		 * From now on devices_read() does the reading, since it takes "empty" to mean
+		 * "ended".
+		 */
 		source->streams[i].fd = -1;
 	}
 	return err;
@@ -425,8 +427,10 @@ static ssize_t read_untried(struct source *source, size_t stream, char *data, si
 	struct devices *devices = source->state;
 	ssize_t got = device_read_guarded(devices->fds[stream], data, size), last = got;
 
-	/* To learn how an empty device behaves, read again now: a busy one is empty at no other
-	 * time. */
+	/*
+	 * To learn how an empty device behaves, read again now: a busy one is empty at no other
+	 * time.
+	 */
 	if (got > 0 && (size_t)got < size)
 		last = device_read_guarded(devices->fds[stream], data + got, size - got);
 	learn_from_empty_read(source, devices, stream, last);
@@ -503,7 +507,8 @@ static void devices_finish(struct source *source)
 		return;
 	kernel_log_catch_up(&devices->log);
 	as_of = devices->log.next_message;
-	/* Scripts run an ftcat for each device, and those would have to count one after the other.
+	/*
+	 * Scripts run an ftcat for each device, and those would have to count one after the other.
 	 */
 	close_all(devices, closings,
 		  !is_named && loss_of(manifest).possible && !is_still_traced(devices));

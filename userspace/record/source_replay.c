@@ -163,7 +163,8 @@ static int replay_start(struct source *source)
 	return 0;
 }
 
-/* A FIFO would also read as ended before its first writer comes, but hangs up only after one left.
+/*
+ * A FIFO would also read as ended before its first writer comes, but hangs up only after one left.
  */
 static bool has_news(int fd)
 {

@@ -94,7 +94,8 @@ void workload_terminate(struct workload *workload)
 		workload->ended_by_us = true;
 		kill(workload->pid, SIGTERM);
 		kill(workload->pid, SIGCONT);
-		/* If it still waits to start, it may ignore the signal, but ends with the socket.
+		/*
+		 * If it still waits to start, it may ignore the signal, but ends with the socket.
 		 */
 		shutdown(workload->socket, SHUT_WR);
 	}

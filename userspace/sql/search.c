@@ -183,7 +183,8 @@ void sql_search_next(struct sql_search *search)
 			return;
 		search->path->rejected_rows++;
 		extremes = search->path->extremes[failed->column];
-		/* In a self-join, the index may have been built since this search began without it.
+		/*
+		 * In a self-join, the index may have been built since this search began without it.
 		 */
 		if (extremes && failed->test == SQL_WITHIN &&
 		    left->list == search->path->index.rows.items)
@@ -221,8 +222,10 @@ int sql_search_start(struct sql_search *search)
 			sql_store_narrow(store, &request->conditions[i], &search->candidates);
 	search->done = false;
 	sql_search_next(search);
-	/* The first row has the values that were asked for, and its text lives as long as the
-	 * table. */
+	/*
+	 * The first row has the values that were asked for, and its text lives as long as the
+	 * table.
+	 */
 	for (size_t i = 0; i < request->condition_count && !search->done; i++) {
 		struct sql_condition *condition = &request->conditions[i];
 

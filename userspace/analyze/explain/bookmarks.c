@@ -57,7 +57,8 @@ int bookmark_add(struct follower *follower, const struct headway *headway,
 	bookmark->threads = malloc(threads_size(follower));
 	if (!bookmark->threads)
 		return -ENOMEM;
-	/* A thread without a record so far is as it was at the start, whatever its turns supposed.
+	/*
+	 * A thread without a record so far is as it was at the start, whatever its turns supposed.
 	 */
 	for (size_t utid = 0; utid < follower->survey->threads.count; utid++) {
 		bookmark->threads[utid] = threads[utid];

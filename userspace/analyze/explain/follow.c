@@ -305,7 +305,8 @@ static int take_record(void *context, const struct st_record *record, uint32_t p
 	if (record->type <= ST_PARAM)
 		return 0;
 	holder = pid_map_find(&pass->pids, pid, headway->records + 1);
-	/* A record that the survey has not seen can come only from a file that has changed since.
+	/*
+	 * A record that the survey has not seen can come only from a file that has changed since.
 	 */
 	if ((!pass->next_turn && !pass->open_turns) || !holder)
 		return ALL_DONE;

@@ -63,7 +63,8 @@ static int take_record(void *context, uint32_t utid, const struct st_record *rec
 		place(search, time + MIN(request->time, OPEN - time), request->length);
 		search->is_provisional = request->kind == WINDOW_AUTO;
 	}
-	/* The synchronous release of a task set comes long after the first two jobs of each task.
+	/*
+	 * The synchronous release of a task set comes long after the first two jobs of each task.
 	 */
 	if (search->is_provisional && counts && record->type == ST_RELEASE && record->job > 2)
 		place(search, time, request->length);

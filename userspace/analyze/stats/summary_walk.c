@@ -14,8 +14,10 @@ struct walk {
 	uint64_t random, to_draw, to_come;
 };
 
-/* The seed comes from the row's names, so that neither threads nor the order of the inputs change a
- * draw. */
+/*
+ * The seed comes from the row's names, so that neither threads nor the order of the inputs change a
+ * draw.
+ */
 static uint64_t seed_for(const struct summary *summary, const struct summary_row *row)
 {
 	uint64_t state = summary->options.seed;

@@ -11,7 +11,8 @@
 #include "render/classic/extraction.h"
 #include "render/classic/record_dump.h"
 
-/* By LITMUS^RT's convention, pairs below the first are matched by pid, and none is from the last.
+/*
+ * By LITMUS^RT's convention, pairs below the first are matched by pid, and none is from the last.
  */
 #define FIRST_CPU_PAIR_ID 100
 #define FIRST_VALUE_ID 200

@@ -87,7 +87,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	}
 }
 
-/* What the names have in common, short of the last letter of the first. Scripts expect just that.
+/*
+ * What the names have in common, short of the last letter of the first. Scripts expect just that.
  */
 static struct name_text default_path(const struct runs *runs)
 {

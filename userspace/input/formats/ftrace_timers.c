@@ -12,8 +12,10 @@
 #define OFFSET_STEP_NS 1000
 /* An expiry's "now" was read before the event, and a hypervisor can make that long ago. */
 #define MOST_NS_STALE (30 * NS_PER_S)
-/* So was the "now" that a clock was first seen by. CLOCK_MONOTONIC on a trace of its own needs
- * none. */
+/*
+ * So was the "now" that a clock was first seen by. CLOCK_MONOTONIC on a trace of its own needs
+ * none.
+ */
 #define MOST_NS_FIRST_STALE NS_PER_S
 /* Sums of times below this do not overflow. A timer that is never due lies above it. */
 #define LATEST_TIME (1LL << 61)
@@ -85,7 +87,8 @@ static struct ftrace_clock *identify_clock(struct ftrace_timers *timers, int64_t
 	return best;
 }
 
-/* Each expiry shows both clocks, the timer's a little stale. So the least difference is the best.
+/*
+ * Each expiry shows both clocks, the timer's a little stale. So the least difference is the best.
  */
 static void measure_offset(struct ftrace_timers *timers, const struct ftrace_event *entry)
 {
@@ -207,7 +210,8 @@ int64_t ftrace_timer_expire(struct ftrace_timers *timers, const struct ftrace_ev
 	return convert(timers, event, timer->own_due);
 }
 
-/* The kernel moves a periodic timer on by whole intervals, to the first time that is still ahead.
+/*
+ * The kernel moves a periodic timer on by whole intervals, to the first time that is still ahead.
  */
 uint64_t ftrace_timer_interval(struct ftrace_timers *timers, uint64_t address, uint32_t pid)
 {

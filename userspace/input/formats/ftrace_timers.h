@@ -71,7 +71,8 @@ int64_t ftrace_timer_expire(struct ftrace_timers *timers, const struct ftrace_ev
 /* The interval with which the kernel restarts the timer for that thread; 0 if it does not. */
 uint64_t ftrace_timer_interval(struct ftrace_timers *timers, uint64_t address, uint32_t pid);
 
-/* Takes every start of a replenishment timer. Returns its thread's period, or 0 if that is unknown.
+/*
+ * Takes every start of a replenishment timer. Returns its thread's period, or 0 if that is unknown.
  */
 uint64_t ftrace_timer_note_yield(struct ftrace_timers *timers, const struct ftrace_event *start,
 				 bool is_yield);

@@ -62,7 +62,8 @@ static bool is_clean_file(const char *path)
 	return !fnmatch("*.clean", name_unpacked(path).text, FNM_CASEFOLD);
 }
 
-/* A capture's files have manifest.json beside them; X_cpu=N.bin has X.json, st-X-N.bin st-X.json.
+/*
+ * A capture's files have manifest.json beside them; X_cpu=N.bin has X.json, st-X-N.bin st-X.json.
  */
 bool name_manifest(char out[NAME_MAX + 1], const char *name, bool is_loose)
 {

@@ -132,7 +132,8 @@ static struct fit fit_as(enum stream_kind kind, const struct look *look)
 	const struct reading *best = is_foreign ? &foreign : &native;
 	double share = best->records ? (double)best->sensible / (double)best->records : 0;
 
-	/* A record or two can read well as either kind. Then the size decides, and then the name.
+	/*
+	 * A record or two can read well as either kind. Then the size decides, and then the name.
 	 */
 	return (struct fit){ share + TIE_BREAK * (2 * !(look->size % record_size) + look->is_named),
 			     is_foreign != FT_BIG_ENDIAN };

@@ -27,7 +27,8 @@ int stream_pass_close(struct stream_pass *pass, int err);
 int stream_keep_counts(const struct sample_source *source, const uint64_t unpaired[FT_EVENT_IDS],
 		       uint64_t latencies_found);
 
-/* A scan with a pass for each of the visitor's contexts. After SHARES_FAILED, they have restarted.
+/*
+ * A scan with a pass for each of the visitor's contexts. After SHARES_FAILED, they have restarted.
  */
 int trace_scan_shares(const struct sample_source *source, const struct sample_visitor *visitor,
 		      void *context);

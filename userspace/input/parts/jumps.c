@@ -326,7 +326,8 @@ static void gather_later_cpus(struct pieces *pieces)
 	}
 }
 
-/* Makes @whole take in the pieces that only loss parts from it. Returns the first that it leaves.
+/*
+ * Makes @whole take in the pieces that only loss parts from it. Returns the first that it leaves.
  */
 static struct piece *join_pieces(const struct pieces *pieces, struct piece *whole)
 {

@@ -208,7 +208,8 @@ static bool keeps_form(struct walk *walk)
 	return 4 * alike >= 3 * count;
 }
 
-/* Whether the next records are the trace's own, with gaps between them that are too wide to link.
+/*
+ * Whether the next records are the trace's own, with gaps between them that are too wide to link.
  */
 static bool is_only_lossy(struct walk *walk)
 {
@@ -266,7 +267,8 @@ static bool is_header_of(const struct walk *walk, const union any_record *a,
 		(a->sched.type == ST_NAME && b->sched.pid == a->sched.pid));
 }
 
-/* A record or two out of step can follow by chance, so the chain may have begun before the break.
+/*
+ * A record or two out of step can follow by chance, so the chain may have begun before the break.
  */
 static uint64_t chain_start(struct walk *walk, uint64_t offset)
 {

@@ -23,7 +23,8 @@ struct trail {
 };
 
 struct walk {
-	/* The caller sets the kind, the order and the size, and gives a file or all of its bytes.
+	/*
+	 * The caller sets the kind, the order and the size, and gives a file or all of its bytes.
 	 */
 	enum stream_kind kind;
 	bool foreign;

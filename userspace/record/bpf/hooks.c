@@ -91,7 +91,8 @@ static int tracepoint_parameters(const struct btf *btf, const char *tracepoint)
 	return btf_vlen(btf__type_by_id(btf, type->type));
 }
 
-/* An older kernel will do if its @btf, which may be NULL, shows that it was given what it lacked.
+/*
+ * An older kernel will do if its @btf, which may be NULL, shows that it was given what it lacked.
  */
 static int check_release(struct btf *btf)
 {

@@ -139,7 +139,8 @@ double trial_finish(const struct trial *trial, struct programs *programs)
 	state->rings[PROBE_CPU].capacity = SLOTS;
 	programs_set_gate(programs, PROBE_GATE_FOR(trial->cpu));
 	traced = run_race(&state->rings[PROBE_CPU], slots);
-	/* Only this CPU has written here, and while we run on it, no probe of its own is under way.
+	/*
+	 * Only this CPU has written here, and while we run on it, no probe of its own is under way.
 	 */
 	programs_set_gate(programs, PROBE_GATE_NONE);
 	memset(state, 0, sizeof(*state));

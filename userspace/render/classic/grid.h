@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A table as ft-compute-stats lays it out: CSV, aligned to the right, with its header as a comment.
+/*
+ * A table as ft-compute-stats lays it out: CSV, aligned to the right, with its header as a comment.
  */
 #pragma once
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Overhead records as ftdump lists them, and their ids as `ft2csv -l` does. These report failures.
+/*
+ * Overhead records as ftdump lists them, and their ids as `ft2csv -l` does. These report failures.
  */
 #pragma once
 

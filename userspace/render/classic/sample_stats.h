@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The three tables of ft-compute-stats, of files of float32 samples. These report their failures.
+/*
+ * The three tables of ft-compute-stats, of files of float32 samples. These report their failures.
  */
 #pragma once
 

@@ -13,7 +13,8 @@
 
 #define PICKS 64
 
-/* Fisher and Yates's, up to @wanted. Places are picked ahead, so that their cache misses overlap.
+/*
+ * Fisher and Yates's, up to @wanted. Places are picked ahead, so that their cache misses overlap.
  */
 static void shuffle(uint32_t *samples, size_t count, size_t wanted, uint64_t state)
 {

@@ -13,7 +13,8 @@
 #define SHOWN_PARTS 12
 #define NAMED_CULPRITS 2
 #define CAUSE_WIDTH 11
-/* Even with inheritance, a waker is preempted until its boost takes effect. That is no inversion.
+/*
+ * Even with inheritance, a waker is preempted until its boost takes effect. That is no inversion.
  */
 #define INVERSION_ONE_IN 20
 
