@@ -206,10 +206,9 @@ int pass_run(struct cleaning *cleaning, const struct sanitizer_settings *setting
 
 static int finish_share(struct part *part)
 {
-	return sanitizer_finish(part->sanitizer)	      ?:
-		       window_finish(part->window)	      ?:
-		       window_needs_second_pass(part->window) ? SHARES_FAILED :
-								0;
+	int err = sanitizer_finish(part->sanitizer) ?: window_finish(part->window);
+
+	return !err && window_needs_second_pass(part->window) ? SHARES_FAILED : err;
 }
 
 static int run_share(void *parts, size_t index)

@@ -9,8 +9,6 @@
 enum {
 	OPTION_REQUIRE = 0x400,
 	OPTION_BASELINE,
-	OPTION_TASKS,
-	OPTION_KEEP_INTERRUPTED,
 };
 
 static struct {
@@ -30,10 +28,6 @@ static const struct argp_option options[] = {
 	  0 },
 	{ "baseline", OPTION_BASELINE, "INPUT", 0,
 	  "What a limit such as 1.1x is a multiple of; repeatable", 0 },
-	{ "tasks", OPTION_TASKS, "rt|all", 0,
-	  "Count only samples that involve a real-time task (the default), or all", 0 },
-	{ "keep-interrupted", OPTION_KEEP_INTERRUPTED, NULL, 0,
-	  "Also count samples during which an interrupt came", 0 },
 	{ 0 },
 };
 
@@ -68,9 +62,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		return add_requirement(state, arg);
 	case OPTION_BASELINE:
 		return -array_add(&args.baseline_paths, arg);
-	case OPTION_TASKS:
-		args.samples.all_tasks = option_all_tasks(state, arg);
-		return 0;
 	case ARGP_KEY_END:
 		check_arguments(state);
 		return 0;
@@ -120,8 +111,9 @@ static int run_check(int argc, char **argv)
 			  .parser = parse_option,
 			  .doc = "Check bounds on overheads and deadline misses, as a gate for CI.\v"
 				 "Exits 0 only if every bound is shown to hold, and 3 if one is broken or cannot be shown." },
-		.plain = { { OPTION_KEEP_INTERRUPTED, .flag = &args.samples.keep_interrupted } },
-		.shared = { { &choice_argp, &args.choice }, { &table_argp, &args.format } },
+		.shared = { { &filter_argp, &args.samples },
+			    { &choice_argp, &args.choice },
+			    { &table_argp, &args.format } },
 		.work = check,
 	};
 	int status = run_on_inputs(&command, argc, argv);

@@ -27,7 +27,7 @@ struct plain_option {
 	const char **text;
 };
 
-#define MAX_SHARED_OPTIONS 2
+#define MAX_SHARED_OPTIONS 3
 #define MAX_PLAIN_OPTIONS 6
 
 struct command {

@@ -220,11 +220,9 @@ int schedule_peek(const struct schedule *schedule, open_job_visitor *visit)
 
 int schedule_finish(struct schedule *schedule)
 {
-	int err = slices_finish(schedule)	      ?:
-			  jobs_finish(schedule)	      ?:
-			  stock_jobs_finish(schedule) ?:
-							lifetimes_finish(schedule);
+	int err = slices_finish(schedule) ?: jobs_finish(schedule);
 
+	err = err ?: stock_jobs_finish(schedule) ?: lifetimes_finish(schedule);
 	free_builder(schedule);
 	return err;
 }

@@ -7,6 +7,9 @@
 
 #include <preen/device.h>
 
+/* Like open(), for reading. */
+int device_open(const char *path);
+
 /* False unless the device is preen's module's. */
 bool device_status(int fd, struct ft_device_status *status);
 

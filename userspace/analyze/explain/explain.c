@@ -437,13 +437,11 @@ int explain_run(struct explanations *result, const struct run *run,
 
 	*result = (struct explanations){ .run = run };
 	err = choose_jobs(&inquiry);
-	if (request->looks_further)
-		err = err			    ?:
-			      add_origins(result)   ?:
-			      follow_jobs(&inquiry) ?:
-						      follow_wakers(&inquiry);
-	else
-		err = err ?: follow_jobs(&inquiry);
+	if (!err && request->looks_further)
+		err = add_origins(result);
+	err = err ?: follow_jobs(&inquiry);
+	if (!err && request->looks_further)
+		err = follow_wakers(&inquiry);
 	follower_close(&inquiry.follower);
 	return err;
 }

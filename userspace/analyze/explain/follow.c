@@ -395,10 +395,8 @@ int follow_turns(struct follower *follower, struct time_queue *turns, segment_si
 		return fail_errno(ENOMEM, "%s", follower->run->name);
 	if (!follower->merger)
 		err = merger_open(&follower->merger, follower->run);
-	err = err						      ?:
-		      pid_map_fill(&pass.pids, survey, pass.surveyed) ?:
-		      take_records(&pass)			      ?:
-									finish(&pass);
+	err = err ?: pid_map_fill(&pass.pids, survey, pass.surveyed);
+	err = err ?: take_records(&pass) ?: finish(&pass);
 	free_pass(&pass);
 	return err == -ENOMEM ? fail_errno(ENOMEM, "%s", follower->run->name) : err;
 }

@@ -12,7 +12,9 @@
 /* --clock-rate, --input-format and --event-table fill a struct input_options. */
 extern const struct argp trace_options_argp;
 
-/* --tasks, --keep-interrupted and --events fill a struct sample_options. */
+/* --tasks and --keep-interrupted fill a struct sample_options. */
+extern const struct argp filter_argp;
+/* This one has --events as well. */
 extern const struct argp sample_argp;
 /* Those three, --by, --equalize and --seed fill a struct summary_options. */
 extern const struct argp summary_argp;

@@ -11,17 +11,15 @@ enum {
 	OPTION_SEED,
 };
 
-static const struct argp_option sample_options[] = {
+static const struct argp_option filter_options[] = {
 	{ "tasks", OPTION_TASKS, "rt|all", 0,
 	  "Count only samples that involve a real-time task (the default), or all", 0 },
 	{ "keep-interrupted", OPTION_KEEP_INTERRUPTED, NULL, 0,
 	  "Also count samples during which an interrupt came", 0 },
-	{ "events", 'e', "EVENT,...", 0,
-	  "Only these overheads, or sets of them; WAKEUP and RESPONSE are those of the jobs", 0 },
 	{ 0 },
 };
 
-static error_t parse_sample_option(int key, char *arg, struct argp_state *state)
+static error_t parse_filter_option(int key, char *arg, struct argp_state *state)
 {
 	struct sample_options *options = state->input;
 
@@ -33,6 +31,27 @@ static error_t parse_sample_option(int key, char *arg, struct argp_state *state)
 	case OPTION_KEEP_INTERRUPTED:
 		options->keep_interrupted = true;
 		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+const struct argp filter_argp = { .options = filter_options, .parser = parse_filter_option };
+
+static const struct argp_option sample_options[] = {
+	{ "events", 'e', "EVENT,...", 0,
+	  "Only these overheads, or sets of them; WAKEUP and RESPONSE are those of the jobs", 0 },
+	{ 0 },
+};
+
+static error_t parse_sample_option(int key, char *arg, struct argp_state *state)
+{
+	struct sample_options *options = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = options;
+		return 0;
 	case 'e':
 		if (options->events || !arg[strspn(arg, ", ")])
 			argp_error(state, "--events takes one list, such as SCHED,CXS");
@@ -43,7 +62,11 @@ static error_t parse_sample_option(int key, char *arg, struct argp_state *state)
 	}
 }
 
-const struct argp sample_argp = { .options = sample_options, .parser = parse_sample_option };
+const struct argp sample_argp = {
+	.options = sample_options,
+	.parser = parse_sample_option,
+	.children = (const struct argp_child[]){ { .argp = &filter_argp }, { 0 } },
+};
 
 static const struct argp_option summary_options[] = {
 	{ "by", OPTION_BY, "KEY,...", 0,
