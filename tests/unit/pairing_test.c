@@ -149,6 +149,17 @@ static void a_lock_adds_up_its_stretches_across_cpus(void **state)
 	assert_verdict(0, VERDICT_INCOMPLETE);
 }
 
+static void a_task_comes_back_in_the_end_of_anothers_switch(void **state)
+{
+	pair(AT(30, 1000), AT(100, 1100), AT(101, 1200), AT(104, 1300), AT(105, 1400, .pid = 8),
+	     AT(104, 9300, .pid = 8), AT(105, 9400), AT(31, 9500), AT(110, 9600), AT(111, 9700));
+	pair_in_chunks(records, 10, 10);
+	assert_kept(0, 200);
+	pair(AT(10, 1000), AT(104, 2000, .pid = 8), AT(105, 9000), AT(11, 9100), AT(110, 9600));
+	pair_in_chunks(records, 5, 5);
+	assert_verdict(0, VERDICT_INCOMPLETE);
+}
+
 static void the_table_says_what_is_a_pair(void **state)
 {
 	events.events[217] = (struct event){ .kind = EVENT_CPU_PAIR, .id = 217 };
@@ -204,12 +215,14 @@ static void fill_at_random(uint64_t *seed, size_t count)
 	uint64_t mask = trace_random(seed, 2) ? UINT32_MAX : FT_TIME_MASK, time = mask - count;
 	unsigned int cpus = 1 + trace_random(seed, 3), pids = 1 + trace_random(seed, 3);
 	unsigned int kinds = trace_random(seed, 2) ? ARRAY_SIZE(ids) : 4 + trace_random(seed, 10);
+	/* Pids share a bucket, or have one each. */
+	unsigned int pid_step = trace_random(seed, 2) ? 64 : 1;
 	uint32_t seq = UINT32_MAX - 20;
 
 	for (size_t i = 0; i < count; i++) {
 		time += trace_random(seed, 20) ? trace_random(seed, 5) : (uint64_t)-3;
 		records[i] = (struct ft_record){
-			.stamp = ft_make_stamp(time & mask, 64 * trace_random(seed, pids)),
+			.stamp = ft_make_stamp(time & mask, pid_step * trace_random(seed, pids)),
 			.seq = seq += 1 + !trace_random(seed, 50),
 			.cpu = 255 - trace_random(seed, cpus),
 			.event = ids[trace_random(seed, kinds)],
@@ -344,6 +357,7 @@ int main(void)
 		TEST(each_reason_is_told_apart),
 		TEST(only_the_outer_sixteenths_make_a_wrap),
 		TEST(a_lock_adds_up_its_stretches_across_cpus),
+		TEST(a_task_comes_back_in_the_end_of_anothers_switch),
 		TEST(the_table_says_what_is_a_pair),
 		TEST(a_start_beyond_the_limit_on_tasks_is_counted),
 		TEST(random_records_pair_as_in_the_model),

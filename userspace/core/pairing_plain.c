@@ -17,6 +17,13 @@ static inline bool count_in_place(const struct pairing *pairing, unsigned int ev
 	return true;
 }
 
+/* Whether the record's task may have an open pair, which must then see it. */
+static inline bool may_be_followed(const struct pairing *pairing, const struct ft_record *record,
+				   bool has_tasks)
+{
+	return __builtin_expect(has_tasks, 0) && *task_bucket(pairing, ft_pid(record));
+}
+
 /* Whether the record after @start is its END, with nothing to note or judge. */
 static inline bool ends_at_once(const struct pairing *pairing, const struct ft_record *start)
 {
@@ -68,7 +75,7 @@ const struct ft_record *pairing_take_plain(struct pairing *restrict pairing,
 		struct open_pair *open;
 		bool can_start;
 
-		if (__builtin_expect(has_tasks, 0) && *task_bucket(pairing, ft_pid(record)))
+		if (may_be_followed(pairing, record, has_tasks))
 			break;
 		note_interrupt(pairing, record, position);
 		if (role->role == ROLE_IGNORED)
@@ -76,7 +83,8 @@ const struct ft_record *pairing_take_plain(struct pairing *restrict pairing,
 		cpu = cpu_state(pairing, record->cpu);
 		open = &cpu->open[role->slot];
 		can_start = role->role == ROLE_CPU_START && !open->position_and_rt;
-		if (can_start && ends_at_once(pairing, record)) {
+		if (can_start && ends_at_once(pairing, record) &&
+		    !may_be_followed(pairing, record + 1, has_tasks)) {
 			out = add_pair(pairing, out, record, position, record + 1, position + 1,
 				       counts(role, record) | counts(role, record + 1));
 			record++, seq++, position++;
