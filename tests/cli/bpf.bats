@@ -79,6 +79,13 @@ record_cyclictest() {
 	assert_equal "$(manifest run .probe_cost_ns)" null
 }
 
+@test "the probes' cost is measured on a housekeeping CPU" {
+	(($(nproc) > 1)) || skip "needs two CPUs"
+	taskset -c 1 strace -o calls -e trace=sched_setaffinity \
+		preen record --source bpf --housekeeping 0 --cpus 1 -o run -d 10ms
+	assert_equal "$(grep -o '\[.*\]' calls | sort -u)" "[0]"
+}
+
 @test "the reference's tools read the files, and its ftsort cleans them alike" {
 	need_reference
 	record --sched -- taskset -c 0 pingpong 2000 >counts

@@ -119,9 +119,10 @@ static int prepare_streams(struct recorder *recorder, size_t buffer_size)
 	if (!err)
 		err = job_watch_init(&recorder->jobs, &settings->jobs, &recorder->source,
 				     recorder->sinks);
-	return err   ?:
-		       watch_init(&recorder->watch, &settings->watch, recorder->manifest,
-				  recorder->sinks, &recorder->jobs);
+	if (!err)
+		err = watch_init(&recorder->watch, &settings->watch, recorder->manifest,
+				 recorder->sinks, &recorder->jobs);
+	return err;
 }
 
 static void take_anchor(struct recorder *recorder, unsigned int index)
@@ -152,10 +153,13 @@ int recorder_open(struct recorder *recorder, const struct source_ops *source,
 			EMFILE,
 			"%zu streams need %zu file descriptors, and the hard limit (ulimit -Hn) is %" PRIu64,
 			recorder->manifest->stream_count, needed, descriptors);
-	take_anchor(recorder, 0);
 	err = housekeeping_move(&settings->housekeeping, recorder->manifest);
-	if (!err)
-		err = housekeeping_prioritize(settings->priority);
+	if (!err && source->prepare)
+		err = source->prepare(&recorder->source);
+	if (err)
+		return err;
+	take_anchor(recorder, 0);
+	err = housekeeping_prioritize(settings->priority);
 	return err ?: prepare_streams(recorder, request->buffer_size);
 }
 

@@ -61,6 +61,11 @@ struct source_ops {
 	 * events. Nothing is traced yet. close() follows even if it fails.
 	 */
 	int (*open)(struct source *source, const struct source_request *request);
+	/*
+	 * Optional: once the recorder has left the measured CPUs, loads the probes and measures
+	 * their cost. Sets the streams' capacities if open() has not.
+	 */
+	int (*prepare)(struct source *source);
 	/* Starts on all streams or on none. */
 	int (*start)(struct source *source);
 	/* Never blocks. Returns the bytes read, -EAGAIN if none wait, or 0 at the end. */

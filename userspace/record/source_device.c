@@ -229,10 +229,17 @@ static int devices_open(struct source *source, const struct source_request *requ
 	manifest->clock.hz = request->input.clock_hz ?: (double)status.clock_hz;
 	if (!manifest->clock.hz)
 		cycle_clock_measure(&manifest->clock);
-	if (devices->is_module)
-		manifest_set_probe_cost(manifest, device_probe_cost(devices->fds[0]));
 	json_object_set_new(manifest->about, "probe",
 			    json_string(devices->is_module ? "module" : "litmus"));
+	return 0;
+}
+
+static int devices_prepare(struct source *source)
+{
+	const struct devices *devices = source->state;
+
+	if (devices->is_module)
+		manifest_set_probe_cost(source->manifest, device_probe_cost(devices->fds[0]));
 	return 0;
 }
 
@@ -388,6 +395,7 @@ static void devices_release(struct source *source)
 const struct source_ops device_source = {
 	.name = "device",
 	.open = devices_open,
+	.prepare = devices_prepare,
 	.start = devices_start,
 	.read = devices_read,
 	.stop = devices_stop,

@@ -41,6 +41,12 @@ static struct bpf_map *shared_map(const struct programs *programs, enum shared_a
 	return maps[array];
 }
 
+static bool serves(const struct bpf_program *program, const struct kernel_hooks *hooks,
+		   unsigned int wanted)
+{
+	return hooks_use(hooks, wanted, bpf_program__name(program) + strlen("on_"));
+}
+
 static void configure(struct programs *programs, const struct kernel_hooks *hooks,
 		      unsigned int wanted)
 {
@@ -51,11 +57,8 @@ static void configure(struct programs *programs, const struct kernel_hooks *hook
 	programs->skeleton->rodata->settings = programs->settings;
 	for (int i = 0; i < SHARED_ARRAYS; i++)
 		bpf_map__set_max_entries(shared_map(programs, i), MAX(programs->lengths[i], 1));
-	bpf_object__for_each_program(program, programs->skeleton->obj) {
-		const char *place = bpf_program__name(program) + strlen("on_");
-
-		bpf_program__set_autoload(program, hooks_use(hooks, wanted, place));
-	}
+	bpf_object__for_each_program(program, programs->skeleton->obj)
+		bpf_program__set_autoload(program, serves(program, hooks, wanted));
 	bpf_program__set_autoload(programs->skeleton->progs.on_clock, true);
 	bpf_program__set_autoload(programs->skeleton->progs.on_start,
 				  programs->settings.wanted[ST_EVENT_SWITCH_TO]);
@@ -75,15 +78,20 @@ static int map_array(struct programs *programs, enum shared_array array)
 	return 0;
 }
 
-int programs_attach(struct programs *programs, const struct kernel_hooks *hooks)
+int programs_attach(struct programs *programs, const struct kernel_hooks *hooks,
+		    unsigned int wanted)
 {
 	struct probes *skeleton = programs->skeleton;
 	struct bpf_program *kprobe = skeleton->progs.on_finish_task_switch;
-	int err = probes__attach(skeleton);
+	struct bpf_program *program;
+	int err;
 
+	bpf_object__for_each_program(program, skeleton->obj)
+		bpf_program__set_autoattach(program, serves(program, hooks, wanted));
+	err = probes__attach(skeleton);
 	if (err)
 		return fail_errno(-err, "cannot attach the eBPF programs");
-	if (!bpf_program__autoload(kprobe))
+	if (!serves(kprobe, hooks, wanted) || skeleton->links.on_finish_task_switch)
 		return 0;
 	skeleton->links.on_finish_task_switch =
 		bpf_program__attach_kprobe(kprobe, false, hooks->finish_task_switch);

@@ -25,9 +25,13 @@ struct programs {
 	struct probes *skeleton;
 };
 
-/* These load and attach what serves the hooks @wanted, and report their failures. */
+/*
+ * These load and attach what serves the hooks @wanted, and report their failures. Those
+ * that are attached already stay so.
+ */
 int programs_load(struct programs *programs, const struct kernel_hooks *hooks, unsigned int wanted);
-int programs_attach(struct programs *programs, const struct kernel_hooks *hooks);
+int programs_attach(struct programs *programs, const struct kernel_hooks *hooks,
+		    unsigned int wanted);
 /* They record nothing until this opens the @gate, which is one of PROBE_GATE_*. */
 void programs_set_gate(struct programs *programs, uint32_t gate);
 /* CLOCK_MONOTONIC as the probes see it, in no time namespace; -1 if it cannot be read. */

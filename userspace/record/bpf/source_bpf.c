@@ -15,6 +15,7 @@
 
 struct bpf_state {
 	struct programs programs;
+	struct kernel_hooks hooks;
 	cpu_set_t cpus;
 	unsigned int wanted_hooks;
 	bool kind_has_events[STREAM_KINDS];
@@ -129,9 +130,10 @@ static void open_rings(struct source *source)
 	}
 }
 
-static int load(struct source *source, const struct kernel_hooks *hooks)
+static int bpf_prepare(struct source *source)
 {
 	struct bpf_state *state = source->state;
+	const struct kernel_hooks *hooks = &state->hooks;
 	struct trial trial;
 	int err;
 
@@ -140,17 +142,18 @@ static int load(struct source *source, const struct kernel_hooks *hooks)
 	if (err)
 		return err;
 	trial_begin(&trial);
-	err = programs_attach(&state->programs, hooks);
-	if (!err)
-		manifest_set_probe_cost(source->manifest, trial_finish(&trial, &state->programs));
-	return err;
+	err = programs_attach(&state->programs, hooks, trial.hooks);
+	if (err)
+		return err;
+	manifest_set_probe_cost(source->manifest, trial_finish(&trial, &state->programs));
+	open_rings(source);
+	return programs_attach(&state->programs, hooks, state->wanted_hooks);
 }
 
 static int bpf_open(struct source *source, const struct source_request *request)
 {
 	struct bpf_state *state = calloc(1, sizeof(*state));
 	size_t counts[STREAM_KINDS] = { 0 };
-	struct kernel_hooks hooks;
 	int err;
 
 	if (!state)
@@ -158,10 +161,10 @@ static int bpf_open(struct source *source, const struct source_request *request)
 	source->state = state;
 	source->manifest->clock.hz = (double)NS_PER_S;
 	source->manifest->clock.bits = FT_TIME_BITS;
-	err = hooks_find(&hooks);
+	err = hooks_find(&state->hooks);
 	if (err)
 		return err;
-	choose_events(source, request, &hooks);
+	choose_events(source, request, &state->hooks);
 	/* Whoever only asks what is available needs no privilege. */
 	if (!request->kinds[STREAM_CPU] && !request->kinds[STREAM_MSG] &&
 	    !request->kinds[STREAM_SCHED])
@@ -169,13 +172,7 @@ static int bpf_open(struct source *source, const struct source_request *request)
 	err = add_streams(source, request, counts);
 	if (!err)
 		err = rings_choose_capacities(state->capacities, counts, request->buffer_size);
-	if (!err)
-		err = size_arrays(source);
-	if (!err)
-		err = load(source, &hooks);
-	if (!err)
-		open_rings(source);
-	return err;
+	return err ?: size_arrays(source);
 }
 
 static int bpf_start(struct source *source)
@@ -273,6 +270,7 @@ static void bpf_close(struct source *source)
 const struct source_ops bpf_source = {
 	.name = "bpf",
 	.open = bpf_open,
+	.prepare = bpf_prepare,
 	.start = bpf_start,
 	.read = bpf_read,
 	.stop = bpf_stop,

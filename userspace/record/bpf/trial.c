@@ -3,7 +3,7 @@
 #include <semaphore.h>
 #include <string.h>
 
-#include <preen/events.h>
+#include <preen/probe_hooks.h>
 
 #include "base/common.h"
 #include "record/bpf/rings.h"
@@ -13,6 +13,9 @@
 /* The quickest batch counts, since anything else on the machine can only slow one. */
 #define BATCHES 48
 #define BATCH_ROUNDS 16
+/* Unless this many come this near to it, the machine is too busy to tell. */
+#define AGREEING_BATCHES 12
+#define AGREEMENT 1.04
 #define LONGEST_NS (20 * NS_PER_MS)
 #define SLOTS 1024
 
@@ -55,25 +58,27 @@ static struct batch run_batches(struct race *race, struct probe_ring *ring, void
 {
 	const int64_t end = clock_ns(CLOCK_MONOTONIC) + LONGEST_NS;
 	struct batch quickest = { .ns = INFINITY };
-	int64_t now = 0;
+	struct batch batches[BATCHES];
+	size_t count = 0, agreeing = 0;
 
-	for (int i = 0; i < BATCHES && now < end; i++) {
-		int64_t start;
+	for (int64_t now = 0; count < BATCHES && now < end; count++) {
+		const int64_t start = clock_ns(CLOCK_MONOTONIC);
 
-		empty_ring(ring, slots);
-		start = clock_ns(CLOCK_MONOTONIC);
 		for (int round = 0; round < BATCH_ROUNDS; round++) {
 			sem_post(&race->there);
 			take_baton(&race->back);
 		}
 		now = clock_ns(CLOCK_MONOTONIC);
-		if ((double)(now - start) < quickest.ns)
-			quickest = (struct batch){ (double)(now - start), empty_ring(ring, slots) };
+		batches[count] = (struct batch){ (double)(now - start), empty_ring(ring, slots) };
+		if (batches[count].ns < quickest.ns)
+			quickest = batches[count];
 	}
-	return quickest;
+	for (size_t i = 0; i < count; i++)
+		agreeing += batches[i].ns <= quickest.ns * AGREEMENT;
+	return agreeing >= AGREEING_BATCHES ? quickest : (struct batch){ 0 };
 }
 
-/* The caller is confined to one CPU. The batch has no time if there was no race. */
+/* The caller is confined to one CPU. The batch has no time if there is no result. */
 static struct batch run_race(struct probe_ring *ring, void *slots)
 {
 	struct race race = { 0 };
@@ -108,8 +113,11 @@ void trial_plan(struct trial *trial, struct programs *programs)
 
 	*trial = (struct trial){ .cpu = -1 };
 	/* Without one of these events, switches give no overhead records. */
-	if (cpu < 0 || cpu >= FT_MAX_CPUS ||
-	    (!programs->settings.wanted[FT_SCHED] && !programs->settings.wanted[FT_CXS]))
+	if (programs->settings.wanted[FT_SCHED])
+		trial->hooks |= probe_hooks_for(FT_SCHED);
+	if (programs->settings.wanted[FT_CXS])
+		trial->hooks |= probe_hooks_for(FT_CXS);
+	if (!trial->hooks || cpu < 0 || cpu >= FT_MAX_CPUS)
 		return;
 	trial->cpu = cpu;
 	lengths[SHARED_CPUS] = MAX(lengths[SHARED_CPUS], cpu + 1U);
@@ -140,7 +148,8 @@ double trial_finish(const struct trial *trial, struct programs *programs)
 	programs_set_gate(programs, PROBE_GATE_FOR(trial->cpu));
 	traced = run_race(&state->rings[PROBE_CPU], slots);
 	/*
-	 * Only this CPU has written here, and while we run on it, no probe of its own is under way.
+	 * These hooks write only to their own CPU's state, and while we run on this one, none of
+	 * them is under way there.
 	 */
 	programs_set_gate(programs, PROBE_GATE_NONE);
 	memset(state, 0, sizeof(*state));

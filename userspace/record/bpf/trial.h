@@ -9,10 +9,11 @@
 
 struct trial {
 	int cpu;
+	unsigned int hooks; /* others would add costs that lie outside the pairs */
 	double untraced_ns; /* of a batch of switches; 0 if there is no trial */
 };
 
-/* The three steps come before programs_load(), before programs_attach(), and after that. */
+/* The three steps come before programs_load(), before its hooks are attached, and after that. */
 void trial_plan(struct trial *trial, struct programs *programs);
 void trial_begin(struct trial *trial);
 /* Returns ns, or 0 if it has no result. It needs the rings closed, and leaves them so. */
