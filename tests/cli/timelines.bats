@@ -236,6 +236,14 @@ log_tables() {
 		"$(responses_of st-{0,1}.bin | wc -l)"
 }
 
+@test "a long alog export that cannot spill says why, and only that" {
+	gen_sched 64M st-
+	TMPDIR=$PWD/missing run -1 preen export --to alog -o out.alog st-*.bin
+	assert_contains "$output" missing
+	assert_equal "${#lines[@]}" 1
+	[[ ! -e out.alog ]]
+}
+
 @test "sample files go end to end into alog, and not into Perfetto" {
 	perl -e 'print pack "f*", 2000, 3000' >x_overhead=CXS.float32
 	preen export --to alog -o out.alog --clock-rate 1GHz ./*.float32

@@ -135,9 +135,7 @@ static int add_state(struct log_export *log, struct log_entry start, int64_t dur
 				 .time_ns = start.time_ns + duration };
 
 	log->rounded |= duration % NS_PER_US != 0;
-	return alog_writer_add(&log->writer, &start) || alog_writer_add(&log->writer, &end) ?
-		       -ENOMEM :
-		       0;
+	return alog_writer_add(&log->writer, &start) ?: alog_writer_add(&log->writer, &end);
 }
 
 static int add_span(void *context, const struct span *span, const struct span_kind *kind)
@@ -232,19 +230,18 @@ static int add_ipis(struct log_export *log)
 
 	array_for_each(ipi, &log->ipis) {
 		uint32_t sender = ipi->sender == NO_SENDER ? unknown : (uint32_t)ipi->sender;
+		const struct log_entry send = { ALOG_SEND, sender, .data = ipi->receiver,
+						.time_ns = MAX(ipi->sent, 0) };
+		const struct log_entry receive = { ALOG_RECEIVE, ipi->receiver, .data = sender,
+						   .time_ns = MAX(ipi->received, 0) };
 		char comment[32];
+		int err;
 
 		needs_unknown |= ipi->sender == NO_SENDER;
 		snprintf(comment, sizeof(comment), "%" PRId64 " 0", ipi->tag);
-		if (add_commented(log,
-				  (struct log_entry){ ALOG_SEND, sender, .data = ipi->receiver,
-						      .time_ns = MAX(ipi->sent, 0) },
-				  comment) ||
-		    add_commented(log,
-				  (struct log_entry){ ALOG_RECEIVE, ipi->receiver, .data = sender,
-						      .time_ns = MAX(ipi->received, 0) },
-				  comment))
-			return -ENOMEM;
+		err = add_commented(log, send, comment) ?: add_commented(log, receive, comment);
+		if (err)
+			return err;
 	}
 	if (!needs_unknown)
 		return 0;
