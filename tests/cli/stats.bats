@@ -366,4 +366,6 @@ numpy() {
 	run -0 --separate-stderr preen stats run1
 	assert_contains "$stderr" "run1: the recording did not finish"
 	assert_contains "$stderr" "run1: the kernel hid 5 switches or probes"
+	run -0 --separate-stderr preen clean --check run1
+	assert_contains "$stderr" "run1: the kernel hid 5 switches or probes"
 }

@@ -53,3 +53,11 @@ void loss_note(const struct loss *loss, const char *name, const char *consequenc
 	if (loss->advice)
 		note("%s", loss->advice);
 }
+
+void loss_note_unseen(const struct manifest *manifest, const char *name)
+{
+	if (manifest_unseen_events(manifest))
+		note("%s: the kernel hid %" PRIu64
+		     " switches or probes from eBPF, so the worst case may be missing",
+		     name, manifest_unseen_events(manifest));
+}

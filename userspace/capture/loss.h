@@ -17,3 +17,5 @@ struct loss loss_of(const struct manifest *manifest);
 
 /* Says on stderr what is missing from @name, if anything, and that @consequence follows from it. */
 void loss_note(const struct loss *loss, const char *name, const char *consequence);
+/* The same for what never became a record, and so is in no stream's counters. */
+void loss_note_unseen(const struct manifest *manifest, const char *name);

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "base/progress.h"
+#include "capture/loss.h"
 #include "clean/plan.h"
 #include "input/cleanable.h"
 #include "input/formats/trace.h"
@@ -145,6 +146,8 @@ static int clean(struct runs *runs)
 	}
 	if (!err)
 		err = args.json ? print_json(plan) : print_table(plan, args.format);
+	for (size_t i = 0; i < runs->input_count && !err; i++)
+		loss_note_unseen(&runs->inputs[i].manifest, runs->inputs[i].path);
 	clean_plan_free(plan);
 	return err;
 }

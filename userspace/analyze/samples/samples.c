@@ -215,10 +215,7 @@ static void warn_of_input(const struct sample_source *last, const struct loss *l
 	if (last->stream->cleaned && !last->stream->counted)
 		note("%s: a clean file without its manifest does not tell what was lost or rejected",
 		     input->path);
-	if (manifest_unseen_events(&input->manifest))
-		note("%s: the kernel hid %" PRIu64
-		     " switches or probes from eBPF, so the worst case may be missing",
-		     input->path, manifest_unseen_events(&input->manifest));
+	loss_note_unseen(&input->manifest, input->path);
 	unknown_ids_note(input);
 	loss_note(loss, input->path, " while recording, so the worst case may be missing");
 	if (implausible)
