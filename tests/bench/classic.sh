@@ -54,4 +54,7 @@ classic_row st-dump schedule 'st-dump st-*.bin' memory=64
 classic_row st-job-stats schedule 'st-job-stats st-*.bin'
 without_cairo=()
 python_2_has cairo || without_cairo=(reference=)
-classic_row st-draw schedule 'st-draw -l 100 st-*.bin' tiny_limit= "${without_cairo[@]}"
+draw='st-draw -l 100 st-*.bin'
+row st-draw input=schedule preen="$draw" reference="$draw" "${without_cairo[@]}" sizes=tiny tiny_limit=
+# The original takes minutes over the large input.
+row st-draw-long input=schedule preen="$draw" sizes=256M
