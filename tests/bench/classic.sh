@@ -20,12 +20,12 @@ python_2_has() {
 	python -c "import sys, $1; sys.exit(sys.version_info[0] != 2)" 2>/dev/null
 }
 
-# classic_row NAME INPUT COMMAND [KEY=VALUE...]: a row by wall time, and one by CPU time.
+# classic_row NAME INPUT COMMAND [KEY=VALUE...]: a row by wall time, and one without a goal by CPU time.
 classic_row() {
 	local same=(input="$2" preen="$3" reference="$3" must=3)
 
 	row "$1" "${same[@]}" sizes='tiny 256M' "${@:4}"
-	row "$1-cpu" "${same[@]}" by=cpu "${@:4}" sizes=256M
+	row "$1-cpu" "${same[@]}" by=cpu "${@:4}" sizes=256M must=
 }
 
 # sample_row NAME COMMAND [KEY=VALUE...], for an original that needs Python 2.

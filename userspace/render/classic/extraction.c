@@ -85,8 +85,8 @@ static int flush(const struct pass *pass, unsigned int event)
 		      0;
 }
 
-static inline int write_sample(const struct pass *pass, unsigned int event,
-			       const struct waiting_sample *sample)
+static inline __attribute__((always_inline)) int
+write_sample(const struct pass *pass, unsigned int event, const struct waiting_sample *sample)
 {
 	struct outlet *outlet = pass->outlets[event];
 	float duration = (float)(int64_t)sample->duration;
@@ -131,7 +131,8 @@ static int queue_sample(const struct pass *pass, const struct sample *sample)
 	return write_earliest(pass, sample->event, WAITING_SAMPLES);
 }
 
-static inline int keep_sample(const struct pass *pass, const struct sample *sample)
+static inline __attribute__((always_inline)) int keep_sample(const struct pass *pass,
+							     const struct sample *sample)
 {
 	pass->extraction->counters[sample->event].complete++;
 	if (pass->outlets[sample->event]->may_overlap)
