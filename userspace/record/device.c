@@ -9,6 +9,7 @@
 
 #include "base/message.h"
 #include "record/device.h"
+#include "record/housekeeping.h"
 
 #define GUARD_US 1000
 
@@ -55,17 +56,13 @@ ssize_t device_read_guarded(int fd, void *data, size_t size)
 
 int device_calibrate(int fd, const char *path)
 {
-	cpu_set_t usual, one;
+	cpu_set_t usual;
 	int err = 0;
 
 	sched_getaffinity(0, sizeof(usual), &usual);
-	for (int cpu = 0; cpu < CPU_SETSIZE && !err; cpu++) {
-		CPU_ZERO(&one);
-		CPU_SET(cpu, &one);
-		/* The move fails for a CPU that is offline or not there. */
-		if (!sched_setaffinity(0, sizeof(one), &one) && ioctl(fd, FT_IOCTL_CALIBRATE, 0))
+	for (int cpu = 0; cpu < CPU_SETSIZE && !err; cpu++)
+		if (move_to_cpu(cpu) && ioctl(fd, FT_IOCTL_CALIBRATE, 0))
 			err = fail_errno(errno, "%s: cannot calibrate from CPU %d", path, cpu);
-	}
 	sched_setaffinity(0, sizeof(usual), &usual);
 	return err;
 }

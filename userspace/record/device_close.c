@@ -12,6 +12,7 @@
 
 #include "base/common.h"
 #include "record/device_close.h"
+#include "record/housekeeping.h"
 #include "record/signals.h"
 
 #define LAST_CLOSE_AT_LEAST_NS (NS_PER_S / 2)
@@ -79,13 +80,11 @@ static void close_in_turn(struct batch *batch, size_t count)
 {
 	struct sched_param usual_priority;
 	int usual_policy = sched_getscheduler(0);
-	cpu_set_t usual_cpus, here;
+	cpu_set_t usual_cpus;
 
 	sched_getparam(0, &usual_priority);
 	sched_getaffinity(0, sizeof(usual_cpus), &usual_cpus);
-	CPU_ZERO(&here);
-	CPU_SET(sched_getcpu(), &here);
-	sched_setaffinity(0, sizeof(here), &here);
+	move_to_cpu(sched_getcpu());
 	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 });
 	kernel_log_catch_up(batch->log);
 	close_together(batch, count);

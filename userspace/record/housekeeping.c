@@ -32,6 +32,15 @@ static bool move_within(const cpu_set_t *cpus, const cpu_set_t *avoided)
 	return !sched_setaffinity(0, sizeof(rest), &rest);
 }
 
+bool move_to_cpu(int cpu)
+{
+	cpu_set_t one;
+
+	CPU_ZERO(&one);
+	CPU_SET(cpu, &one);
+	return !sched_setaffinity(0, sizeof(one), &one);
+}
+
 int release_master(void)
 {
 	char line[32];
@@ -48,13 +57,8 @@ int release_master(void)
 static bool move_to_release_master(void)
 {
 	int cpu = release_master();
-	cpu_set_t master;
 
-	if (cpu < 0)
-		return false;
-	CPU_ZERO(&master);
-	CPU_SET(cpu, &master);
-	return !sched_setaffinity(0, sizeof(master), &master);
+	return cpu >= 0 && move_to_cpu(cpu);
 }
 
 static void move_aside(const struct manifest *manifest)

@@ -11,6 +11,9 @@
 
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"
 
+/* Confines the caller to @cpu. False if that is offline, not there, or not in our cpuset. */
+bool move_to_cpu(int cpu);
+
 /* The CPU that LITMUS^RT keeps free of real-time tasks; -1 if there is none. */
 int release_master(void);
 

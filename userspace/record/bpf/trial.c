@@ -8,6 +8,7 @@
 #include "base/common.h"
 #include "record/bpf/rings.h"
 #include "record/bpf/trial.h"
+#include "record/housekeeping.h"
 #include "record/signals.h"
 
 /* The quickest batch counts, since anything else on the machine can only slow one. */
@@ -98,12 +99,7 @@ static struct batch run_race(struct probe_ring *ring, void *slots)
 
 static bool move_to(int cpu, cpu_set_t *usual)
 {
-	cpu_set_t one;
-
-	CPU_ZERO(&one);
-	CPU_SET(cpu, &one);
-	return !sched_getaffinity(0, sizeof(*usual), usual) &&
-	       !sched_setaffinity(0, sizeof(one), &one);
+	return !sched_getaffinity(0, sizeof(*usual), usual) && move_to_cpu(cpu);
 }
 
 void trial_plan(struct trial *trial, struct programs *programs)
