@@ -146,6 +146,11 @@ enum st_state {
 	ST_STATE_END,
 };
 
+static inline int st_state_is_dead(enum st_state state)
+{
+	return state == ST_STATE_DEAD || state == ST_STATE_ZOMBIE;
+}
+
 #define ST_STATE_LETTERS "RSDTtXZPIRD"
 
 static inline __u64 st_make_task_word(__u32 pid, __u32 tgid, int priority, enum st_state state,

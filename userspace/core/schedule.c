@@ -128,10 +128,9 @@ static inline bool note_task_word(struct schedule *schedule, uint32_t utid,
 				  const struct st_record *record)
 {
 	struct thread_state *state = &schedule->builder->states[utid];
-	enum st_state how = st_state(record);
 	/* A dying task that blocks will run once more. */
-	bool is_last = (how == ST_STATE_DEAD || how == ST_STATE_ZOMBIE) &&
-		       record->type == ST_SWITCH_AWAY && !state->is_leaving;
+	bool is_last = st_state_is_dead(st_state(record)) && record->type == ST_SWITCH_AWAY &&
+		       !state->is_leaving;
 
 	schedule->stock = true;
 	schedule->has_facts |= st_policy(record) != ST_POLICY_UNKNOWN;

@@ -62,8 +62,8 @@ static void note_task(struct lead_in_stream *stream, struct lead_in_task *task,
 		*task = (struct lead_in_task){ .pid = st_pid(record) };
 	if (st_names(&stream->previous, record))
 		task->name = stream->previous;
-	task->is_timed &= st_policy_is_real_time(st_policy(record)) &&
-			  st_state(record) != ST_STATE_DEAD && st_state(record) != ST_STATE_ZOMBIE;
+	task->is_timed &=
+		st_policy_is_real_time(st_policy(record)) && !st_state_is_dead(st_state(record));
 	if (record->type == ST_SWITCH_TO) {
 		stream->running = *record;
 		stream->running_name = task->name;

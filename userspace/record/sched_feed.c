@@ -38,8 +38,7 @@ static int hold(struct sched_feed *feed, const struct st_record *record, uint32_
 
 static bool is_exit(const struct st_record *record)
 {
-	return record->type == ST_SWITCH_AWAY &&
-	       (st_state(record) == ST_STATE_DEAD || st_state(record) == ST_STATE_ZOMBIE);
+	return record->type == ST_SWITCH_AWAY && st_state_is_dead(st_state(record));
 }
 
 static inline bool is_followed(const struct sched_feed *feed, const struct st_record *record)

@@ -24,8 +24,8 @@ typedef int segment_sink(void *context, const struct turn *turn, const struct se
 struct follower {
 	const struct run *run;
 	struct survey *survey;
-	const struct schedule
-		*surveyed; /* the first pass's, and finished before any turn is followed */
+	/* The first pass's, which is finished before any turn is followed. */
+	const struct schedule *surveyed;
 	struct merger *merger; /* the run's, which the follower opens if need be, and closes */
 	bool leaves_bookmarks; /* so that a later pass can skip to its turns */
 	ARRAY_OF(struct bookmark *) bookmarks;

@@ -392,7 +392,7 @@ static void on_switch(struct translator *to)
 	struct traced_thread *thread = &to->threads[event->task.pid];
 	enum st_state state = event->state;
 	bool is_ready = state == ST_STATE_RUNNABLE || state == ST_STATE_PREEMPTED;
-	bool is_dead = state == ST_STATE_DEAD || state == ST_STATE_ZOMBIE;
+	bool is_dead = st_state_is_dead(state);
 
 	if (to->cpu->arrived != NOBODY && to->cpu->arrived != event->task.pid)
 		mark_gap(to);

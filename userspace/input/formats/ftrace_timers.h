@@ -43,11 +43,11 @@ struct ftrace_step {
 
 /* A clock that timers run on, such as CLOCK_REALTIME. Events do not say which is a timer's. */
 struct ftrace_clock {
-	int64_t bound; /* the least that the trace's time has been ahead of it, allowing for drift
-			*/
+	/* The least that the trace's time has been ahead of it, allowing for drift. */
+	int64_t bound;
 	int64_t read_at;
-	ARRAY_OF(struct ftrace_step)
-	steps; /* follow the bound, and keep periods whole in between */
+	/* These follow the bound, and keep periods whole in between. */
+	ARRAY_OF(struct ftrace_step) steps;
 };
 
 struct ftrace_timers {
